@@ -1,0 +1,1 @@
+"""Reproducible sequence labelling: the two-stage SVM/CRF, CRFs and structured SVMs."""

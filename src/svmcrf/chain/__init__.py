@@ -1,0 +1,1 @@
+"""Inference on label chains: compiled kernels that see only potentials."""

@@ -1,0 +1,1 @@
+"""Sequences, and the readers, data sets and splits that produce them."""

@@ -1,0 +1,66 @@
+"""What the first stage hands to the second."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints, require_array
+from svmcrf.data.sequences import Column
+
+_BLOCK = 2048  # items pooled at a time, to stay in the processor's cache
+_SHARPNESS = 3.0  # log-odds for a unit of SVM margin: an item on the margin is 95% sure
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A row an item, and a column a label or a pair of labels.
+
+    Labels are sorted. Pairs run (0, 1), (0, 2), ... (1, 2), ..., and a high score favours the
+    pair's first label.
+    """
+
+    values: Floats  # float32
+    labels: tuple[str, ...]
+    pairwise: bool
+    probability: bool  # probabilities rather than margins
+
+    def __post_init__(self) -> None:
+        count = len(self.labels)
+        columns = count * (count - 1) // 2 if self.pairwise else count
+        require_array("the first stage's scores", self.values, np.float32, None, columns)
+
+    def take(self, rows: Ints | slice) -> "Scores":
+        return replace(self, values=self.values[rows])
+
+    def vote(self) -> Column:
+        """The first stage's own labels. Like LIBSVM, it gives a tie to the earlier label."""
+        tally = self.values
+        if self.pairwise:
+            first, second = self._incidence()
+            wins = self.values > (0.5 if self.probability else 0.0)
+            tally = wins.astype(np.float32) @ (first - second) + second.sum(axis=0)
+        return Column(tally.argmax(axis=1).astype(np.int32), self.labels)
+
+    def pooled(self) -> Floats:
+        """A log-probability, up to a constant, for each item and label.
+
+        Pairs are coupled by 1 / p(i) = 1 + the sum over j of the odds of j against i.
+        """
+        if not self.pairwise:
+            return np.log(self.values + np.float32(1e-6)) if self.probability else self.values
+        first, second = self._incidence()
+        pooled = np.empty((len(self.values), len(self.labels)), np.float32)
+        for start in range(0, len(pooled), _BLOCK):
+            block = self.values[start : start + _BLOCK]
+            if self.probability:
+                odds = (block + np.float32(1e-6)) / (1 - block + np.float32(1e-6))
+            else:
+                odds = np.exp(np.clip(_SHARPNESS * block, -14, 14))
+            pooled[start : start + _BLOCK] = -np.log1p((1 / odds) @ first + odds @ second)
+        return pooled
+
+    def _incidence(self) -> tuple[Floats, Floats]:
+        """Two (pairs, labels) matrices that mark each pair's first and second label."""
+        identity = np.eye(len(self.labels), dtype=np.float32)
+        first, second = np.triu_indices(len(self.labels), 1)
+        return identity[first], identity[second]

@@ -1,0 +1,169 @@
+"""The container that every reader fills and every learner reads: flat arrays plus offsets."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints, offsets_of, require_array, require_indices, require_offsets
+from svmcrf.errors import require
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Strings, each held once: entry i is `values[codes[i]]`."""
+
+    codes: Ints  # int32
+    values: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        require_array("a text column", self.codes, np.int32, None)
+        require_indices("a text column", self.codes, len(self.values))
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Column":
+        index = {value: code for code, value in enumerate(dict.fromkeys(strings))}
+        return cls(np.fromiter(map(index.__getitem__, strings), np.int32), tuple(index))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Ints | slice) -> "Column":
+        return Column(self.codes[rows], self.values)
+
+    def strings(self) -> list[str]:
+        return np.array(self.values, dtype=object)[self.codes].tolist()
+
+    def distinct(self) -> tuple[str, ...]:
+        """The values that occur, sorted. A subset's `values` may hold more."""
+        return tuple(sorted(self.values[code] for code in np.flatnonzero(np.bincount(self.codes))))
+
+    def coded_as(self, values: Iterable[str]) -> Ints:
+        """Each entry's position in `values`, or -1."""
+        index = {value: code for code, value in enumerate(values)}
+        return np.array([index.get(value, -1) for value in self.values], np.int32)[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class SparseRows:
+    """A matrix in compressed sparse rows. Unlike SciPy's, it is checked and quick to import."""
+
+    starts: Ints  # int64 (rows + 1,)
+    columns: Ints  # int32
+    values: Floats  # float32
+    width: int
+
+    def __post_init__(self) -> None:
+        require_offsets("a sparse matrix's rows", self.starts, len(self.columns))
+        require_array("a sparse matrix's columns", self.columns, np.int32, None)
+        require_array("a sparse matrix", self.values, np.float32, len(self.columns))
+        require_indices("a sparse matrix's columns", self.columns, self.width)
+
+    @classmethod
+    def of(cls, matrix: Any) -> "SparseRows":
+        """From a SciPy sparse matrix."""
+        rows = matrix.tocsr().astype(np.float32)
+        rows.sum_duplicates()
+        starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
+        return cls(starts, columns, rows.data, int(rows.shape[1]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.starts) - 1, self.width
+
+    def scipy(self) -> Any:
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.columns, self.starts), shape=self.shape)
+
+    def __getitem__(self, rows: Ints) -> "SparseRows":
+        entries, starts = gather(self.starts, rows)
+        return SparseRows(starts, self.columns[entries], self.values[entries], self.width)
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """Sequence s holds the items `offsets[s]:offsets[s + 1]`, and at least one."""
+
+    offsets: Ints  # int64 (sequences + 1,)
+    numbers: Floats | SparseRows  # float32 (items, columns); there may be no columns
+    number_names: tuple[str, ...] = ()  # empty where columns are known by position
+    text: dict[str, Column] = field(default_factory=dict)  # an entry an item, in the file's order
+    labels: Column | None = None  # an entry an item
+    groups: Column | None = None  # an entry a sequence: its writer, its patient
+    folds: Ints | None = None  # an entry a sequence: the part that the data's makers put it in
+
+    def __post_init__(self) -> None:
+        require_offsets("the sequences' offsets", self.offsets, self.numbers.shape[0])
+        require(self.lengths.all(), "a sequence has no items; remove it")
+        if not isinstance(self.numbers, SparseRows):
+            require_array("the numeric input", self.numbers, np.float32, None, None)
+        named = len(self.number_names) in (0, self.numbers.shape[1])
+        require(named, "the numeric columns and their names differ in number")
+        for column in (*self.text.values(), self.labels):
+            require(column is None or len(column) == self.items, "columns differ in length")
+        for entries in (self.groups, self.folds):
+            require(entries is None or len(entries) == len(self), "columns differ in length")
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def items(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def truth(self) -> Column:
+        """The labels, where they must be present."""
+        require(self.labels is not None, "the data has no labels; name the label column")
+        assert self.labels is not None
+        return self.labels
+
+    def rows(self, sequences: Ints) -> Ints:
+        """The items of the given sequences, in that order."""
+        return gather(self.offsets, sequences)[0]
+
+    def take(self, sequences: Ints) -> "Sequences":
+        rows, offsets = gather(self.offsets, sequences)
+        return Sequences(
+            offsets,
+            self.numbers[rows],
+            self.number_names,
+            {name: column.take(rows) for name, column in self.text.items()},
+            None if self.labels is None else self.labels.take(rows),
+            None if self.groups is None else self.groups.take(sequences),
+            None if self.folds is None else self.folds[sequences],
+        )
+
+    def split(self, entries: Any) -> list[Any]:
+        """An entry an item, cut into a piece a sequence."""
+        return [entries[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def neighbours(self, step: int) -> Ints:
+        """For each item, the one `step` places on, or its sequence's end if that comes first."""
+        first = np.repeat(self.offsets[:-1], self.lengths)
+        last = np.repeat(self.offsets[1:] - 1, self.lengths)
+        return np.clip(np.arange(self.items) + step, first, last)
+
+
+def gather(offsets: Ints, pieces: Ints) -> tuple[Ints, Ints]:
+    """The positions that the chosen pieces cover, and those pieces' own offsets."""
+    pieces = np.asarray(pieces, dtype=np.int64)
+    lengths = offsets[pieces + 1] - offsets[pieces]
+    new = offsets_of(lengths)
+    return np.arange(new[-1]) + np.repeat(offsets[pieces] - new[:-1], lengths), new
+
+
+def batches(offsets: Ints, items: int) -> Iterator[tuple[int, int]]:
+    """Runs [first, end) of whole sequences, each with at most `items` items or one sequence."""
+    first = 0
+    while first < len(offsets) - 1:
+        end = max(first + 1, int(np.searchsorted(offsets, offsets[first] + items, "right")) - 1)
+        yield first, end
+        first = end

@@ -1,0 +1,15 @@
+"""What the fronts show to a user as a message rather than a traceback."""
+
+
+class InputError(ValueError):
+    """Bad data, settings or files. The message names the place, the cause and the remedy."""
+
+
+class ConvergenceWarning(UserWarning):
+    """A solver reached its iteration limit before its stopping criterion."""
+
+
+def require(condition: object, message: str) -> None:
+    """Raise an InputError unless `condition` holds."""
+    if not condition:
+        raise InputError(message)

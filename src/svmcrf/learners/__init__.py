@@ -1,0 +1,1 @@
+"""The second stage: ways to fit a chain's weights."""

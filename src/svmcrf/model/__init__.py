@@ -1,0 +1,1 @@
+"""The steps from labelled sequences to a model, shared by every front."""

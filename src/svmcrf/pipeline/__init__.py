@@ -1,0 +1,1 @@
+"""Parameters, cache keys, and one file-to-file module a stage."""

@@ -1,0 +1,1 @@
+"""The first stage: classifiers that score each item by itself."""

@@ -1,0 +1,1 @@
+"""Versioned files, written whole or not at all."""
