@@ -1,0 +1,67 @@
+"""Numeric columns as both stages need them: in a model's order, scaled, with their neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmcrf.arrays import Floats, require_array
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.errors import require
+
+
+def aligned_numbers(data: Sequences, names: tuple[str, ...], width: int) -> Floats | SparseRows:
+    """The data's numbers as a model's `width` columns, matched by name where both have names.
+
+    Sparse data leaves zeros out, so it may lack columns, and those new to the model are dropped.
+    """
+    numbers = data.numbers
+    position = np.arange(numbers.shape[1])
+    if names and data.number_names and names != data.number_names:
+        index = {name: column for column, name in enumerate(names)}
+        position = np.array([index.get(name, width) for name in data.number_names])
+    elif numbers.shape[1] == width:
+        return numbers
+    if isinstance(numbers, SparseRows):
+        columns = position[numbers.columns]
+        known = columns < width
+        starts = np.concatenate(([0], np.cumsum(known)))[numbers.starts]
+        return SparseRows(starts, columns[known].astype(np.int32), numbers.values[known], width)
+    if names and data.number_names:
+        missing = sorted(set(names) - set(data.number_names))
+        require(not missing, f"the data lacks the model's columns {missing[:5]}; add them")
+        return numbers[:, np.argsort(position)[:width]]
+    require(
+        numbers.shape[1] == width,
+        f"the data has {numbers.shape[1]} numeric columns and the model {width}; "
+        "give the columns that it was trained on",
+    )
+    return numbers
+
+
+def with_neighbours(data: Sequences, values: Floats, window: int) -> Floats:
+    """Each item's row between those of `window` neighbours a side. A sequence's ends repeat."""
+    if window == 0:
+        return values
+    return np.hstack([values[data.neighbours(step)] for step in range(-window, window + 1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Brings each column to mean 0 and standard deviation 1."""
+
+    mean: Floats
+    spread: Floats
+
+    def __post_init__(self) -> None:
+        require_array("the columns' means", self.mean, np.float32, None)
+        require_array("the columns' spreads", self.spread, np.float32, len(self.mean))
+        require((self.spread > 0).all(), "the columns' spreads are not positive")
+
+    @classmethod
+    def fit(cls, values: Floats) -> "Scaling":
+        spread = values.std(axis=0, dtype=np.float64).astype(np.float32)
+        spread[spread == 0] = 1
+        return cls(values.mean(axis=0, dtype=np.float64).astype(np.float32), spread)
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.mean) / self.spread
