@@ -1,0 +1,90 @@
+"""What was measured, as plain values: the pipeline fills these in, and the renderers read them."""
+
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Curve:
+    """How a solver's `measure` moved, a value an iteration."""
+
+    solver: str
+    measure: str
+    values: tuple[float, ...]
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One configuration, trained and tested on one split."""
+
+    number: int
+    metrics: dict[str, float]
+    curve: Curve | None = None
+    chosen: dict[str, Any] = field(default_factory=dict)  # selected settings, by dotted key
+    validation_loss: float | None = None  # the average loss of the chosen settings
+    seconds: dict[str, float] = field(default_factory=dict)  # CPU time by stage, such as `svm`
+    megabytes: float = 0.0  # peak memory of the largest job
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The mean over folds, and the sample standard deviation if there are several."""
+
+    mean: float
+    sd: float | None
+
+    @classmethod
+    def of(cls, values: list[float]) -> "Summary":
+        return cls(fmean(values), stdev(values) if len(values) > 1 else None)
+
+
+@dataclass(frozen=True)
+class Result:
+    """One configuration over its folds. The four names are the first columns of `table.csv`."""
+
+    dataset: str
+    protocol: str  # tells training sizes apart too
+    method: str
+    features: str
+    folds: tuple[Fold, ...]
+    published: dict[str, float] = field(default_factory=dict)  # by metric
+
+    @property
+    def name(self) -> str:
+        return self.method if self.features in ("", "none") else f"{self.method} {self.features}"
+
+    @property
+    def metrics(self) -> list[str]:
+        """The metrics that every fold has."""
+        return [
+            name for name in self.folds[0].metrics if all(name in f.metrics for f in self.folds)
+        ]
+
+    def summary(self, metric: str) -> Summary:
+        return Summary.of([fold.metrics[metric] for fold in self.folds])
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """Figures that other authors published for a method that the study does not run."""
+
+    dataset: str
+    protocol: str
+    method: str
+    published: dict[str, float]  # by metric
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    """Several configurations, and what to say about them."""
+
+    title: str
+    results: tuple[Result, ...]
+    metrics: tuple[str, ...]  # comparisons use the first
+    comparisons: tuple[tuple[Result, Result], ...] = ()  # (a result, its baseline)
+    quoted: tuple[Quoted, ...] = ()
+    description: str = ""  # Markdown
+    seconds: float = 0.0  # CPU time of all jobs; one that several results share counts once
