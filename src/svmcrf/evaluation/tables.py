@@ -1,0 +1,89 @@
+"""Tables of text, laid out for a terminal, Markdown or a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from svmcrf.evaluation.results import Result, Summary
+
+TITLES = {
+    "accuracy_per_char": "accuracy per character",
+    "accuracy_per_word": "accuracy per word",
+    "average_loss": "average loss",
+    "sequence_accuracy": "sequences wholly right",
+    "span_f1": "span F1",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `names` columns are set to the left, and the figures after them to the right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1
+
+    def without_empty_columns(self) -> "Table":
+        kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
+        header, *rows = ([row[i] for i in kept] for row in (self.header, *self.rows))
+        return Table(header, rows, sum(i < self.names for i in kept))
+
+    def text(self) -> str:
+        lines = self._padded([self.header, *self.rows])
+        return "".join("  ".join(line).rstrip() + "\n" for line in lines)
+
+    def markdown(self) -> str:
+        rule = [":--" if i < self.names else "--:" for i in range(len(self.header))]
+        header, *rows = ([markdown_text(cell) for cell in row] for row in (self.header, *self.rows))
+        return "\n".join(f"| {' | '.join(line)} |" for line in self._padded([header, rule, *rows]))
+
+    def _padded(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return [
+            [(c.ljust if i < self.names else c.rjust)(widths[i]) for i, c in enumerate(line)]
+            for line in lines
+        ]
+
+
+def summary_table(results: Sequence[Result]) -> Table:
+    """The accuracies and any span F1 of each result, each beside its published figure."""
+    header, rows = ["method"], [[result.name] for result in results]
+    for metric in ("accuracy_per_char", "accuracy_per_word", "span_f1"):
+        header += [TITLES[metric], "paper"]
+        for row, result in zip(rows, results, strict=True):
+            ours = spread(result.summary(metric)) if metric in result.metrics else ""
+            row += [ours, fraction(result.published.get(metric))]
+    return Table(header, rows).without_empty_columns()
+
+
+def fraction(value: float | None) -> str:
+    return "" if value is None else f"{value:.4f}"
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.4f}"
+
+
+def spread(summary: Summary) -> str:
+    return fraction(summary.mean) + ("" if summary.sd is None else f" ± {fraction(summary.sd)}")
+
+
+def markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is."""
+    return re.sub(r"([\\`*\[\]<>|&$~#]|\b_|_\b)", r"\\\1", " ".join(text.split()))
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> str:
+    """None is an empty cell. Text that a spreadsheet would run gets an apostrophe in front."""
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(map(_cell, row) for row in (header, *rows))
+    return out.getvalue()
+
+
+def _cell(value: str | float | None) -> str | float | None:
+    if isinstance(value, str):
+        text = value.replace("\r", " ")
+        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return None if value is None else round(value, 6)
