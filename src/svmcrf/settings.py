@@ -39,11 +39,13 @@ class SvmSettings:
     kernel: Kernel = "quadratic"
     C: Positive | None = None  # None: the paper's value for the model and kernel
     gamma: Positive | None = None  # None: 1 / columns
+    relative_gamma: Positive | None = None  # in place of gamma: gamma times the inputs' variance
     scheme: Literal["one-against-one", "one-against-all"] = "one-against-one"
     landmarks: Count | None = None  # a Nystroem approximation of the kernel, for large data
     scale: bool = False  # standardise each column
     image: tuple[Count, Count] | None = None  # the columns are pixels: (height, width)
     smooth: NonNegative = 0.0  # width of a Gaussian blur of the image, in pixels
+    directions: Annotated[int, Ge(0), Le(32)] = 0  # read the image's edges in this many directions
     pca: Count | None = None  # keep this many principal components
     window: Window = 0  # add the inputs of this many neighbours on each side
     cross_fit: Annotated[int, Ge(0), Le(100)] = 0  # folds for out-of-fold training scores
