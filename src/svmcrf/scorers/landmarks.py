@@ -1,0 +1,42 @@
+"""Nystroem's approximation: coordinates in which a linear machine acts as a kernel machine."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.errors import require
+from svmcrf.scorers.kernels import KernelFunction, Matrix
+from svmcrf.scorers.machines import blocks
+from svmcrf.scorers.preparation import require_room
+
+_MOST = 10_000
+_RANK_FLOOR = 1e-6  # of the largest eigenvalue; below it, float32 kernel values are noise
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """An item's coordinates are k(item, vectors) @ whitening."""
+
+    kernel: KernelFunction
+    vectors: Matrix
+    whitening: Floats  # (vectors, coordinates)
+
+    @classmethod
+    def fit(cls, inputs: Matrix, kernel: KernelFunction, count: int, seed: int) -> "Landmarks":
+        items = inputs.shape[0]
+        require(min(count, items) <= _MOST, f"svm.landmarks is over {_MOST}; lower it")
+        require_room(items, min(count, items), "coordinates", "lower svm.landmarks")
+        vectors = inputs[np.random.default_rng(seed).permutation(items)[:count]]
+        exact = vectors.astype(np.float64)
+        sizes, axes = np.linalg.eigh(kernel.between(kernel.left(exact), kernel.right(exact)))
+        kept = sizes > _RANK_FLOOR * sizes[-1]
+        return cls(kernel, vectors, (axes[:, kept] / np.sqrt(sizes[kept])).astype(np.float32))
+
+    def coordinates(self, inputs: Matrix) -> Floats:
+        right = self.kernel.right(self.vectors)
+        result = np.empty((inputs.shape[0], self.whitening.shape[1]), np.float32)
+        for block in blocks(len(result)):
+            similarities = self.kernel.between(self.kernel.left(inputs[block]), right)
+            result[block] = similarities @ self.whitening
+        return result

@@ -1,0 +1,167 @@
+"""From a data set's numeric columns to the machines' inputs: image, scale, PCA, then window."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmcrf.arrays import Floats, require_array
+from svmcrf.data.columns import Scaling, aligned_numbers, with_neighbours
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.errors import require
+from svmcrf.scorers.images import image_inputs, image_width
+from svmcrf.scorers.kernels import Matrix, dense
+from svmcrf.scorers.machines import as_matrix, blocks
+from svmcrf.settings import SvmSettings
+
+_NARROW = 256  # sparse data with no more columns than this is quicker as dense
+_PCA_COLUMNS = 10_000
+_LARGEST_ARRAY = 2**31  # float32 entries: 8 GB
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Onto principal components."""
+
+    mean: Floats  # float32 (columns,)
+    axes: Floats  # float32 (columns, components)
+
+    def __post_init__(self) -> None:
+        require_array("the columns' means", self.mean, np.float32, None)
+        require_array("the principal components", self.axes, np.float32, len(self.mean), None)
+
+    @classmethod
+    def fit(cls, values: Floats, components: int) -> "Projection":
+        require(
+            values.shape[1] <= _PCA_COLUMNS,
+            f"svm.pca takes up to {_PCA_COLUMNS} columns, not {values.shape[1]}; unset it",
+        )
+        mean = values.mean(axis=0, dtype=np.float64)
+        scatter = np.zeros((len(mean), len(mean)))
+        for block in blocks(len(values), 4096):
+            centred = values[block] - mean
+            scatter += centred.T @ centred
+        axes = np.linalg.eigh(scatter)[1][:, ::-1][:, :components]
+        return cls(mean.astype(np.float32), axes.astype(np.float32, order="C"))
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.mean) @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """All of it is fitted on training items."""
+
+    names: tuple[str, ...]
+    columns: int
+    sparse: bool
+    image: tuple[int, int] | None
+    smooth: float
+    directions: int
+    window: int
+    scaling: Scaling | None = None
+    projection: Projection | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            self.columns > 0,
+            "the first stage reads numeric columns, and the data has none; "
+            "for text alone, use a feature set without scores, such as features.set: chain",
+        )
+        require(len(self.names) in (0, self.columns), "the columns and their names differ")
+        if self.image is None:
+            require(
+                not (self.smooth or self.directions),
+                "svm.smooth and svm.directions work on images; set svm.image to [height, width]",
+            )
+        else:
+            require(
+                min(self.image) > 0 and self.image[0] * self.image[1] == self.columns,
+                f"svm.image is {self.image[0]} x {self.image[1]}, and the data has "
+                f"{self.columns} numeric columns; give [height, width], or ignore other columns",
+            )
+        sound = self.smooth >= 0 and 0 <= self.directions <= 32 and 0 <= self.window <= 50
+        require(sound, "the first stage's preparation is out of range")
+        require(not (self.sparse and (self.image or self.projection)), "the inputs must be dense")
+        for step in (self.scaling, self.projection):
+            require(step is None or len(step.mean) == self._own_width, "the columns differ")
+
+    @classmethod
+    def fit(cls, train: Sequences, settings: SvmSettings) -> tuple["Preparation", Matrix]:
+        """The preparation, and the training items' inputs."""
+        columns = train.numbers.shape[1]
+        sparse = isinstance(train.numbers, SparseRows) and columns > _NARROW
+        fitted = cls(
+            train.number_names,
+            columns,
+            sparse and not (settings.image or settings.pca),
+            settings.image,
+            settings.smooth,
+            settings.directions,
+            settings.window,
+        )
+        values = fitted._read(train)
+        if settings.scale:
+            fitted = replace(
+                fitted, scaling=(_fit_sparse if fitted.sparse else Scaling.fit)(values)
+            )
+            values = fitted._scaled(values)
+        if settings.pca:
+            fitted = replace(fitted, projection=Projection.fit(values, settings.pca))
+        return fitted, fitted._finished(train, values)
+
+    @property
+    def width(self) -> int:
+        """The inputs' columns."""
+        own = self.projection.axes.shape[1] if self.projection else self._own_width
+        return own * (2 * self.window + 1)
+
+    def apply(self, data: Sequences) -> Matrix:
+        return self._finished(data, self._scaled(self._read(data)))
+
+    @property
+    def _own_width(self) -> int:
+        return image_width(self.image, self.directions) if self.image else self.columns
+
+    def _read(self, data: Sequences) -> Matrix:
+        values = as_matrix(aligned_numbers(data, self.names, self.columns))
+        if self.sparse:
+            from scipy.sparse import csr_array
+
+            return csr_array(values)
+        require_room(data.items, self._own_width, "inputs", "use fewer columns")
+        if self.image and (self.smooth or self.directions):
+            return image_inputs(dense(values), self.image, self.smooth, self.directions)
+        return dense(values)
+
+    def _scaled(self, values: Matrix) -> Matrix:
+        if self.scaling is None:
+            return values
+        return (values / self.scaling.spread).tocsr() if self.sparse else self.scaling.apply(values)
+
+    def _finished(self, data: Sequences, values: Matrix) -> Matrix:
+        if self.sparse:
+            from scipy.sparse import hstack
+
+            steps = range(-self.window, self.window + 1)
+            shifted = [values[data.neighbours(step)] for step in steps]
+            return hstack(shifted, format="csr", dtype=np.float32)
+        require_room(data.items, self.width, "inputs", "lower svm.window, or set svm.pca")
+        if self.projection:
+            values = self.projection.apply(values)
+        return with_neighbours(data, values, self.window)
+
+
+def require_room(rows: int, columns: int, what: str, remedy: str) -> None:
+    """Refuse an array that is too large before it is allocated."""
+    require(
+        rows * columns <= _LARGEST_ARRAY,
+        f"the first stage's {what} ({rows:,} x {columns:,}) would take "
+        f"{rows * columns * 4 / 2**30:.0f} GB, over the limit of "
+        f"{_LARGEST_ARRAY * 4 // 2**30} GB; {remedy}",
+    )
+
+
+def _fit_sparse(values: Matrix) -> Scaling:
+    """Each column's largest size becomes 1, so that zeros stay zeros."""
+    largest = abs(values).max(axis=0).toarray().ravel()
+    return Scaling(np.zeros_like(largest), np.where(largest > 0, largest, 1))

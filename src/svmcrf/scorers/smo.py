@@ -1,0 +1,61 @@
+"""One binary SVM from LIBSVM, called on arrays, which its own binding copies entry by entry."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from libsvm.svm import libsvm, svm_node, svm_parameter, svm_problem
+from scipy.sparse import csr_array
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.scorers.kernels import DEGREES, KernelFunction, Matrix
+
+_NODE = np.dtype(svm_node)
+_CACHE_MEGABYTES = 300
+
+Dual = tuple[Floats, float]
+"""Each item's coefficient, which is its sign times its alpha, and the bias."""
+
+
+def solve_gram(gram: Floats, signs: Floats, cost: float, tolerance: float) -> Dual:
+    """From the items' kernel matrix."""
+    count = len(signs)
+    nodes = np.empty((count, count + 1), _NODE)  # LIBSVM reads these by position, not by index
+    nodes["value"][:, 0] = np.arange(1, count + 1)
+    nodes["value"][:, 1:] = gram
+    return _train(nodes, np.arange(count) * (count + 1), signs, f"-t 4 -c {cost} -e {tolerance}")
+
+
+def solve_rows(
+    rows: Matrix, kernel: KernelFunction, signs: Floats, cost: float, tolerance: float
+) -> Dual:
+    """From the items themselves: slower, but in bounded memory."""
+    rows = csr_array(rows).sorted_indices()
+    ends = rows.indptr[1:]
+    nodes = np.empty(rows.nnz + len(signs), _NODE)
+    nodes["index"] = np.insert(rows.indices + 1, ends, -1)
+    nodes["value"] = np.insert(rows.data, ends, 0)
+    form = "-t 2" if kernel.name == "rbf" else f"-t 1 -d {DEGREES[kernel.name]}"
+    options = f"{form} -g {kernel.gamma} -c {cost} -e {tolerance}"
+    return _train(nodes, rows.indptr[:-1] + np.arange(len(signs)), signs, options)
+
+
+def _train(nodes: Any, starts: Ints, signs: Floats, options: str) -> Dual:
+    if hasattr(libsvm, "omp_set_num_threads"):
+        libsvm.omp_set_num_threads(1)  # holds for the calling thread only
+    addresses = (nodes.ctypes.data + starts.astype(np.int64) * _NODE.itemsize).astype(np.uintp)
+    targets = signs.astype(np.float64)
+    problem = svm_problem([], [])
+    problem.l = len(targets)
+    problem.y = targets.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
+    problem.x = addresses.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm_node)))
+    pointer = libsvm.svm_train(problem, svm_parameter(f"-q -m {_CACHE_MEGABYTES} {options}"))
+    try:
+        # With the targets 1 and -1, LIBSVM makes 1 the positive class whichever comes first.
+        model = pointer.contents
+        coefficients = np.zeros(len(targets))
+        support = np.array(model.sv_indices[: model.l], np.int64) - 1
+        coefficients[support] = model.sv_coef[0][: model.l]
+        return coefficients, -model.rho[0]
+    finally:
+        libsvm.svm_free_and_destroy_model(ctypes.pointer(pointer))

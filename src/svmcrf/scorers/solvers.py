@@ -1,0 +1,71 @@
+"""Which solver trains a binary machine. Each is imported only if it is needed."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.scorers.kernels import KernelFunction, Matrix, is_dense
+from svmcrf.settings import SvmSettings
+
+Solver = Callable[[Matrix, Floats], tuple[Floats, float]]
+"""From items and their signs to weights and a bias.
+
+The weights are one an item for a kernel SVM, and one a column for every other machine.
+"""
+
+_DEFAULT_COSTS = {"linear": 150.0, "quadratic": 250.0, "cubic": 450.0, "rbf": 5.0}
+_NEWTON_COLUMNS = 1000  # a Newton step costs items times the square of the columns
+
+
+def is_kernel_svm(settings: SvmSettings) -> bool:
+    return settings.model == "svm" and settings.kernel != "linear" and not settings.landmarks
+
+
+def choose_solver(settings: SvmSettings, kernel: KernelFunction, inputs: Matrix) -> Solver:
+    narrow = is_dense(inputs) and inputs.shape[1] <= _NEWTON_COLUMNS
+    if settings.model == "logistic":
+        return _logistic_solver(settings.C or 1.0, narrow)
+    cost = settings.C or _DEFAULT_COSTS[settings.kernel]
+    if is_kernel_svm(settings):
+        from svmcrf.scorers.kernel_svm import fit_kernel_svm
+
+        return partial(fit_kernel_svm, kernel=kernel, cost=cost)
+    if settings.landmarks or narrow:
+        from svmcrf.scorers.linear_svm import fit_hinge, fit_squared_hinge
+
+        return partial(fit_squared_hinge if settings.landmarks else fit_hinge, cost=cost)
+    return _wide_linear_solver(cost)
+
+
+def _logistic_solver(cost: float, narrow: bool) -> Solver:
+    from sklearn.linear_model import LogisticRegression
+
+    method = "newton-cholesky" if narrow else "newton-cg"
+
+    def solve(items: Matrix, signs: Floats) -> tuple[Floats, float]:
+        model = LogisticRegression(C=cost, solver=method, tol=1e-6)
+        model.fit(items.astype(np.float64), signs)
+        return model.coef_[0], model.intercept_[0]
+
+    return solve
+
+
+def _wide_linear_solver(cost: float) -> Solver:
+    """LIBSVM while the items' kernel matrix fits in memory, and LIBLINEAR beyond that."""
+    from sklearn.svm import LinearSVC
+
+    from svmcrf.scorers.kernel_svm import LARGEST_GRAM, fit_kernel_svm
+
+    def solve(items: Matrix, signs: Floats) -> tuple[Floats, float]:
+        if len(signs) <= LARGEST_GRAM:
+            coefficients, bias = fit_kernel_svm(items, signs, KernelFunction("linear", 1.0), cost)
+            return coefficients @ items, bias
+        if not is_dense(items):
+            items.indices, items.indptr = np.int32(items.indices), np.int32(items.indptr)
+        # The primal method: the dual one draws on a random generator that all threads share.
+        model = LinearSVC(C=cost, dual=False).fit(items, signs)
+        return model.coef_[0], model.intercept_[0]
+
+    return solve

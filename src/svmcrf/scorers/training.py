@@ -1,0 +1,172 @@
+"""A first stage's binary problems: posing them, solving any of them, and joining the answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from svmcrf.arrays import Floats, Ints, offsets_of, require_array
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.errors import require
+from svmcrf.parallel import map_threads
+from svmcrf.scorers.kernels import DEGREES, KernelFunction, Matrix, is_dense, squared_lengths
+from svmcrf.scorers.landmarks import Landmarks
+from svmcrf.scorers.machines import KernelMachines, LinearMachines, VectorGroup
+from svmcrf.scorers.preparation import Preparation, require_room
+from svmcrf.scorers.solvers import choose_solver, is_kernel_svm
+from svmcrf.settings import SvmSettings
+
+_MOST_PAIRED_LABELS = 500
+_UNOPPOSED = {"svm": 1.0, "logistic": 5.0}  # the decision value where only one side has items
+_LARGEST_KERNEL_VALUE = 1e30  # float32 must hold sums of them
+
+
+@dataclass(frozen=True, eq=False)
+class Shard:
+    """The machines `index`, `index + count`, ... of a first stage, a row each."""
+
+    index: int
+    count: int
+    weights: SparseRows  # over the training items for kernel SVMs, else over the inputs' columns
+    bias: Floats  # float32
+
+    def __post_init__(self) -> None:
+        require(0 <= self.index < self.count, "a shard's number is out of range")
+        require_array("the machines' biases", self.bias, np.float32, self.weights.shape[0])
+
+
+class Problems:
+    """One for each pair of `labels`, or each label. The training items need not have them all."""
+
+    def __init__(self, train: Sequences, settings: SvmSettings, labels: tuple[str, ...]) -> None:
+        require(train.items > 0, "there are no training items; give at least one sequence")
+        self.settings, self.labels = settings, labels
+        self.pairwise = settings.scheme == "one-against-one"
+        self.count = len(labels) * (len(labels) - 1) // 2 if self.pairwise else len(labels)
+        require(
+            not self.pairwise or len(labels) <= _MOST_PAIRED_LABELS,
+            f"{len(labels)} labels need {self.count:,} machines; set svm.scheme: one-against-all",
+        )
+        require_room(train.items, self.count, "scores", "use one-against-all, or fewer labels")
+        self.pairs = np.transpose(np.triu_indices(len(labels) if self.pairwise else 0, 1))
+        self.codes = train.truth.coded_as(labels)
+        self.members = [np.flatnonzero(self.codes == code) for code in range(len(labels))]
+        self.landmarks = None
+        with threadpool_limits(1):
+            self.preparation, self.inputs = Preparation.fit(train, settings)
+            self.kernel = _kernel(settings, self.inputs)
+            if settings.landmarks:
+                self.landmarks = Landmarks.fit(
+                    self.inputs, self.kernel, settings.landmarks, settings.seed
+                )
+        if is_kernel_svm(settings):
+            self.width = train.items
+        else:
+            self.width = (self.landmarks.whitening if self.landmarks else self.inputs).shape[1]
+            require_room(self.width, self.count, "weights", "use one-against-all, or fewer columns")
+
+    def solve(self, index: int, count: int, threads: int, progress: bool) -> Shard:
+        with threadpool_limits(1):
+            inputs = self.landmarks.coordinates(self.inputs) if self.landmarks else self.inputs
+        solver = choose_solver(self.settings, self.kernel, inputs)
+        machines = range(index, self.count, count)
+
+        def solve_one(machine: int) -> tuple[Ints, Floats, float]:
+            rows, signs = self._sides(machine)
+            if len(np.unique(signs)) < 2:
+                weights, bias = np.zeros(0), signs[:1].sum() * _UNOPPOSED[self.settings.model]
+            else:
+                weights, bias = solver(inputs[rows] if self.pairwise else inputs, signs)
+            bar.update()
+            used = np.flatnonzero(weights)
+            return rows[used] if is_kernel_svm(self.settings) else used, weights[used], bias
+
+        bar = tqdm(total=len(machines), desc="first stage", unit="machine", disable=not progress)
+        with bar, threadpool_limits(1):  # anew, as the solver may have loaded another BLAS
+            solved = map_threads(solve_one, machines, threads)
+        places, values, biases = zip(*solved, strict=True) if solved else ((), (), ())
+        weights = SparseRows(
+            offsets_of([len(each) for each in places]),
+            np.concatenate([[], *places]).astype(np.int32),
+            np.concatenate([[], *values]).astype(np.float32),
+            self.width,
+        )
+        return Shard(index, count, weights, np.array(biases, np.float32))
+
+    def join(self, shards: list[Shard]) -> LinearMachines | KernelMachines:
+        shards = sorted(shards, key=lambda shard: shard.index)
+        numbers = [np.arange(index, self.count, len(shards)) for index in range(len(shards))]
+        found = [(shard.index, shard.count, *shard.weights.shape) for shard in shards]
+        wanted = [(index, len(shards), len(each), self.width) for index, each in enumerate(numbers)]
+        require(
+            shards and found == wanted,
+            "these are not the shards of one first stage, each given once; train them again",
+        )
+        order = np.concatenate(numbers)
+        bias = np.concatenate([shard.bias for shard in shards])[np.argsort(order)]
+        machines = np.repeat(order, np.concatenate([np.diff(s.weights.starts) for s in shards]))
+        places = np.concatenate([shard.weights.columns for shard in shards])
+        values = np.concatenate([shard.weights.values for shard in shards])
+
+        if is_kernel_svm(self.settings):
+            owners = self.codes[places] if self.pairwise else np.zeros_like(places)
+            by_owner = np.argsort(owners, kind="stable")
+            parts = np.split(by_owner, np.flatnonzero(np.diff(owners[by_owner])) + 1)
+            groups = (self._group(machines[part], places[part], values[part]) for part in parts)
+            return KernelMachines(self.kernel, tuple(groups), bias)
+        weights = np.zeros((self.width, self.count), np.float32)
+        weights[places, machines] = values
+        if self.landmarks is None:
+            return LinearMachines(weights, bias)
+        with threadpool_limits(1):
+            coefficients = weights.T @ self.landmarks.whitening.T
+        everyone = np.arange(self.count, dtype=np.int32)
+        group = VectorGroup(_storable(self.landmarks.vectors), everyone, coefficients)
+        return KernelMachines(self.kernel, (group,), bias)
+
+    def _sides(self, machine: int) -> tuple[Ints, Floats]:
+        """A machine's items, and 1 or -1 for each."""
+        if self.pairwise:
+            positive, negative = self.pairs[machine]
+            rows = np.concatenate((self.members[positive], self.members[negative]))
+        else:
+            positive, rows = machine, np.arange(len(self.codes))
+        return rows, np.where(self.codes[rows] == positive, np.float32(1), np.float32(-1))
+
+    def _group(self, machines: Ints, items: Ints, values: Floats) -> VectorGroup:
+        machines, rows = np.unique(machines, return_inverse=True)
+        items, columns = np.unique(items, return_inverse=True)
+        coefficients = np.zeros((len(machines), len(items)), np.float32)
+        coefficients[rows, columns] = values
+        return VectorGroup(_storable(self.inputs[items]), machines.astype(np.int32), coefficients)
+
+
+def _kernel(settings: SvmSettings, inputs: Matrix) -> KernelFunction:
+    require(
+        not (settings.gamma and settings.relative_gamma),
+        "svm.gamma and svm.relative_gamma are both set; set one of them to null",
+    )
+    gamma = settings.gamma or 1 / inputs.shape[1]
+    if settings.kernel == "linear" or (settings.model == "logistic" and not settings.landmarks):
+        return KernelFunction("linear", 1.0)
+    if settings.relative_gamma:
+        gamma = settings.relative_gamma / (_total_variance(inputs) or 1.0)
+    require(
+        gamma * float(squared_lengths(inputs).max())
+        < _LARGEST_KERNEL_VALUE ** (1 / DEGREES.get(settings.kernel, 3)),
+        f"the inputs are too large for the {settings.kernel} kernel; set svm.scale",
+    )
+    return KernelFunction(settings.kernel, float(gamma))
+
+
+def _total_variance(inputs: Matrix) -> float:
+    """The items' mean squared distance from their centre."""
+    centre = inputs.mean(axis=0, dtype=np.float64)
+    if is_dense(inputs):
+        return float(squared_lengths(inputs - centre.astype(np.float32)).mean(dtype=np.float64))
+    return max(0.0, float(squared_lengths(inputs).mean(dtype=np.float64) - centre @ centre))
+
+
+def _storable(rows: Matrix) -> Floats | SparseRows:
+    return rows if is_dense(rows) else SparseRows.of(rows)
