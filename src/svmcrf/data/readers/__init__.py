@@ -1,0 +1,1 @@
+"""Users' files as sequences: one module a format, and `read` in front of them."""

@@ -1,0 +1,132 @@
+"""CoNLL columns: a token a line, and a blank line after each sentence.
+
+Whole blocks are cut up by string methods and NumPy, several times as fast as a loop over lines.
+Only spaces and tabs separate: `str.split()` would also cut at a no-break space.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from svmcrf.arrays import Ints
+from svmcrf.data.readers import limits
+from svmcrf.data.readers.options import ReadOptions
+from svmcrf.data.readers.pieces import Echo, Piece, bounds
+from svmcrf.data.readers.source import Source
+from svmcrf.data.sequences import Column, Sequences
+
+# `#` alone is a token, so only lines such as `# sent_id = 7` are comments.
+_NOT_A_TOKEN = re.compile(r"^[ \t]*(-DOCSTART-([ \t].*)?|# \w+( id)? = .*)$", re.MULTILINE)
+_PADDING = {" ": re.compile(r"[ \t]+"), "\t": re.compile(r"(?<![ \t]) *\t[ \t]*")}
+_SAMPLE_LINES = 200
+
+
+def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
+    for source in sources:
+        separator, width, line = _layout(source)
+        if not options.resolved:
+            options = _resolve(source, line, width, options)
+        places = _places(source, line, width, options)
+        inside = False  # the block before ended within a sentence
+        for first, block in source.blocks():
+            cells, counts = _cells(block, separator)
+            ragged = np.flatnonzero((counts != width) & (counts != 0))
+            if len(ragged):
+                raise source.error(
+                    first + ragged[0],
+                    f"has {counts[ragged[0]]} columns where most lines have {width}; mend or "
+                    "remove it, and put tabs between the columns if tokens hold spaces",
+                )
+            items = np.flatnonzero(counts)
+            offsets, continues = bounds(np.diff(items, prepend=-1 if inside else -2) > 1)
+            inside = bool(counts[-1])
+            text = {name: Column.of(cells[places[name] :: width]) for name in options.text_columns}
+            labelled = options.label in places and not tagging
+            labels = Column.of(cells[places[options.label] :: width]) if labelled else None
+            data = Sequences(offsets, np.zeros((len(items), 0), np.float32), (), text, labels)
+            echo = Echo(block.split("\n")[:-1], items, _mark) if tagging else None
+            yield Piece(source, options, data, continues, echo)
+        if tagging and inside:  # keep the next file's first sentence apart
+            nothing = data.take(items[:0])
+            yield Piece(source, options, nothing, False, Echo([""], items[:0], _mark))
+
+
+def _layout(source: Source) -> tuple[str, int, int]:
+    """The separator and width of most early lines, and the first line that has that width."""
+    lines = _without_markers(source.head).split("\n")
+    sample = [line for line in lines[:_SAMPLE_LINES] if line.strip(" \t")] or lines
+    tabbed = sum("\t" in line and " " not in line.strip(" ") for line in sample)
+    separator = "\t" if 2 * tabbed >= len(sample) else " "
+    counts = _cells("\n".join(sample) + "\n", separator)[1]
+    if not counts.any():
+        raise source.error(None, "holds no tokens; check the path")
+    width = Counter(counts[counts > 0].tolist()).most_common(1)[0][0]
+    line = lines.index(sample[counts.tolist().index(width)]) + 1
+    if width > limits.COLUMNS:
+        raise source.error(line, f"has over {limits.COLUMNS:,} columns; put a token on each line")
+    return separator, width, line
+
+
+def _resolve(source: Source, line: int, width: int, options: ReadOptions) -> ReadOptions:
+    names = [str(place) for place in range(width)]
+
+    def named(column: str) -> str:
+        if not re.fullmatch(r"-?[0-9]{1,9}", column) or not -width <= int(column) < width:
+            raise source.error(
+                line, f"has no column {column!r}; CoNLL columns go by number, 0 to {width - 1}"
+            )
+        return names[int(column)]
+
+    label = named(options.label or "-1")
+    ignore = tuple(map(named, options.ignore))
+    text = tuple(name for name in names if name != label and name not in ignore)
+    if not text:
+        raise source.error(
+            line,
+            "has no column besides the label, read as CoNLL; put spaces or tabs between token and "
+            "label, or set the format option",
+        )
+    return replace(
+        options, label=label, ignore=ignore, text_columns=text, width=width, resolved=True
+    )
+
+
+def _places(source: Source, line: int, width: int, options: ReadOptions) -> dict[str | None, int]:
+    """Where each of the model's columns is in a file, which may lack the label's."""
+    if width not in (options.width, options.width - 1):
+        raise source.error(
+            line,
+            f"has {width} columns where the training data has {options.width}; "
+            "give the same columns, with or without the label",
+        )
+    names = [str(place) for place in range(options.width)]
+    present = [name for name in names if width == options.width or name != options.label]
+    return {name: place for place, name in enumerate(present)}
+
+
+def _without_markers(block: str) -> str:
+    """Blank the lines that mark documents or hold comments."""
+    return _NOT_A_TOKEN.sub("", block) if "-DOCSTART-" in block or " = " in block else block
+
+
+def _cells(block: str, separator: str) -> tuple[list[str], Ints]:
+    """All cells in one list, and the number on each line."""
+    block = _without_markers(block)
+    if ("\t" if separator == " " else " ") in block:
+        block = _PADDING[separator].sub(separator, block)
+        block = "\n".join(line.strip(" ") for line in block.split("\n"))
+    characters = np.frombuffer(block.encode(), np.uint8)
+    is_end = characters == ord("\n")
+    is_gap = is_end | (characters == ord(separator))
+    cell_ends = np.flatnonzero(is_gap[1:] > is_gap[:-1])
+    counts = np.diff(np.searchsorted(cell_ends, np.flatnonzero(is_end)), prepend=0)
+    return list(filter(None, block.replace("\n", separator).split(separator))), counts
+
+
+def _mark(line: str, label: str, confidence: str | None) -> str:
+    separator = "\t" if "\t" in line or " " in label else " "
+    line = line.rstrip(" \t") + separator + label
+    return line if confidence is None else line + separator + confidence

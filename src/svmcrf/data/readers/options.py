@@ -1,0 +1,56 @@
+"""What a reader is told, and what it finds out. A model keeps both, to read later files alike."""
+
+import io
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from svmcrf.errors import InputError, require
+
+Format = Literal["auto", "csv", "tsv", "conll", "conllu", "svmlight", "npz"]
+Decimal = Literal["auto", "point", "comma"]
+TABLE_FORMATS = ("csv", "tsv")
+TOKEN_FORMATS = ("conll", "conllu")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read files. `docs/data.md` says what each option means in each format."""
+
+    format: Format = "auto"
+    label: str | None = None  # None: `label` in a table, CoNLL's last column, CoNLL-U's UPOS
+    sequence: str | None = None  # None: `sequence` if there is one; "": a file is a sequence
+    group: str | None = None  # the column that names each sequence's writer, patient, ...
+    group_pattern: str | None = None  # or a regular expression that finds it in the file's name
+    ignore: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()  # columns that are text even if they hold numbers
+    decimal: Decimal = "auto"
+    encoding: str = "utf-8"
+
+    # Filled in by `read`.
+    resolved: bool = False
+    number_columns: tuple[str, ...] = ()
+    text_columns: tuple[str, ...] = ()
+    width: int = 0  # where columns go by position: how many, a CoNLL label included
+
+    def __post_init__(self) -> None:
+        formats = get_args(Format)
+        require(self.format in formats, f"format {self.format!r}: use {', '.join(formats)}")
+        require(not (self.group and self.group_pattern), "give a group or its pattern, not both")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"encoding {self.encoding!r} is unknown; use a name such as utf-8 or cp1252"
+            ) from error
+        try:
+            re.compile(self.group_pattern or "")
+        except re.error as error:
+            raise InputError(
+                f"group pattern {self.group_pattern!r}: {error}; write a regular expression"
+            ) from error
+
+    @property
+    def tokens(self) -> bool:
+        """Whether items are words of running text, rather than rows of a table."""
+        return self.format in TOKEN_FORMATS

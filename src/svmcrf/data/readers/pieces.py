@@ -1,0 +1,127 @@
+"""What every reader yields: runs of items, which need not end where a sequence ends."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Bools, Floats, Ints, offsets_of
+from svmcrf.data.readers.options import ReadOptions
+from svmcrf.data.readers.source import Source
+from svmcrf.data.sequences import Column, Sequences, SparseRows
+
+Mark = Callable[[str, str, str | None], str]
+"""Puts a predicted label, and its confidence if there is one, into an item's line."""
+
+
+@dataclass(frozen=True, eq=False)
+class Echo:
+    """The input's lines, kept to be written again with predictions."""
+
+    lines: list[str]
+    items: Ints  # the lines that are items
+    mark: Mark
+    heading: str | None = None  # a table's header, above its first rows
+
+    def tagged(self, labels: Column, confidence: Floats | None = None) -> str:
+        figures: Sequence[str | None] = [None] * len(labels)
+        if confidence is not None:
+            figures = [f"{value:.4f}" for value in confidence.tolist()]
+        lines = self.lines.copy()
+        for at, label, figure in zip(self.items.tolist(), labels.strings(), figures, strict=True):
+            lines[at] = self.mark(lines[at], label, figure)
+        if self.heading is not None:
+            name = None if confidence is None else "confidence"
+            lines.insert(0, self.mark(self.heading, "prediction", name))
+        return "\n".join([*lines, ""])
+
+    def cut(self, item: int) -> tuple["Echo", "Echo"]:
+        line = int(self.items[item])
+        return (
+            Echo(self.lines[:line], self.items[:item], self.mark, self.heading),
+            Echo(self.lines[line:], self.items[item:] - line, self.mark),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Items from one source."""
+
+    source: Source
+    options: ReadOptions  # resolved
+    data: Sequences
+    continues: bool  # its first sequence is the rest of the piece before
+    echo: Echo | None  # when tagging, and then there are no labels or groups
+
+    @property
+    def size(self) -> int:
+        """The values that it holds."""
+        numbers = self.data.numbers
+        count = len(numbers.values) if isinstance(numbers, SparseRows) else numbers.size
+        return count + self.data.items * (len(self.data.text) + 1)
+
+
+def bounds(starts: Bools) -> tuple[Ints, bool]:
+    """A piece's offsets and `continues`, from whether each item starts a sequence."""
+    if not len(starts):
+        return np.zeros(1, np.int64), False
+    return np.concatenate(([0], np.flatnonzero(starts[1:]) + 1, [len(starts)])), not starts[0]
+
+
+def join(pieces: Sequence[Piece]) -> Piece:
+    """Consecutive pieces as one. Labels and groups are kept where every piece has them."""
+    parts = [piece.data for piece in pieces]
+    is_new = [np.arange(len(piece.data)) >= piece.continues for piece in pieces]
+    new = np.concatenate(is_new)
+    ends = offsets_of(np.concatenate([part.lengths for part in parts]))
+    groups = _join_columns([part.groups for part in parts])
+    data = Sequences(
+        ends[np.append(new, True)],
+        _join_numbers([part.numbers for part in parts]),
+        parts[0].number_names,
+        {name: _join_columns([part.text[name] for part in parts]) for name in parts[0].text},
+        _join_columns([part.labels for part in parts]),
+        None if groups is None else groups.take(np.flatnonzero(new)),
+    )
+    echoes = [piece.echo for piece in pieces if piece.echo]
+    return replace(
+        pieces[-1], data=data, continues=False, echo=_join_echoes(echoes) if echoes else None
+    )
+
+
+def _join_columns(columns: list[Any]) -> Any:
+    if None in columns:
+        return None
+    # Values that no longer occur are dropped, or a stream would carry its whole vocabulary.
+    used = (
+        map(column.values.__getitem__, np.flatnonzero(np.bincount(column.codes)).tolist())
+        for column in columns
+    )
+    index = {value: code for code, value in enumerate(dict.fromkeys(chain.from_iterable(used)))}
+    codes = [
+        np.array([index.get(value, -1) for value in column.values], np.int32)[column.codes]
+        for column in columns
+    ]
+    return Column(np.concatenate(codes), tuple(index))
+
+
+def _join_numbers(parts: list[Any]) -> Floats | SparseRows:
+    if not isinstance(parts[0], SparseRows):
+        return np.concatenate(parts)
+    return SparseRows(
+        offsets_of(np.concatenate([np.diff(part.starts) for part in parts])),
+        np.concatenate([part.columns for part in parts]),
+        np.concatenate([part.values for part in parts]),
+        max(part.width for part in parts),
+    )
+
+
+def _join_echoes(echoes: list[Echo]) -> Echo:
+    firsts = offsets_of([len(echo.lines) for echo in echoes])
+    return replace(
+        echoes[0],
+        lines=list(chain.from_iterable(echo.lines for echo in echoes)),
+        items=np.concatenate([echo.items + at for echo, at in zip(echoes, firsts, strict=False)]),
+    )

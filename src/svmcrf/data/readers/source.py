@@ -1,0 +1,126 @@
+"""One input, plain or gzipped, a file or standard input, as numbered blocks of whole lines."""
+
+import codecs
+import gzip
+import io
+import sys
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from svmcrf.data.readers import limits
+from svmcrf.errors import InputError
+
+BLOCK_CHARACTERS = 1 << 18
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Source:
+    """An open input. Every line of its text ends in a line feed, whatever the file has."""
+
+    def __init__(self, name: str, stream: Any, encoding: str, one_of_many: bool) -> None:
+        self.name = name
+        self.one_of_many = one_of_many
+        self._stream = stream
+        self._encoding = encoding
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def error(self, line: int | None, message: str) -> InputError:
+        return InputError(self._at(line, message))
+
+    def warn(self, line: int | None, message: str) -> None:
+        warnings.warn(self._at(line, message), stacklevel=2)
+
+    def starts_with(self, magic: bytes) -> bool:
+        with _reading(self.name):
+            return self._stream.peek(len(magic)).startswith(magic)
+
+    def content(self, most: int) -> bytes:
+        """The bytes, for a format that is not text."""
+        with _reading(self.name):
+            content = bytearray()
+            while len(content) <= most and (part := self._stream.read(1 << 24)):
+                content += part
+        if len(content) > most:
+            raise self.error(None, f"is larger than {most:,} bytes; split it")
+        return bytes(content)
+
+    @cached_property
+    def head(self) -> str:
+        """The first block, from which a reader learns the layout."""
+        return self._block(1)
+
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Each block, the head included, after the number of its first line."""
+        line, block = 1, self.head
+        while block:
+            yield line, block
+            line += block.count("\n")
+            block = self._block(line)
+
+    @cached_property
+    def _text(self) -> io.TextIOWrapper:
+        utf8 = codecs.lookup(self._encoding).name == "utf-8"
+        # Bytes that do not decode are let through, so that `_block` can name their line.
+        encoding = "utf-8-sig" if utf8 else self._encoding
+        return io.TextIOWrapper(self._stream, encoding, "surrogateescape")
+
+    def _block(self, line: int) -> str:
+        try:
+            with _reading(self.name):
+                block = self._text.read(BLOCK_CHARACTERS)
+                rest = self._text.readline(limits.LINE_CHARACTERS)
+            block += rest
+            block.encode()
+        except UnicodeEncodeError as error:
+            raise self._undecodable(line + block.count("\n", 0, error.start)) from error
+        except UnicodeError as error:
+            raise self._undecodable(None) from error
+        if "\0" in block:
+            raise self._undecodable(line + block.count("\n", 0, block.index("\0")))
+        if len(rest) == limits.LINE_CHARACTERS:
+            raise self.error(
+                line + block.count("\n", 0, -1),
+                f"longer than {limits.LINE_CHARACTERS:,} characters; put each item on its own line",
+            )
+        return block if block.endswith("\n") or not block else block + "\n"
+
+    def _undecodable(self, line: int | None) -> InputError:
+        return self.error(
+            line,
+            f"not {self._encoding} text; save it as UTF-8 text, "
+            "or set the encoding option, such as to cp1252 or utf-16",
+        )
+
+    def _at(self, line: int | None, message: str) -> str:
+        return f"{self.name}: {message}" if line is None else f"{self.name}, line {line}: {message}"
+
+
+@contextmanager
+def opened(path: str, encoding: str, one_of_many: bool) -> Iterator[Source]:
+    """`path`, or standard input for `-`."""
+    name = "standard input" if path == "-" else str(path)
+    with ExitStack() as files:
+        with _reading(name):
+            place = sys.stdin.fileno() if path == "-" else path
+            stream: Any = files.enter_context(open(place, "rb", closefd=path != "-"))  # noqa: PTH123
+            if stream.peek(2).startswith(_GZIP_MAGIC):
+                stream = files.enter_context(gzip.open(stream))
+        yield Source(name, stream, encoding, one_of_many)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{name}: damaged or cut short ({error}); restore it") from error
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror}); check the path") from error
