@@ -1,6 +1,5 @@
 """CoNLL columns: a token a line, and a blank line after each sentence.
 
-Whole blocks are cut up by string methods and NumPy, several times as fast as a loop over lines.
 Only spaces and tabs separate: `str.split()` would also cut at a no-break space.
 """
 
@@ -11,16 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcrf.arrays import Ints
 from svmcrf.data.readers import limits
 from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.readers.pieces import Echo, Piece, bounds
 from svmcrf.data.readers.source import Source
-from svmcrf.data.sequences import Column, Sequences
+from svmcrf.data.readers.words import Words
+from svmcrf.data.sequences import Sequences
 
 # `#` alone is a token, so only lines such as `# sent_id = 7` are comments.
 _NOT_A_TOKEN = re.compile(r"^[ \t]*(-DOCSTART-([ \t].*)?|# \w+( id)? = .*)$", re.MULTILINE)
-_PADDING = {" ": re.compile(r"[ \t]+"), "\t": re.compile(r"(?<![ \t]) *\t[ \t]*")}
+_PADDING = re.compile(r"(?<![^\t\n]) ++|(?<! ) ++(?=[\t\n])")  # spaces at either end of a cell
 _SAMPLE_LINES = 200
 
 
@@ -32,7 +31,8 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         places = _places(source, line, width, options)
         inside = False  # the block before ended within a sentence
         for first, block in source.blocks():
-            cells, counts = _cells(block, separator)
+            words = _words(block, separator)
+            counts = words.counts
             ragged = np.flatnonzero((counts != width) & (counts != 0))
             if len(ragged):
                 raise source.error(
@@ -43,9 +43,9 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
             items = np.flatnonzero(counts)
             offsets, continues = bounds(np.diff(items, prepend=-1 if inside else -2) > 1)
             inside = bool(counts[-1])
-            text = {name: Column.of(cells[places[name] :: width]) for name in options.text_columns}
+            text = {name: words.column(places[name], width) for name in options.text_columns}
             labelled = options.label in places and not tagging
-            labels = Column.of(cells[places[options.label] :: width]) if labelled else None
+            labels = words.column(places[options.label], width) if labelled else None
             data = Sequences(offsets, np.zeros((len(items), 0), np.float32), (), text, labels)
             echo = Echo(block.split("\n")[:-1], items, _mark) if tagging else None
             yield Piece(source, options, data, continues, echo)
@@ -56,14 +56,14 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
 
 def _layout(source: Source) -> tuple[str, int, int]:
     """The separator and width of most early lines, and the first line that has that width."""
-    lines = _without_markers(source.head).split("\n")
-    sample = [line for line in lines[:_SAMPLE_LINES] if line.strip(" \t")] or lines
+    lines = [_without_markers(line) for line in source.first_lines(_SAMPLE_LINES)]
+    sample = [line for line in lines if line.strip(" \t")]
     tabbed = sum("\t" in line and " " not in line.strip(" ") for line in sample)
     separator = "\t" if 2 * tabbed >= len(sample) else " "
-    counts = _cells("\n".join(sample) + "\n", separator)[1]
-    if not counts.any():
-        raise source.error(None, "holds no tokens; check the path")
-    width = Counter(counts[counts > 0].tolist()).most_common(1)[0][0]
+    counts = _words("\n".join(sample) + "\n", separator).counts
+    if not sample:
+        raise source.error(None, f"holds no tokens in its first {_SAMPLE_LINES} lines; check it")
+    width = Counter(counts.tolist()).most_common(1)[0][0]
     line = lines.index(sample[counts.tolist().index(width)]) + 1
     if width > limits.COLUMNS:
         raise source.error(line, f"has over {limits.COLUMNS:,} columns; put a token on each line")
@@ -109,21 +109,17 @@ def _places(source: Source, line: int, width: int, options: ReadOptions) -> dict
 
 def _without_markers(block: str) -> str:
     """Blank the lines that mark documents or hold comments."""
-    return _NOT_A_TOKEN.sub("", block) if "-DOCSTART-" in block or " = " in block else block
+    likely = "-DOCSTART-" in block or ("=" in block and " = " in block)
+    return _NOT_A_TOKEN.sub("", block) if likely else block
 
 
-def _cells(block: str, separator: str) -> tuple[list[str], Ints]:
-    """All cells in one list, and the number on each line."""
+def _words(block: str, separator: str) -> Words:
     block = _without_markers(block)
-    if ("\t" if separator == " " else " ") in block:
-        block = _PADDING[separator].sub(separator, block)
-        block = "\n".join(line.strip(" ") for line in block.split("\n"))
-    characters = np.frombuffer(block.encode(), np.uint8)
-    is_end = characters == ord("\n")
-    is_gap = is_end | (characters == ord(separator))
-    cell_ends = np.flatnonzero(is_gap[1:] > is_gap[:-1])
-    counts = np.diff(np.searchsorted(cell_ends, np.flatnonzero(is_end)), prepend=0)
-    return list(filter(None, block.replace("\n", separator).split(separator))), counts
+    if separator == " ":
+        block = block.replace("\t", " ")
+    elif " " in block:
+        block = _PADDING.sub("", block)
+    return Words(block, separator)
 
 
 def _mark(line: str, label: str, confidence: str | None) -> str:

@@ -28,7 +28,7 @@ def detect(source: Source, options: ReadOptions) -> Format:
         return _SUFFIXES[source.suffix]
     if source.starts_with(b"PK\x03\x04"):
         return "npz"
-    start = source.head[:20_000]
+    start = "\n".join(line[:2000] for line in source.first_lines(100))
     if _SVMLIGHT.search(start):
         return "svmlight"
     header = find_header(source, [options.label or "label"])
@@ -55,7 +55,7 @@ def check_options(options: ReadOptions) -> None:
 def check_suffix(source: Source, options: ReadOptions) -> None:
     """Refuse a CSV file where CoNLL is expected, since each of its rows would pass for a token."""
     if source.suffix == ".csv" and options.format not in TABLE_FORMATS:
-        line = source.head.partition("\n")[0]
+        line = "".join(source.first_lines(1))
         if "," in line or ";" in line:
             raise source.error(
                 1, f"is a table where {options.format} is expected; use the training data's format"

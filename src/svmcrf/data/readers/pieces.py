@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,8 @@ def bounds(starts: Bools) -> tuple[Ints, bool]:
 
 def join(pieces: Sequence[Piece]) -> Piece:
     """Consecutive pieces as one. Labels and groups are kept where every piece has them."""
+    if len(pieces) == 1:
+        return pieces[0]
     parts = [piece.data for piece in pieces]
     is_new = [np.arange(len(piece.data)) >= piece.continues for piece in pieces]
     new = np.concatenate(is_new)
@@ -101,7 +103,7 @@ def _join_columns(columns: list[Any]) -> Any:
     )
     index = {value: code for code, value in enumerate(dict.fromkeys(chain.from_iterable(used)))}
     codes = [
-        np.array([index.get(value, -1) for value in column.values], np.int32)[column.codes]
+        np.fromiter(map(index.get, column.values, repeat(-1)), np.int32)[column.codes]
         for column in columns
     ]
     return Column(np.concatenate(codes), tuple(index))

@@ -16,7 +16,9 @@ from svmcrf.data.readers.source import Source, opened
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError, require
 
-BATCH_VALUES = 100_000
+BATCH_VALUES = 50_000
+BLOCK_CHARACTERS = 1 << 22  # large blocks share more of their strings
+TAGGING_BLOCK_CHARACTERS = 1 << 18
 _READERS = {
     "csv": table.pieces,
     "tsv": table.pieces,
@@ -72,12 +74,13 @@ def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequenc
 def _pieces(paths: Sequence[str], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
     """The right reader's pieces, held to the limits that all formats share."""
     require(paths, "no data files were given; name one or more")
+    block = TAGGING_BLOCK_CHARACTERS if tagging else BLOCK_CHARACTERS
     filled: set[str] = set()
     names: list[str] = []
 
     def sources() -> Generator[Source, None, None]:
         for path in paths:
-            with opened(path, options.encoding, len(paths) > 1) as source:
+            with opened(path, options.encoding, block, len(paths) > 1) as source:
                 names.append(source.name)
                 yield source
 

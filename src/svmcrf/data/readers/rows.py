@@ -46,8 +46,8 @@ def find_header(source: Source, expected: Collection[str]) -> Header | None:
     """The early line that, cut at one of the separators, names most `expected` columns."""
     wanted = {name.casefold() for name in expected}
     best, most = None, (0, 0)
-    for number, line in enumerate(source.head.split("\n", _TITLE_LINES)[:_TITLE_LINES], 1):
-        for separator in _SEPARATORS:
+    for number, line in enumerate(source.first_lines(_TITLE_LINES), 1):
+        for separator in [mark for mark in _SEPARATORS if mark in line] or _SEPARATORS[0]:
             try:
                 names = tuple(cell.strip() for cell in next(_parsed([line], separator))[1])
             except csv.Error:
@@ -110,7 +110,7 @@ def _check(source: Source, header: Header) -> None:
         if name in seen:
             raise source.error(header.line, f"two columns are named {name!r}; rename one")
         seen.add(name)
-    for number, line in enumerate(source.head.split("\n", header.line)[: header.line - 1], 1):
+    for number, line in enumerate(source.first_lines(header.line - 1), 1):
         if sum(bool(cell.strip()) for cell in line.split(header.separator)) >= max(len(seen), 2):
             raise source.error(
                 number, f"is a full row above the header on line {header.line}; move or remove it"

@@ -15,18 +15,20 @@ from typing import Any
 from svmcrf.data.readers import limits
 from svmcrf.errors import InputError
 
-BLOCK_CHARACTERS = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Source:
     """An open input. Every line of its text ends in a line feed, whatever the file has."""
 
-    def __init__(self, name: str, stream: Any, encoding: str, one_of_many: bool) -> None:
+    def __init__(
+        self, name: str, stream: Any, encoding: str, block: int, one_of_many: bool
+    ) -> None:
         self.name = name
         self.one_of_many = one_of_many
         self._stream = stream
         self._encoding = encoding
+        self._block_characters = block
 
     @property
     def suffix(self) -> str:
@@ -52,18 +54,21 @@ class Source:
             raise self.error(None, f"is larger than {most:,} bytes; split it")
         return bytes(content)
 
-    @cached_property
-    def head(self) -> str:
-        """The first block, from which a reader learns the layout."""
-        return self._block(1)
+    def first_lines(self, most: int) -> list[str]:
+        """Lines from which a reader learns the layout. `blocks` still yields them."""
+        return self._head.split("\n", most)[:-1]
 
     def blocks(self) -> Iterator[tuple[int, str]]:
-        """Each block, the head included, after the number of its first line."""
-        line, block = 1, self.head
+        """Each block, after the number of its first line."""
+        line, block = 1, self._head
         while block:
             yield line, block
             line += block.count("\n")
             block = self._block(line)
+
+    @cached_property
+    def _head(self) -> str:
+        return self._block(1)
 
     @cached_property
     def _text(self) -> io.TextIOWrapper:
@@ -75,7 +80,7 @@ class Source:
     def _block(self, line: int) -> str:
         try:
             with _reading(self.name):
-                block = self._text.read(BLOCK_CHARACTERS)
+                block = self._text.read(self._block_characters)
                 rest = self._text.readline(limits.LINE_CHARACTERS)
             block += rest
             block.encode()
@@ -104,16 +109,16 @@ class Source:
 
 
 @contextmanager
-def opened(path: str, encoding: str, one_of_many: bool) -> Iterator[Source]:
-    """`path`, or standard input for `-`."""
+def opened(path: str, encoding: str, block: int, one_of_many: bool) -> Iterator[Source]:
+    """`path`, or standard input for `-`, to be read about `block` characters at a time."""
     name = "standard input" if path == "-" else str(path)
     with ExitStack() as files:
         with _reading(name):
             place = sys.stdin.fileno() if path == "-" else path
-            stream: Any = files.enter_context(open(place, "rb", closefd=path != "-"))  # noqa: PTH123
+            stream: Any = files.enter_context(open(place, "rb", closefd=path != "-"))
             if stream.peek(2).startswith(_GZIP_MAGIC):
                 stream = files.enter_context(gzip.open(stream))
-        yield Source(name, stream, encoding, one_of_many)
+        yield Source(name, stream, encoding, block, one_of_many)
 
 
 @contextmanager

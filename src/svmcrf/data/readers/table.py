@@ -53,7 +53,7 @@ class _Table:
             raise source.error(
                 1,
                 f"found no header with a column {wanted[0]!r} (the file starts "
-                f"{source.head[:60]!r}); add a header, name the label column, "
+                f"{''.join(source.first_lines(1))[:60]!r}); add a header, name the label column, "
                 "or set the format option if this is not a table",
             )
         self.source, self.header, self._tagging = source, header, tagging
