@@ -53,7 +53,12 @@ class Result:
 
     @property
     def name(self) -> str:
-        return self.method if self.features in ("", "none") else f"{self.method} {self.features}"
+        return f"{self.method} {self.feature_set}".strip()
+
+    @property
+    def feature_set(self) -> str:
+        """Empty for a first stage alone."""
+        return "" if self.features == "none" else self.features
 
     @property
     def metrics(self) -> list[str]:
@@ -62,8 +67,16 @@ class Result:
             name for name in self.folds[0].metrics if all(name in f.metrics for f in self.folds)
         ]
 
+    @property
+    def unconverged(self) -> list[int]:
+        """The folds on which the solver reached its iteration limit."""
+        return [fold.number for fold in self.folds if fold.curve and not fold.curve.converged]
+
+    def by_fold(self, metric: str) -> dict[int, float]:
+        return {fold.number: fold.metrics[metric] for fold in self.folds}
+
     def summary(self, metric: str) -> Summary:
-        return Summary.of([fold.metrics[metric] for fold in self.folds])
+        return Summary.of(list(self.by_fold(metric).values()))
 
 
 @dataclass(frozen=True)
@@ -88,3 +101,8 @@ class Study:
     quoted: tuple[Quoted, ...] = ()
     description: str = ""  # Markdown
     seconds: float = 0.0  # CPU time of all jobs; one that several results share counts once
+
+    @property
+    def cells(self) -> list[tuple[Result, str]]:
+        """Each result with each wanted metric that it has."""
+        return [(r, metric) for r in self.results for metric in self.metrics if metric in r.metrics]

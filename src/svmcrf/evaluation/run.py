@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from svmcrf.evaluation.results import Result
-from svmcrf.evaluation.tables import summary_table
+from svmcrf.evaluation.tables import convergence_warnings, summary_table
 
 
 def metrics_json(result: Result) -> str:
@@ -23,4 +23,5 @@ def metrics_json(result: Result) -> str:
 
 def closing_table(results: Sequence[Result]) -> str:
     """A row a result, with any published figures beside ours."""
-    return summary_table(results).text()
+    warnings = "".join(f"{warning}\n" for warning in convergence_warnings(results))
+    return summary_table(results).text() + warnings

@@ -26,7 +26,7 @@ def spans(
     """The spans in each reading, whose entries are positions in `labels`.
 
     A span is a longest run of one type in which no later item is a B or an S, and no earlier item
-    an E or an S. `strict` keeps only those that open with B or S and, under IOBES, close with E or S.
+    an E or an S. `strict` keeps those that open with B or S and, under IOBES, close with E or S.
     """
     require(mode in MODES, f"there is no span mode {mode!r}; use {' or '.join(MODES)}")
     prefixes = np.array([label[0] for label in labels])

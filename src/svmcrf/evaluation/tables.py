@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from svmcrf.evaluation.results import Result, Summary
@@ -15,6 +15,7 @@ TITLES = {
     "sequence_accuracy": "sequences wholly right",
     "span_f1": "span F1",
 }
+HEADLINE = ("accuracy_per_char", "accuracy_per_word", "span_f1")
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,24 @@ class Table:
         ]
 
 
-def summary_table(results: Sequence[Result]) -> Table:
-    """The accuracies and any span F1 of each result, each beside its published figure."""
+def summary_table(results: Sequence[Result], metrics: Sequence[str] = HEADLINE) -> Table:
+    """A row a result: each metric that applies, beside its published figure."""
     header, rows = ["method"], [[result.name] for result in results]
-    for metric in ("accuracy_per_char", "accuracy_per_word", "span_f1"):
+    for metric in metrics:
         header += [TITLES[metric], "paper"]
         for row, result in zip(rows, results, strict=True):
             ours = spread(result.summary(metric)) if metric in result.metrics else ""
             row += [ours, fraction(result.published.get(metric))]
     return Table(header, rows).without_empty_columns()
+
+
+def convergence_warnings(results: Sequence[Result]) -> list[str]:
+    return [
+        f"{result.name} ({result.dataset}, {result.protocol}) did not converge on "
+        f"{len(result.unconverged)} of {len(result.folds)} folds; raise crf.max_iterations."
+        for result in results
+        if result.unconverged
+    ]
 
 
 def fraction(value: float | None) -> str:
@@ -66,8 +76,8 @@ def signed(value: float) -> str:
     return f"{value:+z.4f}"
 
 
-def spread(summary: Summary) -> str:
-    return fraction(summary.mean) + ("" if summary.sd is None else f" ± {fraction(summary.sd)}")
+def spread(summary: Summary, mean: Callable[[float], str] = fraction) -> str:
+    return mean(summary.mean) + ("" if summary.sd is None else f" ± {fraction(summary.sd)}")
 
 
 def markdown_text(text: str) -> str:

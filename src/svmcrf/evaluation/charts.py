@@ -1,0 +1,107 @@
+"""Charts, as the text of SVG files. The same figures give the same bytes."""
+
+import io
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from itertools import cycle
+from textwrap import fill
+from typing import Any, cast
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from svmcrf.evaluation.results import Curve, Result
+from svmcrf.evaluation.tables import TITLES
+
+_BLUE, _RED, _GREY = "#2563a8", "#c0362c", "#8a929c"
+_COLOURS = (_BLUE, "#d98a1f", "#3d9970", "#8e5ea2", _RED, _GREY)
+_MARKERS = "os^Dv"
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": _GREY,
+    "axes.formatter.useoffset": False,
+    "axes.grid": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],
+    "font.size": 10,
+    "grid.color": "#e8ebef",
+    "legend.frameon": False,
+    "lines.markersize": 5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "svmcrf",  # fixes the elements' ids
+    "text.parse_math": False,  # `$` in a name is a dollar sign
+}
+
+
+def accuracy_by_fold(results: Sequence[Result]) -> str:
+    """A line a result, and a dotted one at its published mean."""
+    metric = "accuracy_per_char"
+    with _styled():
+        axes = _axes("fold", TITLES[metric])
+        lines = []
+        for result, colour, marker in zip(results, cycle(_COLOURS), cycle(_MARKERS)):
+            numbers, values = zip(*result.by_fold(metric).items(), strict=True)
+            lines += axes.plot(numbers, values, color=colour, marker=marker)
+            if metric in result.published:
+                axes.axhline(result.published[metric], color=colour, linestyle=":", linewidth=1.2)
+        axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
+        return _svg(axes, lines, [result.name for result in results])
+
+
+def training_curves(curves: Sequence[Curve]) -> str:
+    """A line a fold, red where the solver stopped before it had converged."""
+    with _styled():
+        axes = _axes("iteration", ", ".join(dict.fromkeys(curve.measure for curve in curves)))
+        legend = {}
+        for curve in sorted(curves, key=lambda curve: not curve.converged):  # red on top
+            (legend["converged" if curve.converged else "not converged"],) = axes.plot(
+                range(1, len(curve.values) + 1),
+                curve.values,
+                color=_BLUE if curve.converged else _RED,
+                alpha=0.6 if curve.converged else 1,
+                linewidth=1.2,
+                marker="." if len(curve.values) < 30 else "",
+            )
+        values = [value for curve in curves for value in curve.values]
+        if 0 < 100 * min(values) < max(values):
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+            axes.minorticks_off()
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        return _svg(axes, list(legend.values()), list(legend))
+
+
+def against_published(series: dict[str, list[tuple[float, float]]]) -> str:
+    """Named series of (published, ours), with the line on which the two are equal."""
+    with _styled():
+        axes = _axes("published", "ours", size=(6, 6))
+        lines = []
+        for points, colour, marker in zip(series.values(), cycle(_COLOURS), cycle(_MARKERS)):
+            published, ours = zip(*points, strict=True)
+            lines += axes.plot(published, ours, marker, color=colour, alpha=0.7)
+        values = [value for points in series.values() for point in points for value in point]
+        limits = min(values) - 0.02, max(values) + 0.02
+        axes.plot(limits, limits, color=_GREY, linewidth=1, zorder=1)
+        axes.set(xlim=limits, ylim=limits)
+        return _svg(axes, lines, list(series), columns=1)
+
+
+def _styled() -> AbstractContextManager[None]:
+    """Our style, whatever the user's matplotlibrc says."""
+    return style.context(_STYLE, after_reset=True)
+
+
+def _axes(across: str, up: str, size: tuple[float, float] = (5.2, 3.6)) -> Axes:
+    return Figure(size, layout="constrained").add_subplot(xlabel=across, ylabel=up)
+
+
+def _svg(axes: Axes, lines: list[Any], names: list[str], columns: int = 2) -> str:
+    figure = cast(Figure, axes.figure)
+    names = [fill(name, 60 // columns + 4, max_lines=2) for name in names]
+    figure.legend(lines, names, loc="outside lower center", ncols=columns)
+    out = io.StringIO()
+    figure.savefig(out, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return out.getvalue()

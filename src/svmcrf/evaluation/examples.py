@@ -1,0 +1,127 @@
+"""Test sequences to show: a few of each outcome, with the counts that say how usual each is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints, offsets_of
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.evaluation.predictions import Predictions
+
+Image = tuple[int, int]  # height, width
+
+SHADES = 4  # of ink
+_LARGEST_SIDE = 32  # a larger image is thinned to this many pixels
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """An image as SVG paths of unit squares, a path a shade, from the faintest to full ink."""
+
+    height: int
+    width: int
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Example:
+    """The items from `start` on of a sequence that has `length` in all."""
+
+    start: int
+    length: int
+    tokens: list[str]  # the first text column, or else the items' positions
+    drawings: list[Drawing]  # empty unless the inputs are images
+    readings: dict[str, list[str]]  # by name, `true` first
+
+    @property
+    def truth(self) -> list[str]:
+        return self.readings["true"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of `total` test sequences, `count` ended in the way that `title` says."""
+
+    title: str
+    count: int
+    total: int
+    examples: list[Example]
+
+
+def outcomes(
+    data: Sequences, predictions: Predictions, image: Image | None, each: int, items: int
+) -> list[Outcome]:
+    """The outcomes that occur, with up to `each` evenly spaced examples of up to `items` items."""
+    rows, offsets = (
+        data.rows(predictions.sequences),
+        offsets_of(data.lengths[predictions.sequences]),
+    )
+    truth = data.truth.take(rows)
+    if predictions.first_stage is None:
+        guesses = {"predicted": predictions.predicted}
+    else:
+        guesses = {"first stage": predictions.first_stage, "two-stage": predictions.predicted}
+    wrong = np.array([guess.coded_as(truth.values) != truth.codes for guess in guesses.values()])
+
+    def example(sequence: int) -> Example:
+        first, end = offsets[sequence : sequence + 2].tolist()
+        first_error = first + int(wrong[:, first:end].any(axis=0).argmax())
+        start = max(first, min(first_error - items // 4, end - items))
+        shown = slice(start, min(start + items, end))
+        columns = {"true": truth, **guesses}
+        return Example(
+            start - first,
+            end - first,
+            _tokens(data, rows[shown], start - first),
+            _drawings(data.numbers[rows[shown]], image),
+            {name: column.take(shown).strings() for name, column in columns.items()},
+        )
+
+    errors = np.add.reduceat(wrong, offsets[:-1], axis=1, dtype=np.int64)
+    return [
+        Outcome(title, len(found), len(holds), [example(s) for s in _evenly(found, each)])
+        for title, holds in _kinds(errors).items()
+        if len(found := np.flatnonzero(holds))
+    ]
+
+
+def _kinds(errors: Ints) -> dict[str, Ints]:
+    """Which sequences have each outcome, given each reading's errors in each sequence."""
+    if len(errors) == 1:
+        return {"Wholly right": errors[0] == 0, "With errors": errors[0] > 0}
+    before, after = errors
+    return {
+        "The second stage makes fewer errors": after < before,
+        "The second stage makes more errors": after > before,
+        "Both stages make as many errors": (after == before) & (after > 0),
+        "Both stages are right": after + before == 0,
+    }
+
+
+def _evenly(entries: Ints, most: int) -> list[int]:
+    return [int(part[len(part) // 2]) for part in np.array_split(entries, most) if len(part)]
+
+
+def _tokens(data: Sequences, rows: Ints, start: int) -> list[str]:
+    if data.text:
+        return next(iter(data.text.values())).take(rows).strings()
+    return [str(start + step + 1) for step in range(len(rows))]
+
+
+def _drawings(numbers: Floats | SparseRows, image: Image | None) -> list[Drawing]:
+    if image is None or numbers.shape[1] != image[0] * image[1]:
+        return []
+    pixels = numbers.scipy().toarray() if isinstance(numbers, SparseRows) else numbers
+    step = -(-max(image) // _LARGEST_SIDE)
+    pictures = np.nan_to_num(pixels).reshape(-1, *image)[:, ::step, ::step].astype(np.float64)
+    shades = np.rint(SHADES * (pictures - pictures.min()) / (np.ptp(pictures) or 1))
+    return [
+        Drawing(*picture.shape, tuple(_path(picture == shade + 1) for shade in range(SHADES)))
+        for picture in shades
+    ]
+
+
+def _path(inked: Ints) -> str:
+    """A rectangle for each run of ink in a row."""
+    edges = np.argwhere(np.diff(inked, axis=1, prepend=False, append=False)).reshape(-1, 4)
+    return "".join(f"M{left} {row}H{right}v1H{left}z" for row, left, _, right in edges.tolist())
