@@ -49,7 +49,7 @@ class FirstStage:
 
         def score(block: slice) -> None:
             with np.errstate(over="ignore", invalid="ignore"):
-                decisions = decide(inputs[block])
+                decisions = decide(block)
                 values[block] = 1 / (1 + np.exp(-decisions)) if self.probability else decisions
             require(
                 np.isfinite(values[block]).all(),
@@ -57,7 +57,7 @@ class FirstStage:
             )
 
         with threadpool_limits(1):
-            inputs, decide = self.preparation.apply(data), self.machines.decider()
+            decide = self.machines.decider(self.preparation.apply(data))
             map_threads(score, blocks(data.items), threads)
         return Scores(values, self.labels, self.pairwise, self.probability)
 

@@ -5,12 +5,14 @@ matrix from one matrix product; another product finds the items that its answer 
 margin, and those join the set. When none is left, the answer is the whole problem's.
 """
 
+from itertools import product
+
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.scorers import smo
-from svmcrf.scorers.kernels import KernelFunction, Matrix
-from svmcrf.scorers.machines import blocks, kernel_sums
+from svmcrf.scorers.kernels import Gram, Matrix
+from svmcrf.scorers.machines import blocks
 
 TOLERANCE = 1e-3  # LIBSVM's default
 LARGEST_GRAM = 5000  # items; LIBSVM's form of their kernel matrix takes 400 MB
@@ -21,25 +23,26 @@ _SETTLED = 0.3  # rough rounds end when the violators are this share of the supp
 _NEAR = 0.2  # items this far outside the margin join too, as the margin still moves
 
 
-def fit_kernel_svm(items: Matrix, signs: Floats, kernel: KernelFunction, cost: float) -> smo.Dual:
-    """The machine that LIBSVM would find on all the items, to its tolerance."""
-    left, right = kernel.left(items), kernel.right(items)
+def fit_kernel_svm(inputs: Matrix, whole: Gram, rows: Ints, signs: Floats, cost: float) -> smo.Dual:
+    """What LIBSVM finds for the inputs' `rows`, to its tolerance. `whole` is all inputs' matrix."""
+    gram = whole[rows, rows]
 
     def solve(chosen: Ints, tolerance: float) -> smo.Dual:
-        if len(chosen) > LARGEST_GRAM:
-            found, bias = smo.solve_rows(items[chosen], kernel, signs[chosen], cost, tolerance)
-        else:
-            gram = kernel.between(left[chosen], right[chosen])
-            found, bias = smo.solve_gram(gram, signs[chosen], cost, tolerance)
+        problem = signs[chosen], cost, tolerance
         coefficients = np.zeros(len(signs))
-        coefficients[chosen] = found
+        if len(chosen) > LARGEST_GRAM:
+            coefficients[chosen], bias = smo.solve_rows(inputs[rows[chosen]], gram.kernel, *problem)
+        else:
+            coefficients[chosen], bias = smo.solve_gram(gram[chosen, chosen], *problem)
         return coefficients, bias
 
     def margins_of(coefficients: Floats, bias: float) -> Floats:
         support = np.flatnonzero(coefficients)
-        vectors, weights = right[support], coefficients[support].astype(np.float32)
-        sums = [kernel_sums(kernel, left[block], vectors, weights) for block in blocks(len(signs))]
-        return signs * (np.concatenate(sums) + bias)
+        vectors, weights = gram[support, :], coefficients[support].astype(np.float32)
+        sums = np.full(len(signs), bias)
+        for items, part in product(blocks(len(signs), 1024), blocks(len(support))):
+            sums[items] += weights[part] @ vectors[part, items].values()
+        return signs * sums
 
     chosen = _spread_sample(signs)
     for _ in range(_ROUGH_ROUNDS):

@@ -1,11 +1,11 @@
 """LIBSVM's kernels, with coef0 = 0, each as one matrix product and one map over its entries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import require
 from svmcrf.settings import Kernel
 
@@ -18,10 +18,7 @@ _SINGLE_PRECISION_EXPONENT = 100.0  # past this gamma |x|^2, float32 loses dista
 
 @dataclass(frozen=True)
 class KernelFunction:
-    """k(x, z) = (gamma x.z)^degree, or exp(-gamma |x - z|^2) for `rbf`.
-
-    The matrix of k(x, z) is `between(left(x), right(z))`, so that rows are prepared only once.
-    """
+    """k(x, z) = (gamma x.z)^degree, or exp(-gamma |x - z|^2) for `rbf`."""
 
     name: Kernel
     gamma: float
@@ -29,34 +26,47 @@ class KernelFunction:
     def __post_init__(self) -> None:
         require(0 < self.gamma < np.inf, "the kernel's gamma is not a positive number")
 
-    def left(self, rows: Matrix) -> Matrix:
-        if self.name != "rbf":
-            return rows
-        rows, squares = self._with_squares(rows)
-        return _beside(rows, squares, np.ones_like(squares))
-
-    def right(self, rows: Matrix) -> Matrix:
-        if self.name != "rbf":
-            return rows * self.gamma
-        rows, squares = self._with_squares(rows)
-        return _beside(2 * rows, -np.ones_like(squares), -squares) * self.gamma
-
-    def between(self, left: Matrix, right: Matrix) -> Floats:
-        products = dense(left @ right.T)
+    def between(self, left: Matrix, right: Matrix) -> "Gram":
         if self.name == "rbf":
-            np.exp(products, out=products)
-        elif self.name == "quadratic":
-            np.square(products, out=products)
-        elif self.name == "cubic":
-            products *= np.square(products)
-        return products
+            # -|x - z|^2 = (x, |x|^2, 1) . (2 z, -1, -|z|^2)
+            (left, x2), (right, z2) = self._with_squares(left), self._with_squares(right)
+            left = _beside(left, x2, np.ones_like(x2))
+            right = _beside(2 * right, -np.ones_like(z2), -z2)
+        elif _all_bits(left) and _all_bits(right):
+            return Gram(self, _packed(left), _packed(right))
+        return Gram(self, left * self.gamma, right)
 
     def _with_squares(self, rows: Matrix) -> tuple[Matrix, Floats]:
-        squares = squared_lengths(rows)
-        if self.gamma * squares.max(initial=0) > _SINGLE_PRECISION_EXPONENT:
+        if self.gamma * squared_lengths(rows).max(initial=0) > _SINGLE_PRECISION_EXPONENT:
             rows = rows.astype(np.float64)
-            squares = squared_lengths(rows)
-        return rows, squares
+        return rows, squared_lengths(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Gram:
+    """A matrix of kernel values. Index it like an array, then compute only that part."""
+
+    kernel: KernelFunction
+    left: Matrix
+    right: Matrix
+
+    def __getitem__(self, part: tuple[Ints | slice, Ints | slice]) -> "Gram":
+        return replace(self, left=self.left[part[0]], right=self.right[part[1]])
+
+    def values(self) -> Floats:
+        if self.left.dtype == np.uint32:
+            from svmcrf.scorers.compiled import common_bits
+
+            products = common_bits(self.left, self.right, self.kernel.gamma)
+        else:
+            products = np.ascontiguousarray(dense(self.left @ self.right.T))
+        if self.kernel.name == "rbf":
+            np.exp(products, out=products)
+        elif self.kernel.name == "quadratic":
+            np.square(products, out=products)
+        elif self.kernel.name == "cubic":
+            products *= np.square(products)
+        return products
 
 
 def is_dense(rows: Matrix) -> bool:
@@ -69,6 +79,15 @@ def dense(rows: Matrix) -> Floats:
 
 def squared_lengths(rows: Matrix) -> Floats:
     return np.einsum("ij,ij->i", rows, rows) if is_dense(rows) else (rows * rows).sum(axis=1)
+
+
+def _all_bits(rows: Matrix) -> bool:
+    return is_dense(rows) and rows.dtype == np.float32 and bool(((rows == 0) | (rows == 1)).all())
+
+
+def _packed(bits: Floats) -> Ints:
+    padded = np.pad(bits == 1, ((0, 0), (0, -bits.shape[1] % 128)))
+    return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint32)
 
 
 def _beside(rows: Matrix, *columns: Floats) -> Matrix:

@@ -29,14 +29,13 @@ class Landmarks:
         require_room(items, min(count, items), "coordinates", "lower svm.landmarks")
         vectors = inputs[np.random.default_rng(seed).permutation(items)[:count]]
         exact = vectors.astype(np.float64)
-        sizes, axes = np.linalg.eigh(kernel.between(kernel.left(exact), kernel.right(exact)))
+        sizes, axes = np.linalg.eigh(kernel.between(exact, exact).values())
         kept = sizes > _RANK_FLOOR * sizes[-1]
         return cls(kernel, vectors, (axes[:, kept] / np.sqrt(sizes[kept])).astype(np.float32))
 
     def coordinates(self, inputs: Matrix) -> Floats:
-        right = self.kernel.right(self.vectors)
         result = np.empty((inputs.shape[0], self.whitening.shape[1]), np.float32)
-        for block in blocks(len(result)):
-            similarities = self.kernel.between(self.kernel.left(inputs[block]), right)
-            result[block] = similarities @ self.whitening
+        for block in blocks(len(result), 2048):
+            gram = self.kernel.between(inputs[block], self.vectors)
+            result[block] = gram.values() @ self.whitening
         return result

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints, require_array, require_indices
+from svmcrf.arrays import Floats, require_array
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
 from svmcrf.scorers.kernels import KernelFunction, Matrix
 
-ITEMS_A_BLOCK = 512
-VECTORS_A_BLOCK = 256  # with the items above, a block of kernel values fits the processor's cache
+BLOCK = 256  # rows at a time, so that a square of kernel values stays in the processor's cache
 
-Decide = Callable[[Matrix], Floats]
-"""From a block of items to their (items, machines) decision values."""
+Decide = Callable[[slice], Floats]
+"""From a block of the inputs' rows to their (items, machines) decision values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,73 +31,53 @@ class LinearMachines:
     def width(self) -> int:
         return len(self.weights)
 
-    def decider(self) -> Decide:
-        return lambda items: items @ self.weights + self.bias
-
-
-@dataclass(frozen=True, eq=False)
-class VectorGroup:
-    """Support vectors that serve the same machines: a label's, or all of them."""
-
-    vectors: Floats | SparseRows  # float32 (vectors, columns)
-    machines: Ints  # int32
-    coefficients: Floats  # float32 (machines, vectors)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.vectors, SparseRows):
-            require_array("the support vectors", self.vectors, np.float32, None, None)
-        require_array("the support vectors' machines", self.machines, np.int32, None)
-        shape = len(self.machines), self.vectors.shape[0]
-        require_array("the support vectors' coefficients", self.coefficients, np.float32, *shape)
+    def decider(self, inputs: Matrix) -> Decide:
+        return lambda block: inputs[block] @ self.weights + self.bias
 
 
 @dataclass(frozen=True, eq=False)
 class KernelMachines:
-    """f(x) = bias + the sum over support vectors z of coefficient(z) k(x, z).
+    """f(x) = bias + the sum over support vectors z of coefficient(z) k(z, x).
 
-    Of the L (L - 1) / 2 pairs of labels, a vector serves only its own label's L - 1. Grouping
-    the vectors by label leaves all the other coefficients, which are zero, out of the products.
+    The machines share their vectors, so each kernel value is computed once. A vector serves few
+    machines, and the sums are kept in float64 because their terms all but cancel.
     """
 
     kernel: KernelFunction
-    groups: tuple[VectorGroup, ...]
+    vectors: Floats | SparseRows  # float32 (vectors, columns)
+    coefficients: SparseRows  # (vectors, machines)
     bias: Floats  # float32 (machines,)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.vectors, SparseRows):
+            require_array("the support vectors", self.vectors, np.float32, None, None)
         require_array("the machines' biases", self.bias, np.float32, None)
-        widths = {group.vectors.shape[1] for group in self.groups}
-        require(len(widths) == 1, "the support vectors differ in width")
-        for group in self.groups:
-            require_indices("the support vectors' machines", group.machines, len(self.bias))
+        fits = self.coefficients.shape == (self.vectors.shape[0], len(self.bias))
+        require(fits, "the support vectors and their coefficients differ in number")
 
     @property
     def width(self) -> int:
-        return self.groups[0].vectors.shape[1]
+        return self.vectors.shape[1]
 
-    def decider(self) -> Decide:
-        vectors = [self.kernel.right(as_matrix(group.vectors)) for group in self.groups]
+    def decider(self, inputs: Matrix) -> Decide:
+        from svmcrf.scorers.compiled import add_weighted
 
-        def decide(items: Matrix) -> Floats:
-            left = self.kernel.left(items)
-            values = np.zeros((len(self.bias), items.shape[0]))
-            for group, right in zip(self.groups, vectors, strict=True):
-                values[group.machines] += kernel_sums(self.kernel, left, right, group.coefficients)
-            return values.T + self.bias
+        gram, weights = self.kernel.between(as_matrix(self.vectors), inputs), self.coefficients
+
+        def decide(block: slice) -> Floats:
+            strip = gram[:, block]
+            sums = np.zeros((len(self.bias), strip.right.shape[0]))
+            for vectors in blocks(weights.shape[0]):
+                starts = weights.starts[vectors.start : vectors.stop + 1]
+                add_weighted(
+                    sums, strip[vectors, :].values(), starts, weights.columns, weights.values
+                )
+            return sums.T + self.bias
 
         return decide
 
 
-def kernel_sums(
-    kernel: KernelFunction, left: Matrix, right: Matrix, coefficients: Floats
-) -> Floats:
-    """coefficients @ k(right, left), in short float32 sums that are added up in float64."""
-    sums = np.zeros((*coefficients.shape[:-1], left.shape[0]))
-    for vectors in blocks(right.shape[0], VECTORS_A_BLOCK):
-        sums += coefficients[..., vectors] @ kernel.between(right[vectors], left)
-    return sums
-
-
-def blocks(count: int, size: int = ITEMS_A_BLOCK) -> list[slice]:
+def blocks(count: int, size: int = BLOCK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 

@@ -1,6 +1,7 @@
 """One binary SVM from LIBSVM, called on arrays, which its own binding copies entry by entry."""
 
 import ctypes
+import threading
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,26 @@ from libsvm.svm import libsvm, svm_node, svm_parameter, svm_problem
 from scipy.sparse import csr_array
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.scorers.kernels import DEGREES, KernelFunction, Matrix
+from svmcrf.scorers.kernels import DEGREES, Gram, KernelFunction, Matrix
+from svmcrf.scorers.machines import blocks
 
 _NODE = np.dtype(svm_node)
 _CACHE_MEGABYTES = 300
+_KEPT_NODES = 2**22  # 64 MB
+_thread = threading.local()
 
 Dual = tuple[Floats, float]
 """Each item's coefficient, which is its sign times its alpha, and the bias."""
 
 
-def solve_gram(gram: Floats, signs: Floats, cost: float, tolerance: float) -> Dual:
-    """From the items' kernel matrix."""
+def solve_gram(gram: Gram, signs: Floats, cost: float, tolerance: float) -> Dual:
+    """From the items' kernel matrix, which LIBSVM reads by position after each item's number."""
     count = len(signs)
-    nodes = np.empty((count, count + 1), _NODE)  # LIBSVM reads these by position, not by index
-    nodes["value"][:, 0] = np.arange(1, count + 1)
-    nodes["value"][:, 1:] = gram
+    nodes = _room_for(count * (count + 1))
+    table = nodes["value"].reshape(count, count + 1)
+    table[:, 0] = np.arange(1, count + 1)
+    for block in blocks(count):
+        table[block, 1:] = gram[block, :].values()
     return _train(nodes, np.arange(count) * (count + 1), signs, f"-t 4 -c {cost} -e {tolerance}")
 
 
@@ -38,6 +44,15 @@ def solve_rows(
     form = "-t 2" if kernel.name == "rbf" else f"-t 1 -d {DEGREES[kernel.name]}"
     options = f"{form} -g {kernel.gamma} -c {cost} -e {tolerance}"
     return _train(nodes, rows.indptr[:-1] + np.arange(len(signs)), signs, options)
+
+
+def _room_for(count: int) -> Any:
+    """Nodes in memory that this thread reuses: fresh pages cost more than solving does."""
+    if count > _KEPT_NODES:
+        return np.empty(count, _NODE)
+    if not hasattr(_thread, "nodes"):
+        _thread.nodes = np.empty(_KEPT_NODES, _NODE)
+    return _thread.nodes[:count]
 
 
 def _train(nodes: Any, starts: Ints, signs: Floats, options: str) -> Dual:

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints
 from svmcrf.scorers.kernels import KernelFunction, Matrix, is_dense
 from svmcrf.settings import SvmSettings
 
-Solver = Callable[[Matrix, Floats], tuple[Floats, float]]
-"""From items and their signs to weights and a bias.
+Solver = Callable[[Ints, Floats], tuple[Floats, float]]
+"""From some of the inputs' rows, and their signs, to weights and a bias.
 
-The weights are one an item for a kernel SVM, and one a column for every other machine.
+The weights are one a row for a kernel SVM, and one a column for every other machine.
 """
 
 _DEFAULT_COSTS = {"linear": 150.0, "quadratic": 250.0, "cubic": 450.0, "rbf": 5.0}
@@ -26,46 +26,55 @@ def is_kernel_svm(settings: SvmSettings) -> bool:
 def choose_solver(settings: SvmSettings, kernel: KernelFunction, inputs: Matrix) -> Solver:
     narrow = is_dense(inputs) and inputs.shape[1] <= _NEWTON_COLUMNS
     if settings.model == "logistic":
-        return _logistic_solver(settings.C or 1.0, narrow)
+        return _logistic_solver(inputs, settings.C or 1.0, narrow)
     cost = settings.C or _DEFAULT_COSTS[settings.kernel]
     if is_kernel_svm(settings):
         from svmcrf.scorers.kernel_svm import fit_kernel_svm
 
-        return partial(fit_kernel_svm, kernel=kernel, cost=cost)
+        return partial(fit_kernel_svm, inputs, kernel.between(inputs, inputs), cost=cost)
     if settings.landmarks or narrow:
         from svmcrf.scorers.linear_svm import fit_hinge, fit_squared_hinge
 
-        return partial(fit_squared_hinge if settings.landmarks else fit_hinge, cost=cost)
-    return _wide_linear_solver(cost)
+        fit = fit_squared_hinge if settings.landmarks else fit_hinge
+        return lambda rows, signs: fit(_taken(inputs, rows), signs, cost)
+    return _wide_linear_solver(inputs, kernel, cost)
 
 
-def _logistic_solver(cost: float, narrow: bool) -> Solver:
+def _logistic_solver(inputs: Matrix, cost: float, narrow: bool) -> Solver:
     from sklearn.linear_model import LogisticRegression
 
     method = "newton-cholesky" if narrow else "newton-cg"
 
-    def solve(items: Matrix, signs: Floats) -> tuple[Floats, float]:
+    def solve(rows: Ints, signs: Floats) -> tuple[Floats, float]:
         model = LogisticRegression(C=cost, solver=method, tol=1e-6)
-        model.fit(items.astype(np.float64), signs)
+        model.fit(_taken(inputs, rows).astype(np.float64), signs)
         return model.coef_[0], model.intercept_[0]
 
     return solve
 
 
-def _wide_linear_solver(cost: float) -> Solver:
+def _wide_linear_solver(inputs: Matrix, kernel: KernelFunction, cost: float) -> Solver:
     """LIBSVM while the items' kernel matrix fits in memory, and LIBLINEAR beyond that."""
     from sklearn.svm import LinearSVC
 
     from svmcrf.scorers.kernel_svm import LARGEST_GRAM, fit_kernel_svm
 
-    def solve(items: Matrix, signs: Floats) -> tuple[Floats, float]:
-        if len(signs) <= LARGEST_GRAM:
-            coefficients, bias = fit_kernel_svm(items, signs, KernelFunction("linear", 1.0), cost)
+    gram = kernel.between(inputs, inputs)
+
+    def solve(rows: Ints, signs: Floats) -> tuple[Floats, float]:
+        items = inputs[rows]
+        if len(rows) <= LARGEST_GRAM:
+            coefficients, bias = fit_kernel_svm(inputs, gram, rows, signs, cost)
             return coefficients @ items, bias
-        if not is_dense(items):
+        if not is_dense(items):  # LIBLINEAR takes no wider indices
             items.indices, items.indptr = np.int32(items.indices), np.int32(items.indptr)
         # The primal method: the dual one draws on a random generator that all threads share.
         model = LinearSVC(C=cost, dual=False).fit(items, signs)
         return model.coef_[0], model.intercept_[0]
 
     return solve
+
+
+def _taken(inputs: Matrix, rows: Ints) -> Matrix:
+    """The rows, which are in order, with no copy if they are all."""
+    return inputs if len(rows) == inputs.shape[0] else inputs[rows]

@@ -12,7 +12,7 @@ from svmcrf.errors import require
 from svmcrf.parallel import map_threads
 from svmcrf.scorers.kernels import DEGREES, KernelFunction, Matrix, is_dense, squared_lengths
 from svmcrf.scorers.landmarks import Landmarks
-from svmcrf.scorers.machines import KernelMachines, LinearMachines, VectorGroup
+from svmcrf.scorers.machines import KernelMachines, LinearMachines
 from svmcrf.scorers.preparation import Preparation, require_room
 from svmcrf.scorers.solvers import choose_solver, is_kernel_svm
 from svmcrf.settings import SvmSettings
@@ -77,7 +77,7 @@ class Problems:
             if len(np.unique(signs)) < 2:
                 weights, bias = np.zeros(0), signs[:1].sum() * _UNOPPOSED[self.settings.model]
             else:
-                weights, bias = solver(inputs[rows] if self.pairwise else inputs, signs)
+                weights, bias = solver(rows, signs)
             bar.update()
             used = np.flatnonzero(weights)
             return rows[used] if is_kernel_svm(self.settings) else used, weights[used], bias
@@ -110,36 +110,33 @@ class Problems:
         values = np.concatenate([shard.weights.values for shard in shards])
 
         if is_kernel_svm(self.settings):
-            owners = self.codes[places] if self.pairwise else np.zeros_like(places)
-            by_owner = np.argsort(owners, kind="stable")
-            parts = np.split(by_owner, np.flatnonzero(np.diff(owners[by_owner])) + 1)
-            groups = (self._group(machines[part], places[part], values[part]) for part in parts)
-            return KernelMachines(self.kernel, tuple(groups), bias)
+            # Label by label, so that neighbouring vectors serve the same few machines.
+            keys = self.codes[places].astype(np.int64) * self.width + places
+            distinct, counts = np.unique(keys, return_counts=True)
+            entries = np.lexsort((machines, keys))
+            coefficients = SparseRows(
+                offsets_of(counts), machines[entries].astype(np.int32), values[entries], self.count
+            )
+            vectors = self.inputs[distinct % self.width]
+            return KernelMachines(self.kernel, _storable(vectors), coefficients, bias)
         weights = np.zeros((self.width, self.count), np.float32)
         weights[places, machines] = values
         if self.landmarks is None:
             return LinearMachines(weights, bias)
+        from scipy.sparse import csr_array
+
         with threadpool_limits(1):
-            coefficients = weights.T @ self.landmarks.whitening.T
-        everyone = np.arange(self.count, dtype=np.int32)
-        group = VectorGroup(_storable(self.landmarks.vectors), everyone, coefficients)
-        return KernelMachines(self.kernel, (group,), bias)
+            coefficients = SparseRows.of(csr_array(self.landmarks.whitening @ weights))
+        return KernelMachines(self.kernel, _storable(self.landmarks.vectors), coefficients, bias)
 
     def _sides(self, machine: int) -> tuple[Ints, Floats]:
         """A machine's items, and 1 or -1 for each."""
         if self.pairwise:
             positive, negative = self.pairs[machine]
-            rows = np.concatenate((self.members[positive], self.members[negative]))
+            rows = np.sort(np.concatenate((self.members[positive], self.members[negative])))
         else:
             positive, rows = machine, np.arange(len(self.codes))
         return rows, np.where(self.codes[rows] == positive, np.float32(1), np.float32(-1))
-
-    def _group(self, machines: Ints, items: Ints, values: Floats) -> VectorGroup:
-        machines, rows = np.unique(machines, return_inverse=True)
-        items, columns = np.unique(items, return_inverse=True)
-        coefficients = np.zeros((len(machines), len(items)), np.float32)
-        coefficients[rows, columns] = values
-        return VectorGroup(_storable(self.inputs[items]), machines.astype(np.int32), coefficients)
 
 
 def _kernel(settings: SvmSettings, inputs: Matrix) -> KernelFunction:
