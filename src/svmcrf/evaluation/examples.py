@@ -115,8 +115,9 @@ def _drawings(numbers: Floats | SparseRows, image: Image | None) -> list[Drawing
     step = -(-max(image) // _LARGEST_SIDE)
     pictures = np.nan_to_num(pixels).reshape(-1, *image)[:, ::step, ::step].astype(np.float64)
     shades = np.rint(SHADES * (pictures - pictures.min()) / (np.ptp(pictures) or 1))
+    height, width = shades.shape[1:]
     return [
-        Drawing(*picture.shape, tuple(_path(picture == shade + 1) for shade in range(SHADES)))
+        Drawing(height, width, tuple(_path(picture == shade + 1) for shade in range(SHADES)))
         for picture in shades
     ]
 

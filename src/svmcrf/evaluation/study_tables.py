@@ -22,7 +22,7 @@ def results(study: Study) -> dict[str, Table]:
 
     Where a data set has no published figures to show, its protocols are one table's columns.
     """
-    tables = {}
+    tables: dict[str, Table] = {}
     for dataset, runs in _grouped(study.results, lambda run: run.dataset).items():
         protocols = _grouped(runs, lambda run: run.protocol)
         quoted = [row for row in study.quoted if row.dataset == dataset]
