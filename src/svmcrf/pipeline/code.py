@@ -1,0 +1,83 @@
+"""Which source files and libraries a job's results depend on, found by following its imports."""
+
+import functools
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from svmcrf.pipeline.checksums import digest
+
+PACKAGE = Path(__file__).parent.parent
+
+_IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
+_LIBRARIES = {
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "numba": "numba",
+    "sklearn": "scikit-learn",
+    "libsvm": "libsvm-official",
+    "pycrfsuite": "python-crfsuite",
+    "matplotlib": "matplotlib",
+}
+# Keys hold the settings' values, so one more setting in one section leaves the others cached.
+_NEVER_HASHED = ("svmcrf.settings",)
+
+
+def modules(entry: str, unused: tuple[str, ...] = ()) -> set[str]:
+    """Every module that `entry` can import, in functions too, short of those under `unused`."""
+    found: set[str] = set()
+    pending = [entry]
+    while pending:
+        name = pending.pop()
+        if name not in found and not name.startswith(unused + _NEVER_HASHED):
+            found.add(name)
+            pending += _imports(name)
+    return found
+
+
+def source_files(entry: str, unused: tuple[str, ...] = ()) -> list[Path]:
+    """Those modules' files, and the `templates` folder beside any that renders one."""
+    files = set()
+    for name in modules(entry, unused):
+        if (path := _path(name)).is_file():
+            files.add(path)
+            if "jinja2" in _imports(name):
+                files.update(path.parent.glob("templates/*.*"))
+    return sorted(files)
+
+
+@functools.cache
+def fingerprint(entry: str, unused: tuple[str, ...] = ()) -> dict[str, str]:
+    """A hash of the source text under `code`, and each numeric library's version."""
+    texts = {str(path.relative_to(PACKAGE)): _text(path) for path in source_files(entry, unused)}
+    libraries = sorted(_LIBRARIES[name] for name in modules(entry, unused) if name in _LIBRARIES)
+    return {"code": digest(texts)} | {name: _version(name) for name in libraries}
+
+
+@functools.cache
+def _imports(name: str) -> list[str]:
+    """The package's own modules in full, and others by their top-level name."""
+    path = _path(name)
+    if not path.is_file():
+        return []
+    found = []
+    for plain, source, members in _IMPORT.findall(_text(path)):
+        module = plain or source
+        if not module.startswith("svmcrf"):
+            found.append(module.partition(".")[0])
+        else:
+            names = [module, *(f"{module}.{member}" for member in re.findall(r"\w+", members))]
+            found += [name for name in names if _path(name).is_file()]
+    return found
+
+
+def _path(name: str) -> Path:
+    return PACKAGE.parent / f"{name.replace('.', '/')}.py"
+
+
+@functools.cache
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+_version = functools.cache(version)

@@ -1,0 +1,75 @@
+"""What a running job is given: its values, its input files and a folder for its outputs."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from svmcrf.arrays import Ints
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import Sequences
+from svmcrf.settings import Candidates, Settings
+from svmcrf.storage import archive
+from svmcrf.storage.atomic import write_text
+
+Stored = TypeVar("Stored")
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The positions of the sequences to fit on, and of those to apply the result to."""
+
+    fit: Ints
+    apply: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    by_name: dict[str, Part]  # `fold-0`, `fold-0-validation`, ..., `all`
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: Path
+    values: dict[str, Any]
+    inputs: dict[str, Path]  # by role
+    threads: int
+
+    def load(self, role: str, expected: type[Stored]) -> Stored:
+        return archive.load(self.inputs[role], expected)
+
+    def optional(self, role: str, expected: type[Stored]) -> Stored | None:
+        return self.load(role, expected) if role in self.inputs else None
+
+    def save(self, name: str, value: Any) -> None:
+        archive.save(self.folder / name, value)
+
+    def load_json(self, role: str) -> Any:
+        return json.loads(self.inputs[role].read_bytes())
+
+    def save_json(self, name: str, value: Any) -> None:
+        write_text(self.folder / name, json.dumps(value, indent=1) + "\n")
+
+    def sequences(self, side: str) -> Sequences:
+        """The `fit` or the `apply` side of this job's part."""
+        part = self.load("parts", Parts).by_name[self.values["part"]]
+        return self.load("data", Sequences).take(getattr(part, side))
+
+    def scores(self, side: str) -> Scores | None:
+        return self.optional(f"{side}_scores", Scores)
+
+    def settings(self) -> Settings:
+        """The job's settings, with what was chosen on validation data."""
+        values = dict(self.values.get("settings", {}))
+        for role in ("svm_choice", "crf_choice"):
+            if role in self.inputs:
+                values |= self.load_json(role)["values"]
+        return Settings().updated({key: _frozen(value) for key, value in values.items()})
+
+    def candidates(self) -> Candidates:
+        return {key: list(map(_frozen, options)) for key, options in self.values["candidates"]}
+
+
+def _frozen(value: Any) -> Any:
+    """JSON has no tuples."""
+    return tuple(value) if isinstance(value, list) else value
