@@ -18,6 +18,7 @@ FeatureSet = Literal[
     "none",
     "chain",
     "two-stage",
+    "transitions",
     "hoefel-12",
     "hoefel-134",
     "hoefel-345",
@@ -44,6 +45,7 @@ class SvmSettings:
     landmarks: Count | None = None  # a Nystroem approximation of the kernel, for large data
     scale: bool = False  # standardise each column
     image: tuple[Count, Count] | None = None  # the columns are pixels: (height, width)
+    straighten: bool = False  # centre the image, remove its slant, and even out its size
     smooth: NonNegative = 0.0  # width of a Gaussian blur of the image, in pixels
     directions: Annotated[int, Ge(0), Le(32)] = 0  # read the image's edges in this many directions
     pca: Count | None = None  # keep this many principal components
