@@ -71,8 +71,12 @@ def test_published_and_quoted_figures_stand_beside_ours(tables):
             ["method", "features", "source", "ours", "published", "difference"],
             ["crf", "chain", "", "0.8000 ± 0.1000", "0.7945", "+0.0055"],
             ["lr", "", "", "0.7500 †", "", ""],
-            ["m3n", "", "Taskar", "", "0.8700", ""],
-        ]
+            ["m3n", "", "Taskar", "", "0.87", ""],
+        ],
+        ("Results", "ocr, large: accuracy per character"): [
+            ["method", "source", "published"],
+            ["cgm-3", "quoted", "0.9730"],
+        ],
     }
 
 
@@ -107,8 +111,8 @@ def test_validations_picks_are_judged_on_test(tables):
         result("crf", [0.2, 0.2, 0.4], "f2", validation_loss=[0.3, 0.3, 0.3]),
         result("ssvm", [0.0, 0.0, 0.0], "f1", validation_loss=[0.0, 0.0, 0.0]),
     )
-    assert found["Feature sets chosen by validation", "ocr, small"][1:] == [
-        ["crf", "f2", "f1", "2 of 3", "0.2000"]
+    assert found["Feature sets chosen by validation", "ocr"][1:] == [
+        ["small", "crf", "f2", "f1", "2 of 3", "0.2000"]
     ]
 
 
@@ -122,7 +126,7 @@ def test_times_keep_the_stages_apart(tables, tmp_path):
     )
     assert found["Time", "ocr"][1:] == [
         ["svm+crf", "chain", "3.0", "27.0", "9.0", "4.0", "10.0", "2.5"],
-        ["svm", "", "2.5", "", "", "", "", ""],
+        ["svm", "", "2.0", "", "", "0.5", "", ""],
     ]
     assert re.search(r"1\.5 CPU minutes.*1,200 MB", (tmp_path / "README.md").read_text("utf-8"))
 

@@ -79,7 +79,8 @@ def _page(study: Study, has_plot: bool) -> Iterator[str]:
         "Time",
         f"All jobs together took {study.seconds / 60:,.1f} CPU minutes, and the largest used "
         f"{peak:,.0f} MB. Below are the mean CPU seconds to train and test on one fold. "
-        "A first stage that several methods share is trained once, and is shown with each.",
+        "A first stage that several methods share is trained once, and is shown with each. "
+        "Where it stands alone, the second stage is just its vote.",
         study_tables.times(study),
     )
 

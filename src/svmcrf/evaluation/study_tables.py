@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from statistics import fmean
 from typing import TypeVar
 
@@ -23,18 +24,15 @@ def results(study: Study) -> dict[str, Table]:
     Where a data set has no published figures to show, its protocols are one table's columns.
     """
     tables: dict[str, Table] = {}
-    for dataset, runs in _grouped(study.results, lambda run: run.dataset).items():
-        protocols = _grouped(runs, lambda run: run.protocol)
-        quoted = [row for row in study.quoted if row.dataset == dataset]
-        metrics = [metric for metric in study.metrics if any(metric in r.metrics for r in runs)]
-        if len(protocols) > 1 and not quoted and not any(run.published for run in runs):
-            tables |= {f"{dataset}: {TITLES[m]}": _by_protocol(runs, m) for m in metrics}
+    everything: list[Result | Quoted] = [*study.results, *study.quoted]
+    for dataset, rows in _grouped(everything, lambda row: row.dataset).items():
+        protocols = _grouped(rows, lambda row: row.protocol)
+        if len(protocols) > 1 and not any(row.published for row in rows):
+            runs = [row for row in rows if isinstance(row, Result)]
+            tables |= {f"{dataset}: {TITLES[m]}": _by_protocol(runs, m) for m in study.metrics}
             continue
-        for protocol, rows in protocols.items():
-            others = [row for row in quoted if row.protocol == protocol]
-            for metric in metrics:
-                heading = f"{dataset}, {protocol}: {TITLES[metric]}"
-                tables[heading] = _beside_published(rows, others, metric)
+        for (protocol, alike), metric in product(protocols.items(), study.metrics):
+            tables[f"{dataset}, {protocol}: {TITLES[metric]}"] = _beside_published(alike, metric)
     return tables
 
 
@@ -68,7 +66,8 @@ def feature_set_picks(study: Study) -> dict[str, Table]:
     """For each method that was validated with several feature sets."""
     validated = [r for r in study.results if all(f.validation_loss is not None for f in r.folds)]
     rows: dict[str, list[list[str]]] = {}
-    for (setting, method), runs in _grouped(validated, lambda r: (_setting(r), r.method)).items():
+    rivals = _grouped(validated, lambda run: (run.dataset, run.protocol, run.method))
+    for (dataset, protocol, method), runs in rivals.items():
         by_number = _grouped((fold for run in runs for fold in run.folds), lambda f: f.number)
         contests = [folds for folds in by_number.values() if len(folds) == len(runs)]
         if len(runs) < 2 or not contests:
@@ -80,9 +79,9 @@ def feature_set_picks(study: Study) -> dict[str, Table]:
         )
         best = [_least(runs, contests, loss) for loss in (_validation_loss, _test_loss)]
         figures = f"{hits} of {len(contests)}", fraction(fmean(map(_test_loss, picks)))
-        rows.setdefault(setting, []).append([method, *best, *figures])
-    header = "method", "best on validation", "best on test", "right picks", "the picks' test loss"
-    return _tables(header, rows, names=3)
+        rows.setdefault(dataset, []).append([protocol, method, *best, *figures])
+    header = "best on validation", "best on test", "right picks", "the picks' test loss"
+    return _tables(("protocol", "method", *header), rows, names=4)
 
 
 def times(study: Study) -> dict[str, Table]:
@@ -90,26 +89,24 @@ def times(study: Study) -> dict[str, Table]:
     return {name: _times(runs) for name, runs in _grouped(timed, lambda r: r.dataset).items()}
 
 
-def _beside_published(runs: list[Result], quoted: list[Quoted], metric: str) -> Table:
+def _beside_published(entries: list[Result | Quoted], metric: str) -> Table:
     rows = []
-    for run in runs:
-        if metric in run.metrics:
-            published = run.published.get(metric)
-            gap = "" if published is None else signed(run.summary(metric).mean - published)
-            rows.append([*_names(run), "", _ours(run, metric), fraction(published), gap])
-    rows += [
-        [row.method, "", row.source or "quoted", "", fraction(row.published[metric]), ""]
-        for row in quoted
-        if metric in row.published
-    ]
+    for entry in entries:
+        published = entry.published.get(metric)
+        if isinstance(entry, Result) and metric in entry.metrics:
+            gap = "" if published is None else signed(entry.summary(metric).mean - published)
+            rows.append([*_names(entry), "", _ours(entry, metric), fraction(published), gap])
+        elif isinstance(entry, Quoted) and published is not None:
+            figure = fraction(published).removesuffix("00")  # some were given to two places
+            rows.append([entry.method, "", entry.source or "quoted", "", figure, ""])
     return Table((*_NAMES, "source", "ours", "published", "difference"), rows, names=3)
 
 
 def _by_protocol(runs: list[Result], metric: str) -> Table:
     protocols = list(_grouped(runs, lambda run: run.protocol))
     rows = []
-    for names, alike in _grouped(runs, _names).items():
-        cells = {run.protocol: _ours(run, metric) for run in alike if metric in run.metrics}
+    for names, alike in _grouped((run for run in runs if metric in run.metrics), _names).items():
+        cells = {run.protocol: _ours(run, metric) for run in alike}
         rows.append([*names, *(cells.get(protocol, "") for protocol in protocols)])
     return Table((*_NAMES, *protocols), rows, names=2)
 
@@ -132,13 +129,9 @@ def _times(runs: list[Result]) -> Table:
 
 
 def _seconds(run: Result, first: bool) -> float:
-    """The mean time of a stage. With no features, all the time is the first stage's."""
-
-    def is_first(stage: str) -> bool:
-        return stage in _FIRST_STAGE or run.features == "none"
-
-    spent = (time for f in run.folds for key, time in f.seconds.items() if is_first(key) == first)
-    return sum(spent) / len(run.folds)
+    """A fold's mean time in the first stage, or else in the second."""
+    spent = (entry for fold in run.folds for entry in fold.seconds.items())
+    return sum(time for stage, time in spent if (stage in _FIRST_STAGE) == first) / len(run.folds)
 
 
 def _least(runs: list[Result], contests: list[list[Fold]], loss: Callable[[Fold], float]) -> str:
