@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from svmcrf.evaluation.results import Result, Summary
 
@@ -93,7 +92,6 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
     return out.getvalue()
 
 
-@lru_cache(maxsize=2**16, typed=True)  # a table of predictions repeats a few values
 def _cell(value: str | float | None) -> str | float | None:
     if isinstance(value, str):
         text = value.replace("\r", " ")
