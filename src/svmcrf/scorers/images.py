@@ -1,31 +1,83 @@
 """Inputs for items whose columns are the pixels of an image, row by row."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from svmcrf.arrays import Floats
+from svmcrf.errors import require
 from svmcrf.scorers.machines import blocks
 
+_SPREAD = 0.26  # the ink's standard deviation in a standard image, as a share of its side
+_RESIZING = 0.6  # 1 would stretch every image to that spread, and an l into a blot
+_STROKE = 0.3  # the variance that a stroke has of its own, in square pixels
 _STRIDE = 2  # edges are summed around every second pixel, down and across
 _POOLING = 1.0  # the width of that sum's Gaussian, in pixels
 
 
-def image_width(shape: tuple[int, int], directions: int) -> int:
-    """How many columns `image_inputs` gives."""
-    height, width = shape
-    return directions * -(-height // _STRIDE) * -(-width // _STRIDE) or height * width
+@dataclass(frozen=True)
+class ImageReading:
+    """Straighten, blur, then find edges. Each step is optional, and none is fitted."""
+
+    shape: tuple[int, int]  # height, width
+    straighten: bool
+    smooth: float
+    directions: int
+
+    def __post_init__(self) -> None:
+        sound = min(self.shape) > 0 and self.smooth >= 0 and 0 <= self.directions <= 32
+        require(sound, "the image's settings are out of range")
+
+    @property
+    def width(self) -> int:
+        """How many columns `apply` gives."""
+        if self.directions:
+            return self.directions * math.prod(len(_places(size)) for size in self.shape)
+        return math.prod(self.shape)
+
+    def apply(self, pixels: Floats) -> Floats:
+        inputs = np.empty((len(pixels), self.width), np.float32)
+        for block in blocks(len(pixels)):
+            # (height, width, items): with the items last, numpy's inner loops are long.
+            images = np.ascontiguousarray(pixels[block].T).reshape(*self.shape, -1)
+            if self.straighten:
+                images = _straightened(images)
+            if self.smooth:
+                blurs = (_gaussian(size, np.arange(size), self.smooth) for size in self.shape)
+                images = _filtered(images, *blurs)
+            if self.directions:
+                images = _edges(images, self.directions)
+            inputs[block] = images.reshape(self.width, -1).T
+        return inputs
 
 
-def image_inputs(pixels: Floats, shape: tuple[int, int], smooth: float, directions: int) -> Floats:
-    """The blurred pixels or, with `directions`, the blurred image's edges."""
-    down, across = (_gaussian(size, np.arange(size), smooth) for size in shape)
-    inputs = np.empty((len(pixels), image_width(shape, directions)), np.float32)
-    for block in blocks(len(pixels)):
-        images = pixels[block].T.reshape(*shape, -1)  # items last, where numpy's loops are long
-        images = _filtered(images, down, across)
-        if directions:
-            images = _edges(images, directions)
-        inputs[block] = images.reshape(inputs.shape[1], -1).T
-    return inputs
+def _straightened(images: Floats) -> Floats:
+    """Resample, so that the ink's moments show it centred, upright and nearer a standard size."""
+    height, width, _ = images.shape
+    y = (np.arange(height, dtype=np.float32) - (height - 1) / 2)[:, None, None]
+    x = (np.arange(width, dtype=np.float32) - (width - 1) / 2)[:, None]
+    ink = np.abs(images)
+    ink /= np.maximum(ink.sum(axis=(0, 1)), 1e-30)
+
+    def mean(values: Floats) -> Floats:
+        return (ink * values).sum(axis=(0, 1))
+
+    y0, x0 = mean(y), mean(x)
+    yy, xx = mean((y - y0) ** 2) + _STROKE, mean((x - x0) ** 2) + _STROKE
+    slant = mean((y - y0) * (x - x0)) / yy
+    y = y * (np.sqrt(yy) / (_SPREAD * height)) ** _RESIZING
+    x = x * (np.sqrt(xx) / (_SPREAD * width)) ** _RESIZING + slant * y
+    rows = _interpolated(images, y + y0 + (height - 1) / 2, axis=0)
+    return _interpolated(rows, x + x0 + (width - 1) / 2, axis=1)
+
+
+def _interpolated(images: Floats, places: Floats, axis: int) -> Floats:
+    """Linearly, along one axis. Beyond the border the image is 0."""
+    padded = np.pad(images, [(1, 2) if each == axis else (0, 0) for each in range(3)])
+    share, whole = np.modf(np.clip(places + 1, 0, images.shape[axis] + 1))
+    before, after = (np.take_along_axis(padded, whole.astype(np.intp) + k, axis) for k in (0, 1))
+    return before + share * (after - before)
 
 
 def _edges(images: Floats, directions: int) -> Floats:
@@ -56,8 +108,6 @@ def _places(size: int) -> Floats:
 
 def _gaussian(size: int, places: Floats, spread: float) -> Floats:
     """(places, size) weights for a blur along one axis. Beyond the border the image is 0."""
-    if spread == 0:
-        return np.eye(size, dtype=np.float32)
     weights = np.exp(-0.5 * ((places[:, None] - np.arange(size)) / spread) ** 2)
     weights[weights < 1e-6] = 0  # products with subnormal numbers are slow
     return (weights / weights.sum(axis=1).max()).astype(np.float32)

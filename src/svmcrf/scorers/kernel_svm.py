@@ -20,7 +20,7 @@ _ROUGH_TOLERANCE = 0.2
 _ROUGH_ROUNDS = 8
 _FIRST_SAMPLE = 100  # items of each sign
 _SETTLED = 0.3  # rough rounds end when the violators are this share of the support vectors
-_NEAR = 0.2  # items this far outside the margin join too, as the margin still moves
+_NEAR = 0.1  # items this far outside the margin join too, as the margin still moves
 
 
 def fit_kernel_svm(inputs: Matrix, whole: Gram, rows: Ints, signs: Floats, cost: float) -> smo.Dual:
@@ -53,8 +53,8 @@ def fit_kernel_svm(inputs: Matrix, whole: Gram, rows: Ints, signs: Floats, cost:
         margins = margins_of(coefficients, bias)
         support = np.flatnonzero(coefficients)
         settled = len(_inside(margins, 1, chosen)) <= _SETTLED * len(support)
-        joining = _inside(margins, 1 + _NEAR, support)[: 2 * len(support) + _FIRST_SAMPLE]
-        chosen = np.union1d(support, joining)
+        joining = _inside(margins, 1 + _NEAR, support)[: len(support) + _FIRST_SAMPLE]
+        chosen = _by_margin(margins, np.append(support, joining))
         if settled:
             break
 
@@ -65,7 +65,7 @@ def fit_kernel_svm(inputs: Matrix, whole: Gram, rows: Ints, signs: Floats, cost:
         margins = margins_of(coefficients, bias)
         if len(_inside(margins, 1 - TOLERANCE / 2, chosen)) == 0:
             return coefficients, bias
-        chosen = np.union1d(chosen, _inside(margins, 1 + _NEAR / 2, chosen))
+        chosen = _by_margin(margins, np.append(chosen, _inside(margins, 1 + _NEAR, chosen)))
 
 
 def _spread_sample(signs: Floats) -> Ints:
@@ -77,5 +77,9 @@ def _inside(margins: Floats, bound: float, excluded: Ints) -> Ints:
     """The items with a margin below `bound`, the lowest first."""
     below = margins < bound
     below[excluded] = False
-    found = np.flatnonzero(below)
-    return found[np.argsort(margins[found], kind="stable")]
+    return _by_margin(margins, np.flatnonzero(below))
+
+
+def _by_margin(margins: Floats, items: Ints) -> Ints:
+    """In this order LIBSVM is quicker, too: its loops branch alike for neighbouring items."""
+    return items[np.argsort(margins[items], kind="stable")]

@@ -77,6 +77,14 @@ def dense(rows: Matrix) -> Floats:
     return rows if is_dense(rows) else rows.toarray()
 
 
+def narrowly_indexed(rows: Matrix) -> Matrix:
+    """With 32-bit indices, which many of scikit-learn's solvers demand of sparse rows."""
+    if is_dense(rows):
+        return rows
+    indices = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    return type(rows)((rows.data, *indices), shape=rows.shape)
+
+
 def squared_lengths(rows: Matrix) -> Floats:
     return np.einsum("ij,ij->i", rows, rows) if is_dense(rows) else (rows * rows).sum(axis=1)
 

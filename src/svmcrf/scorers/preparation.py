@@ -8,7 +8,7 @@ from svmcrf.arrays import Floats, require_array
 from svmcrf.data.columns import Scaling, aligned_numbers, with_neighbours
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
-from svmcrf.scorers.images import image_inputs, image_width
+from svmcrf.scorers.images import ImageReading
 from svmcrf.scorers.kernels import Matrix, dense
 from svmcrf.scorers.machines import as_matrix, blocks
 from svmcrf.settings import SvmSettings
@@ -54,9 +54,7 @@ class Preparation:
     names: tuple[str, ...]
     columns: int
     sparse: bool
-    image: tuple[int, int] | None
-    smooth: float
-    directions: int
+    image: ImageReading | None
     window: int
     scaling: Scaling | None = None
     projection: Projection | None = None
@@ -68,19 +66,14 @@ class Preparation:
             "for text alone, use a feature set without scores, such as features.set: chain",
         )
         require(len(self.names) in (0, self.columns), "the columns and their names differ")
-        if self.image is None:
+        if self.image:
+            height, width = self.image.shape
             require(
-                not (self.smooth or self.directions),
-                "svm.smooth and svm.directions work on images; set svm.image to [height, width]",
+                height * width == self.columns,
+                f"svm.image is {height} x {width}, and the data has {self.columns} numeric "
+                "columns; give [height, width], or ignore the columns that are not pixels",
             )
-        else:
-            require(
-                min(self.image) > 0 and self.image[0] * self.image[1] == self.columns,
-                f"svm.image is {self.image[0]} x {self.image[1]}, and the data has "
-                f"{self.columns} numeric columns; give [height, width], or ignore other columns",
-            )
-        sound = self.smooth >= 0 and 0 <= self.directions <= 32 and 0 <= self.window <= 50
-        require(sound, "the first stage's preparation is out of range")
+        require(0 <= self.window <= 50, "the first stage's window is out of range")
         require(not (self.sparse and (self.image or self.projection)), "the inputs must be dense")
         for step in (self.scaling, self.projection):
             require(step is None or len(step.mean) == self._own_width, "the columns differ")
@@ -89,16 +82,16 @@ class Preparation:
     def fit(cls, train: Sequences, settings: SvmSettings) -> tuple["Preparation", Matrix]:
         """The preparation, and the training items' inputs."""
         columns = train.numbers.shape[1]
-        sparse = isinstance(train.numbers, SparseRows) and columns > _NARROW
-        fitted = cls(
-            train.number_names,
-            columns,
-            sparse and not (settings.image or settings.pca),
-            settings.image,
-            settings.smooth,
-            settings.directions,
-            settings.window,
+        steps = settings.straighten, settings.smooth, settings.directions
+        require(
+            settings.image or not any(steps),
+            "svm.straighten, svm.smooth and svm.directions work on images; "
+            "set svm.image to [height, width]",
         )
+        image = ImageReading(settings.image, *steps) if settings.image else None
+        wide = isinstance(train.numbers, SparseRows) and columns > _NARROW
+        sparse = wide and not (image or settings.pca)
+        fitted = cls(train.number_names, columns, sparse, image, settings.window)
         values = fitted._read(train)
         if settings.scale:
             fitted = replace(
@@ -120,7 +113,7 @@ class Preparation:
 
     @property
     def _own_width(self) -> int:
-        return image_width(self.image, self.directions) if self.image else self.columns
+        return self.image.width if self.image else self.columns
 
     def _read(self, data: Sequences) -> Matrix:
         values = as_matrix(aligned_numbers(data, self.names, self.columns))
@@ -129,9 +122,7 @@ class Preparation:
 
             return csr_array(values)
         require_room(data.items, self._own_width, "inputs", "use fewer columns")
-        if self.image and (self.smooth or self.directions):
-            return image_inputs(dense(values), self.image, self.smooth, self.directions)
-        return dense(values)
+        return self.image.apply(dense(values)) if self.image else dense(values)
 
     def _scaled(self, values: Matrix) -> Matrix:
         if self.scaling is None:

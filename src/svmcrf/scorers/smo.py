@@ -14,6 +14,7 @@ from svmcrf.scorers.machines import blocks
 
 _NODE = np.dtype(svm_node)
 _CACHE_MEGABYTES = 300
+_WORTH_SHRINKING = 1000  # items
 _KEPT_NODES = 2**22  # 64 MB
 _thread = threading.local()
 
@@ -29,7 +30,8 @@ def solve_gram(gram: Gram, signs: Floats, cost: float, tolerance: float) -> Dual
     table[:, 0] = np.arange(1, count + 1)
     for block in blocks(count):
         table[block, 1:] = gram[block, :].values()
-    return _train(nodes, np.arange(count) * (count + 1), signs, f"-t 4 -c {cost} -e {tolerance}")
+    options = f"-t 4 -c {cost} -e {tolerance} -h {int(count > _WORTH_SHRINKING)}"
+    return _train(nodes, np.arange(count) * (count + 1), signs, options)
 
 
 def solve_rows(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.scorers.kernels import KernelFunction, Matrix, is_dense
+from svmcrf.scorers.kernels import KernelFunction, Matrix, is_dense, narrowly_indexed
 from svmcrf.settings import SvmSettings
 
 Solver = Callable[[Ints, Floats], tuple[Floats, float]]
@@ -66,10 +66,8 @@ def _wide_linear_solver(inputs: Matrix, kernel: KernelFunction, cost: float) -> 
         if len(rows) <= LARGEST_GRAM:
             coefficients, bias = fit_kernel_svm(inputs, gram, rows, signs, cost)
             return coefficients @ items, bias
-        if not is_dense(items):  # LIBLINEAR takes no wider indices
-            items.indices, items.indptr = np.int32(items.indices), np.int32(items.indptr)
         # The primal method: the dual one draws on a random generator that all threads share.
-        model = LinearSVC(C=cost, dual=False).fit(items, signs)
+        model = LinearSVC(C=cost, dual=False).fit(narrowly_indexed(items), signs)
         return model.coef_[0], model.intercept_[0]
 
     return solve
