@@ -1,17 +1,21 @@
 """A public data set by its name."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
-from svmcrf.data.datasets import cora, ocr
+from svmcrf.data.datasets import cora, ocr, standard
 from svmcrf.data.datasets.catalogue import DATASETS, OCR_WHEEL, Source
 from svmcrf.data.datasets.fetch import fetch, is_intact, mirror
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 
-_PARSERS = {
+_PARSERS: dict[str, Callable[..., Sequences]] = {
     "ocr": ocr.parse_letters,
     "cora": cora.parse_references,
+    "ewt": standard.parse_ewt,
+    "conll2000": standard.parse_conll2000,
+    "gesture": standard.parse_gesture,
 }
 
 
