@@ -76,7 +76,7 @@ def chunks(source: Source, header: Header) -> Iterator[Chunk]:
                 raise source.error(
                     line,
                     f"has {len(cells)} cells where the header has {width}; mend or remove the "
-                    f"row, and quote any cell that holds {header.separator!r}",
+                    "row, and save cells that hold the separator as CSV, in quotes",
                 )
             if cells[-1].strip() == header.names[-1] and _is_header(cells, header):
                 raise source.error(line, "repeats the header; remove it, or give separate files")

@@ -89,7 +89,9 @@ class Source:
         except UnicodeError as error:
             raise self._undecodable(None) from error
         if "\0" in block:
-            raise self._undecodable(line + block.count("\n", 0, block.index("\0")))
+            raise self._undecodable(
+                line + block.count("\n", 0, block.index("\0")), " (it holds NUL)"
+            )
         if len(rest) == limits.LINE_CHARACTERS:
             raise self.error(
                 line + block.count("\n", 0, -1),
@@ -97,10 +99,10 @@ class Source:
             )
         return block if block.endswith("\n") or not block else block + "\n"
 
-    def _undecodable(self, line: int | None) -> InputError:
+    def _undecodable(self, line: int | None, sign: str = "") -> InputError:
         return self.error(
             line,
-            f"not {self._encoding} text; save it as UTF-8 text, "
+            f"not {self._encoding} text{sign}; save it as UTF-8 text, "
             "or set the encoding option, such as to cp1252 or utf-16",
         )
 

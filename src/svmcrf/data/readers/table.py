@@ -10,7 +10,7 @@ from svmcrf.arrays import Bools
 from svmcrf.data.readers.cells import NumberReader, holds_numbers
 from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.readers.pieces import Piece, bounds
-from svmcrf.data.readers.rows import Chunk, Header, chunks, find_header
+from svmcrf.data.readers.rows import Chunk, chunks, find_header
 from svmcrf.data.readers.runs import Runs
 from svmcrf.data.readers.source import Source
 from svmcrf.data.readers.table_echo import TableEcho
@@ -28,7 +28,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
             cells += len(chunk.lines) * len(chunk.columns)
             if cells >= _SAMPLE_CELLS:
                 break
-        options = _resolve(sample, options)
+        options = _resolve(sample, options, tagging)
         stream = chain(sample, stream)
     output = TableEcho()
     for table, chunk in stream:
@@ -165,11 +165,14 @@ def _chunks(
             yield table, chunk
 
 
-def _resolve(sample: list[tuple[_Table, Chunk]], options: ReadOptions) -> ReadOptions:
+def _resolve(
+    sample: list[tuple[_Table, Chunk]], options: ReadOptions, tagging: bool
+) -> ReadOptions:
     """Give each of the first file's columns its role."""
     first = sample[0][0]
-    header: Header = first.header
-    label = first.place(options.label or "label", "name the label column")
+    header = first.header
+    name = options.label or "label"
+    label = header.find(name) if tagging else first.place(name, "name the label column")
     sequence = first.sequence_place(options)
     others = {label, sequence, *map(first.place, filter(None, (options.group, *options.ignore)))}
     categorical = {*map(first.place, options.categorical)}
@@ -183,7 +186,7 @@ def _resolve(sample: list[tuple[_Table, Chunk]], options: ReadOptions) -> ReadOp
         raise first.source.error(header.line, "has no input column; add one, or ignore fewer")
     return replace(
         options,
-        label=header.names[label],
+        label=options.label if label is None else header.names[label],
         sequence=options.sequence if sequence is None else header.names[sequence],
         number_columns=tuple(numbers),
         text_columns=tuple(text),

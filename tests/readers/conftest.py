@@ -1,0 +1,25 @@
+import pytest
+
+from svmcrf.data.readers import read as reading
+from svmcrf.data.readers import rows
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes a file into the working folder, and returns its name."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return write
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """Makes small files cross the borders of blocks, chunks and batches."""
+    monkeypatch.setattr(reading, "BLOCK_CHARACTERS", 90)
+    monkeypatch.setattr(reading, "TAGGING_BLOCK_CHARACTERS", 90)
+    monkeypatch.setattr(reading, "BATCH_VALUES", 9)
+    monkeypatch.setattr(rows, "CHUNK_CELLS", 10)
