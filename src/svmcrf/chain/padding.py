@@ -1,0 +1,22 @@
+"""Rows over labels are padded to whole vectors, so that kernels need no remainder loops."""
+
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+
+LANES = 32
+CACHE_LINE = 64
+
+
+def padded(labels: int) -> int:
+    """K, the stored length of a row over L labels."""
+    return -(-labels // LANES) * LANES
+
+
+def aligned_zeros(size: int, dtype: Any = np.float32) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    spare = np.zeros(size + CACHE_LINE, dtype)
+    skip = -spare.ctypes.data % CACHE_LINE // spare.itemsize
+    return spare[skip : skip + size]

@@ -1,0 +1,170 @@
+"""Discretizing: which bin each value of a matrix falls in, and how often training saw each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints, require_array
+from svmcrf.data.columns import Scaling
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import SparseRows
+from svmcrf.errors import require
+from svmcrf.settings import DiscretizeSettings
+
+# A free support vector scores +-1, the very edge of a bin, give or take LIBSVM's tolerance of
+# 0.001. This much slack puts them all on the same side.
+MARGIN_SLACK = 2e-3
+MAX_BINS = 2**26
+_CELLS = 2**16  # values binned at a time, to stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Bins over the columns of a matrix.
+
+    With no `edges`, value g falls in bin ceil((g - slack) / width) - lowest; otherwise in the bin
+    that counts the edges below it. Bins 0 and `span - 1` take whatever lies beyond.
+    """
+
+    width: float
+    slack: float
+    lowest: Floats  # (columns,)
+    edges: Floats  # (edges, columns)
+    counts: Ints  # (columns, span) training items in each bin
+
+    def __post_init__(self) -> None:
+        require_array("the bins' origins", self.lowest, np.float32, None)
+        require_array("the bins' edges", self.edges, np.float32, None, len(self.lowest))
+        require_array("the bins' counts", self.counts, np.int64, len(self.lowest), None)
+        require(self.width > 0 and self.counts.shape[1] > len(self.edges), "the bins are empty")
+
+    @classmethod
+    def by_ceiling(cls, values: Floats, width: float, slack: float = 0.0) -> "Grid":
+        columns = values.shape[1]
+        lowest = _ceiling(values.min(axis=0), width, slack) - 1
+        span = (_ceiling(values.max(axis=0), width, slack) - lowest).max(initial=0) + 2
+        require(
+            float(span) * columns <= MAX_BINS,
+            f"values from {values.min(initial=0):g} to {values.max(initial=0):g} make too many "
+            f"bins of width {width:g}; scale them, or use a wider bin or another feature set",
+        )
+        edges, counts = np.empty((0, columns), np.float32), np.zeros((columns, int(span)), np.int64)
+        return cls(width, slack, lowest, edges, counts)._counted(values)
+
+    @classmethod
+    def by_quantiles(cls, values: Floats, bins: int) -> "Grid":
+        columns = values.shape[1]
+        edges = np.quantile(values, np.arange(1, bins) / bins, axis=0).astype(np.float32)
+        lowest, counts = np.zeros(columns, np.float32), np.zeros((columns, bins), np.int64)
+        return cls(1.0, 0.0, lowest, edges, counts)._counted(values)
+
+    def size(self, min_count: int) -> int:
+        return int((self.counts >= min_count).sum())
+
+    def indicators(self, values: Floats, min_count: int) -> SparseRows:
+        """One attribute for each bin that training saw `min_count` times; others count for 0."""
+        kept = self.counts.ravel() >= min_count
+        attribute = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
+        columns = np.empty(values.shape, np.int32)
+        for rows, cells in self._cells(values):
+            attribute.take(cells, out=columns[rows], mode="clip")
+        present = columns >= 0
+        starts = np.concatenate(([0], np.cumsum(np.count_nonzero(present, axis=1))))
+        return SparseRows(
+            starts, columns[present], np.ones(starts[-1], np.float32), int(kept.sum())
+        )
+
+    def names(self, columns: list[str], min_count: int) -> list[str]:
+        """`x3=2` for the second ceiling bin of x3, and `x3:q2` for its second quantile bin."""
+        return [
+            f"{columns[c]}:q{b + 1}" if len(self.edges) else f"{columns[c]}={self.lowest[c] + b:g}"
+            for c, b in np.argwhere(self.counts >= min_count)
+        ]
+
+    def _counted(self, values: Floats) -> "Grid":
+        counts = self.counts.ravel().copy()
+        for _, cells in self._cells(values):
+            np.add.at(counts, cells.ravel(), 1)
+        return replace(self, counts=counts.reshape(self.counts.shape))
+
+    def _cells(self, values: Floats) -> Iterator[tuple[slice, Ints]]:
+        """For a few rows at a time, each value's bin as an index into the flattened `counts`."""
+        columns, span = self.counts.shape
+        step = max(1, _CELLS // max(1, columns))
+        for start in range(0, len(values), step):
+            block = values[start : start + step]
+            if len(self.edges):
+                bins = (block[:, None] > self.edges).sum(axis=1)
+            else:
+                bins = (_ceiling(block, self.width, self.slack) - self.lowest).clip(0, span - 1)
+            yield slice(start, start + step), bins.astype(np.intp) + np.arange(columns) * span
+
+
+def _ceiling(values: Floats, width: float, slack: float) -> Floats:
+    return np.ceil((values - np.float32(slack)) * np.float32(1 / width))
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """How first-stage scores become attributes: by bin, or as standardised real values."""
+
+    settings: DiscretizeSettings
+    score_columns: int
+    rule: Grid | Scaling
+
+    def __post_init__(self) -> None:
+        require(self.score_columns >= 0, "the bins have no columns")
+
+    def size(self, min_count: int) -> int:
+        return self.rule.size(min_count) if isinstance(self.rule, Grid) else len(self.rule.mean)
+
+    def transform(self, scores: Scores, min_count: int) -> SparseRows:
+        values = _values(scores, self.settings)
+        fitted = self.rule.lowest if isinstance(self.rule, Grid) else self.rule.mean
+        require(values.shape[1] == len(fitted), "the scores do not fit their bins; retrain")
+        if isinstance(self.rule, Grid):
+            return self.rule.indicators(values, min_count)
+        return dense_rows(self.rule.apply(values))
+
+    def names(self, labels: tuple[str, ...], min_count: int) -> list[str]:
+        columns = [f"score({label})" for label in labels]
+        if not self.settings.pool and self.score_columns != len(labels):
+            pairs = zip(*np.triu_indices(len(labels), 1), strict=True)
+            columns = [f"score({labels[a]}:{labels[b]})" for a, b in pairs]
+        if isinstance(self.rule, Grid):
+            return self.rule.names(columns, min_count)
+        return columns + [f"p({label})" for label in labels if self.settings.pool]
+
+
+def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
+    values = _values(scores, settings)
+    rule: Grid | Scaling
+    if settings.rule == "real":
+        rule = Scaling.fit(values)
+    elif settings.rule == "quantile":
+        rule = Grid.by_quantiles(values, settings.quantiles)
+    elif scores.probability and not settings.pool:
+        rule = Grid.by_ceiling(values, settings.width or 0.1)
+    else:
+        rule = Grid.by_ceiling(values, settings.width or 1.0, MARGIN_SLACK)
+    return Bins(settings, scores.values.shape[1], rule)
+
+
+def dense_rows(values: Floats) -> SparseRows:
+    """A matrix's non-zero entries."""
+    present = values != 0
+    starts = np.concatenate(([0], np.cumsum(np.count_nonzero(present, axis=1))))
+    columns = np.broadcast_to(np.arange(values.shape[1], dtype=np.int32), values.shape)
+    return SparseRows(starts, columns[present], values[present], values.shape[1])
+
+
+def _values(scores: Scores, settings: DiscretizeSettings) -> Floats:
+    if not settings.pool:
+        return scores.values
+    pooled = scores.pooled()
+    if settings.rule != "real":
+        return pooled
+    # Logarithms suit an item's own label; probabilities say which label a neighbour has.
+    odds = np.exp(pooled - pooled.max(axis=1, keepdims=True))
+    return np.hstack([pooled, odds / odds.sum(axis=1, keepdims=True)])

@@ -1,0 +1,228 @@
+"""Which weights a model has: its encoders, its blocks, and where each block lies in one vector."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from svmcrf.arrays import Ints, offsets_of, require_array, require_indices, require_offsets
+from svmcrf.chain.padding import padded
+from svmcrf.chain.patterns import Patterns
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import Sequences, SparseRows, gather
+from svmcrf.errors import require
+from svmcrf.features.bins import Bins
+from svmcrf.features.design import Design
+from svmcrf.features.numbers import NumberEncoder
+from svmcrf.features.presets import INPUT, PRESETS, SCORES, Block, Scope
+from svmcrf.features.text import TextEncoder, fit_text
+from svmcrf.settings import FeatureSettings
+
+MAX_LABELS = 2000
+MAX_WEIGHTS = 2**29
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """The (attribute, labels) that occur in training, over all blocks' attributes in turn."""
+
+    starts: Ints  # int64 (attributes + 1,)
+    cells: Ints  # int32: b for a label, a * L + b for a pair
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    settings: FeatureSettings
+    labels: tuple[str, ...]
+    numbers: NumberEncoder | None
+    text: TextEncoder | None
+    pair_text: TextEncoder | None  # from a template's B lines
+    bins: Bins | None
+    patterns: Patterns
+    entries: Entries | None  # None: full rows
+
+    def __post_init__(self) -> None:
+        require(
+            0 < len(self.labels) <= MAX_LABELS,
+            f"the data has {len(self.labels):,} labels, and the limit is {MAX_LABELS:,}; "
+            "check that the right column is the label",
+        )
+        require(self.patterns.labels == len(self.labels), "the patterns have other labels")
+        windows = (self.settings.window, self.bins.settings.window if self.bins else 0)
+        require(max(windows) <= 50, "the window is too wide")
+        if self.entries is not None:
+            starts, cells = self.entries.starts, self.entries.cells
+            require_array("the entries", cells, np.int32, None)
+            require_offsets("the entries", starts, len(cells))
+            require(len(starts) == self._bases[-1] + 1, "the entries do not fit the blocks")
+            for block, span in self.spans():
+                require_indices("the entries", cells[span], self.cells(block, len(self.labels)))
+
+    @property
+    def min_count(self) -> int:
+        return _min_count(self.settings)
+
+    @cached_property
+    def widths(self) -> dict[str, int]:
+        """Each source's number of attributes."""
+        return {
+            "constant": 1,
+            "numbers": self.numbers.size(self.min_count) if self.numbers else 0,
+            "text": self.text.width if self.text else 0,
+            "pair text": self.pair_text.width if self.pair_text else 0,
+            "scores": self.bins.size(self.min_count) if self.bins else 0,
+        }
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """The preset's blocks, with neighbours, without empty sources, and within the order."""
+        windows = {  # text templates read their own neighbours
+            "numbers": self.settings.window,
+            "scores": self.bins.settings.window if self.bins else 0,
+        }
+        blocks = [Block("pair text", Scope.PAIR)]
+        for block in PRESETS[self.settings.set].blocks:
+            for source in ("numbers", "text") if block.source == "input" else (block.source,):
+                window = windows.get(source, 0) if block in (INPUT, SCORES) else 0
+                steps = range(block.step - window, block.step + window + 1)
+                blocks += [Block(source, block.scope, step) for step in steps]
+        pairs = self.settings.order > 0
+        return tuple(b for b in blocks if self.widths[b.source] and (pairs or b.scope < Scope.PAIR))
+
+    def cells(self, block: Block, row: int) -> int:
+        """The cells of one attribute in `block`, where a row over labels has length `row`."""
+        return row * (len(self.labels) if block.scope == Scope.PAIR else 1)
+
+    @cached_property
+    def _bases(self) -> Ints:
+        """Where each block starts: among the weights if rows are full, else among attributes."""
+        row = padded(len(self.labels))
+        return offsets_of(
+            [
+                self.widths[b.source] * (1 if self.entries else self.cells(b, row))
+                for b in self.blocks
+            ]
+        )
+
+    def spans(self) -> Iterator[tuple[Block, slice]]:
+        """Each block, and its part of the weights."""
+        bounds = (self.entries.starts[self._bases] if self.entries else self._bases).tolist()
+        return zip(self.blocks, map(slice, bounds, bounds[1:]), strict=True)
+
+    @property
+    def size(self) -> int:
+        """The length of the weight vector, padding included."""
+        rows = len(self.entries.cells) if self.entries else int(self._bases[-1])
+        return rows + len(self.patterns)
+
+    def attributes(self, source: str, data: Sequences, scores: Scores | None) -> SparseRows:
+        if source == "scores":
+            assert self.bins and scores
+            return self.bins.transform(scores, self.min_count)
+        if source == "numbers":
+            assert self.numbers
+            return self.numbers.transform(data, self.min_count)
+        if encoder := {"text": self.text, "pair text": self.pair_text}.get(source):
+            return encoder.transform(data)
+        ones = np.ones(data.items, np.float32)
+        return SparseRows(np.arange(data.items + 1), np.zeros(data.items, np.int32), ones, 1)
+
+    def attribute_names(self, source: str) -> list[str]:
+        if source == "scores":
+            assert self.bins
+            return self.bins.names(self.labels, self.min_count)
+        if source == "numbers":
+            assert self.numbers
+            return self.numbers.names(self.min_count)
+        encoder = {"text": self.text, "pair text": self.pair_text}.get(source)
+        return list(encoder.names()) if encoder else ["constant"]
+
+    def design(self, data: Sequences, scores: Scores | None) -> Design:
+        sources = list(dict.fromkeys(["constant"] + [block.source for block in self.blocks]))
+        matrices = [self.attributes(source, data, scores) for source in sources]
+        for source, matrix in zip(sources, matrices, strict=True):
+            fits = matrix.shape == (data.items, self.widths[source])
+            require(fits, f"the {source} attributes do not fit the model; retrain it")
+        blocks = [
+            (sources.index(block.source) * data.items, block.scope, block.step, base)
+            for block, base in zip(self.blocks, self._bases, strict=False)
+        ]
+        return Design(
+            data.offsets,
+            offsets_of(np.concatenate([np.diff(matrix.starts) for matrix in matrices])),
+            np.concatenate([matrix.columns for matrix in matrices]).view(np.uint32),
+            np.concatenate([matrix.values for matrix in matrices]),
+            np.array(blocks, np.int64).reshape(-1, 4),
+            self.entries is not None,
+            *self._padded_entries,
+            all(b.source == "constant" for b in self.blocks if b.scope == Scope.PAIR),
+            self.size,
+            self.patterns.automaton,
+        )
+
+    @cached_property
+    def _padded_entries(self) -> tuple[Ints, Ints]:
+        if self.entries is None:
+            return np.empty(0, np.uint32), np.empty(0, np.uint32)
+        before, label = np.divmod(self.entries.cells, len(self.labels))
+        cells = before * padded(len(self.labels)) + label
+        return self.entries.starts.astype(np.uint32), cells.astype(np.uint32)
+
+
+def fit_features(
+    train: Sequences, scores: Scores | None, bins: Bins | None, settings: FeatureSettings
+) -> Features:
+    preset, labels = PRESETS[settings.set], train.truth.distinct()
+    codes = train.truth.coded_as(labels)
+    sources = {block.source for block in preset.blocks}
+    numbers = text = pair_text = None
+    if "input" in sources and train.numbers.shape[1]:
+        numbers = NumberEncoder.fit(train, settings.scale, preset.indicators)
+    if "input" in sources and train.text:
+        text, pair_text = fit_text(train, settings, _min_count(settings))
+    order = settings.order if preset.blocks else 0
+    patterns = Patterns.occurring(codes, train.offsets, len(labels), order, _min_count(settings))
+    bins = bins if "scores" in sources else None
+    features = Features(settings, labels, numbers, text, pair_text, bins, patterns, None)
+    if preset.seen_only:
+        features = replace(features, entries=_seen_entries(features, train, scores, codes))
+    require(
+        features.size <= MAX_WEIGHTS,
+        f"{len(labels):,} labels and {sum(features.widths.values()):,} attributes need "
+        f"{features.size:,} weights ({features.size * 4 / 2**30:,.1f} GB) in {settings.set}, and "
+        f"the limit is {MAX_WEIGHTS:,}; raise features.min_count, or use a set that keeps only the "
+        "weights seen in training (keerthi-2) or has no inputs on label pairs (chain, two-stage)",
+    )
+    return features
+
+
+def _min_count(settings: FeatureSettings) -> int:
+    return settings.min_count or (3 if PRESETS[settings.set].indicators else 1)
+
+
+def _seen_entries(features: Features, data: Sequences, scores: Scores | None, y: Ints) -> Entries:
+    labels = len(features.labels)
+    position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
+    length = np.repeat(data.lengths, data.lengths)
+    applies = {
+        Scope.LABEL: position >= 0,
+        Scope.FIRST: position == 0,
+        Scope.LAST: position == length - 1,
+        Scope.PAIR: position > 0,
+    }
+    sources = {block.source for block in features.blocks}
+    matrices = {source: features.attributes(source, data, scores) for source in sources}
+    counts, cells = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for block in features.blocks:
+        inside = (position + block.step >= 0) & (position + block.step < length)
+        items = np.flatnonzero(applies[block.scope] & inside)
+        cell = y[items] + (labels * y[items - 1] if block.scope == Scope.PAIR else 0)
+        matrix, size = matrices[block.source], features.cells(block, labels)
+        found, starts = gather(matrix.starts, items + block.step)
+        keys = matrix.columns[found].astype(np.int64) * size + np.repeat(cell, np.diff(starts))
+        keys = np.sort(keys[matrix.values[found] != 0])
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        counts.append(np.bincount(keys // size, minlength=matrix.width))
+        cells.append(keys % size)
+    return Entries(offsets_of(np.concatenate(counts)), np.concatenate(cells).astype(np.int32))

@@ -1,0 +1,68 @@
+"""Numeric inputs as attributes."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.data.columns import Scaling, aligned_numbers
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.errors import require
+from svmcrf.features.bins import Grid, dense_rows
+
+MAX_DENSE = 2**28  # cells of a sparse input that may be filled in, to scale or to bin it
+
+
+@dataclass(frozen=True, eq=False)
+class NumberEncoder:
+    """Values as given, or scaled; or an indicator for each (column, value rounded up)."""
+
+    columns: int
+    column_names: tuple[str, ...]
+    scaling: Scaling | None
+    grid: Grid | None
+
+    def __post_init__(self) -> None:
+        sizes = {self.columns, len(self.column_names) or self.columns}
+        sizes.add(len(self.scaling.mean) if self.scaling else self.columns)
+        sizes.add(len(self.grid.lowest) if self.grid else self.columns)
+        require(len(sizes) == 1 and self.columns >= 0, "the numeric columns differ in number")
+
+    @classmethod
+    def fit(cls, data: Sequences, scale: bool, indicators: bool) -> "NumberEncoder":
+        scaling = Scaling.fit(_dense(data.numbers)) if scale else None
+        grid = Grid.by_ceiling(_prepared(data.numbers, scaling), 1.0) if indicators else None
+        return cls(data.numbers.shape[1], data.number_names, scaling, grid)
+
+    def size(self, min_count: int) -> int:
+        return self.grid.size(min_count) if self.grid else self.columns
+
+    def dense(self, data: Sequences) -> Floats:
+        return _prepared(aligned_numbers(data, self.column_names, self.columns), self.scaling)
+
+    def transform(self, data: Sequences, min_count: int) -> SparseRows:
+        if self.grid:
+            return self.grid.indicators(self.dense(data), min_count)
+        if isinstance(data.numbers, SparseRows) and not self.scaling:
+            return cast(SparseRows, aligned_numbers(data, self.column_names, self.columns))
+        return dense_rows(self.dense(data))
+
+    def names(self, min_count: int) -> list[str]:
+        columns = list(self.column_names) or [f"x{column}" for column in range(self.columns)]
+        return self.grid.names(columns, min_count) if self.grid else columns
+
+
+def _prepared(numbers: Floats | SparseRows, scaling: Scaling | None) -> Floats:
+    return scaling.apply(_dense(numbers)) if scaling else _dense(numbers)
+
+
+def _dense(numbers: Floats | SparseRows) -> Floats:
+    if not isinstance(numbers, SparseRows):
+        return numbers
+    require(
+        np.prod(numbers.shape, dtype=float) <= MAX_DENSE,
+        f"a sparse input of {numbers.width:,} columns is too wide to scale or to bin; "
+        "use features.scale: false with features.set: chain",
+    )
+    return numbers.scipy().toarray()

@@ -1,0 +1,103 @@
+"""Named feature sets. Each is a list of blocks, and a block is a source crossed with a scope."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from svmcrf.errors import require
+from svmcrf.settings import FeatureSettings, Settings
+
+
+class Scope(IntEnum):
+    """What a block's weights are indexed by, besides the attribute."""
+
+    LABEL = 0
+    FIRST = 1  # the label of a sequence's first item
+    LAST = 2
+    PAIR = 3  # an item's label and the one before
+
+
+@dataclass(frozen=True)
+class Block:
+    source: str  # constant, input or scores; `layout` parts input into numbers and text
+    scope: Scope
+    step: int = 0  # the attributes are those of the item this many places on
+
+
+@dataclass(frozen=True)
+class Preset:
+    blocks: tuple[Block, ...]
+    indicators: bool = False  # an attribute for each (column, value), instead of values as given
+    seen_only: bool = False  # weights only for the (attribute, labels) that occur in training
+
+
+BIAS = Block("constant", Scope.LABEL)
+TRANSITION = Block("constant", Scope.PAIR)
+INPUT = Block("input", Scope.LABEL)
+BACKWARD = Block("input", Scope.PAIR)
+FORWARD = Block("input", Scope.PAIR, step=-1)
+SCORES = Block("scores", Scope.LABEL)
+SCORE_PAIRS = Block("scores", Scope.PAIR)
+BOUNDARIES = tuple(
+    Block(source, scope) for source in ("constant", "input") for scope in (Scope.FIRST, Scope.LAST)
+)
+
+_HOEFEL = {"1": INPUT, "2": BACKWARD, "3": BIAS, "4": TRANSITION, "5": SCORES, "6": SCORE_PAIRS}
+_KEERTHI = {
+    "1": (INPUT, BIAS),
+    "2": (INPUT, BIAS, TRANSITION),
+    "3": (FORWARD,),
+    "4": (BACKWARD,),
+    "5": (INPUT, BIAS, TRANSITION, FORWARD, BACKWARD, *BOUNDARIES),
+}
+PRESETS = {
+    "none": Preset(()),
+    "transitions": Preset((BIAS, TRANSITION)),
+    "chain": Preset((INPUT, BIAS, TRANSITION)),
+    "two-stage": Preset((INPUT, SCORES, BIAS, TRANSITION)),
+    **{
+        f"hoefel-{types}": Preset(tuple(_HOEFEL[digit] for digit in types), indicators=True)
+        for types in ("12", "134", "345", "56", "1256")
+    },
+    **{f"keerthi-{name}": Preset(blocks, seen_only=True) for name, blocks in _KEERTHI.items()},
+}
+
+
+def reads_scores(settings: FeatureSettings) -> bool:
+    """Whether a first stage is needed."""
+    return settings.set == "none" or SCORES in PRESETS[settings.set].blocks
+
+
+def check_compatible(settings: Settings) -> None:
+    """Refuse combinations of settings that no learner can honour."""
+    features, crf = settings.features, settings.crf
+    if features.set == "none":
+        return
+    require(
+        crf.learner == "crf" or features.order <= 1,
+        f"features.order: {features.order} needs crf.learner: crf, not {crf.learner}",
+    )
+    require(
+        crf.l1 == 0 or (crf.learner == "crf" and crf.optimizer != "sgd"),
+        "crf.l1 needs crf.learner: crf, with crf.optimizer: lbfgs or auto",
+    )
+    require(
+        crf.learner != "lexicon" or reads_scores(features),
+        f"crf.learner: lexicon reads the first stage's scores, which {features.set} leaves out; "
+        "use features.set: two-stage",
+    )
+    if crf.backend == "crfsuite":
+        able = [name for name, preset in PRESETS.items() if _crfsuite_expresses(preset)]
+        require(
+            features.set in able,
+            f"crf.backend: crfsuite cannot express {features.set}, as it has only label weights "
+            f"and constant transitions; use crf.backend: native, or one of {', '.join(able)}",
+        )
+        require(
+            crf.learner == "crf" and features.order == 1,
+            "crf.backend: crfsuite needs crf.learner: crf and features.order: 1",
+        )
+
+
+def _crfsuite_expresses(preset: Preset) -> bool:
+    others = [block for block in preset.blocks if block.scope != Scope.LABEL]
+    return others == [TRANSITION]

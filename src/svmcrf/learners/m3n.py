@@ -1,0 +1,141 @@
+"""M3N: the structured SVM with a kernel on the label block, beside the feature set's own blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from svmcrf.arrays import Floats, require_array
+from svmcrf.chain.lattice import Lattice
+from svmcrf.chain.padding import aligned_zeros
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import Sequences, batches
+from svmcrf.errors import require
+from svmcrf.features.design import Design
+from svmcrf.features.layout import Features
+from svmcrf.features.numbers import NumberEncoder
+from svmcrf.learners import margin
+from svmcrf.learners.dual import KernelBlock
+from svmcrf.learners.history import History, follow
+from svmcrf.learners.linear import Weights
+from svmcrf.scorers.kernels import KernelFunction
+from svmcrf.settings import CrfSettings
+
+MAX_ITEMS = 200_000
+MAX_LENGTH = 20_000
+_BATCH = 6000  # items whose kernel matrix is held at once
+_ROUNDS = 5  # of improvement on a batch while its matrix is at hand
+_ROWS = 256  # items scored at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """Label scores sum_i beta[i, y] k(x, support[i])."""
+
+    kernel: KernelFunction
+    support: Floats
+    beta: Floats
+
+    def __post_init__(self) -> None:
+        require_array("the support vectors", self.support, np.float32, None, None)
+        require_array("their weights", self.beta, np.float32, len(self.support), None)
+
+    @classmethod
+    def of(cls, kernel: KernelFunction, items: Floats, beta: Floats) -> "Expansion":
+        """Keeps the items whose weights are not all 0."""
+        kept = beta.any(axis=1)
+        return cls(kernel, items[kept], beta[kept])
+
+    def scores(self, items: Floats) -> Floats:
+        require(items.shape[1] == self.support.shape[1], "the support vectors have other columns")
+        with threadpool_limits(1):
+            gram = self.kernel.between(items, self.support)
+            starts = range(0, len(items), _ROWS)
+            return np.vstack([gram[i : i + _ROWS, :].values() @ self.beta for i in starts])
+
+
+@dataclass(frozen=True, eq=False)
+class KernelWeights:
+    inputs: NumberEncoder
+    expansion: Expansion
+    linear: Weights
+
+    def check(self, features: Features) -> None:
+        self.linear.check(features)
+        require(self.expansion.beta.shape[1] == len(features.labels), "the labels differ in number")
+
+    def lattice(self, features: Features, data: Sequences, scores: Scores | None) -> Lattice:
+        lattice = self.linear.lattice(features, data, scores)
+        lattice.node[:, : len(features.labels)] += self.expansion.scores(self.inputs.dense(data))
+        return lattice
+
+
+def fit_m3n(
+    features: Features,
+    train: Sequences,
+    scores: Scores | None,
+    settings: CrfSettings,
+    progress: bool,
+) -> tuple[KernelWeights, History]:
+    inputs = kernel_inputs(features, train)
+    items = inputs.dense(train)
+    kernel = KernelFunction(settings.kernel, settings.gamma or 1 / inputs.columns)
+    w = aligned_zeros(features.size)
+    beta = np.zeros((len(features.labels), train.items), np.float32)
+    design, y = features.design(train, scores), train.truth.coded_as(features.labels)
+    dual = margin.Dual(design, y, w, settings.sigma, settings.seed)
+    steps = _ascend(dual, design, kernel, items, beta, settings.tolerance or margin.TOLERANCE)
+    limit = settings.max_iterations or margin.MAX_ITERATIONS
+    with threadpool_limits(1):
+        history = follow(steps, "kernel Frank-Wolfe", "duality gap", limit, progress)
+    expansion = Expansion.of(kernel, items, beta.T)
+    return KernelWeights(inputs, expansion, Weights.of(features, w)), history
+
+
+def kernel_inputs(features: Features, train: Sequences) -> NumberEncoder:
+    require(train.numbers.shape[1], "a kernel needs numeric columns; use crf.learner: crf or ssvm")
+    require(
+        train.items <= MAX_ITEMS and train.lengths.max() <= MAX_LENGTH,
+        f"kernel learners take up to {MAX_ITEMS:,} items, and {MAX_LENGTH:,} in a sequence; "
+        "use a first stage with crf.learner: crf or ssvm",
+    )
+    return NumberEncoder.fit(train, features.settings.scale, indicators=False)
+
+
+def _ascend(
+    dual: margin.Dual,
+    design: Design,
+    kernel: KernelFunction,
+    items: Floats,
+    beta: Floats,
+    tolerance: float,
+) -> Iterator[tuple[float, bool]]:
+    """Improve a batch of sequences at a time, then pass its change on to all items' potentials."""
+    offsets = design.offsets
+    gram, field = kernel.between(items, items), np.zeros_like(beta)
+    everything = KernelBlock(offsets[:-1], np.empty((0, 0), np.float32), beta, field)
+    runs = list(batches(offsets, _BATCH))
+    only = None
+    if len(runs) == 1:
+        only = everything._replace(gram=gram.values().astype(np.float32, copy=False))
+    while True:
+        if only is not None:
+            dual.improve(np.arange(len(offsets) - 1), only)
+        for first, end in runs if only is None else ():
+            rows = slice(offsets[first], offsets[end])
+            local = gram[rows, rows].values().astype(np.float32, copy=False)
+            block = KernelBlock(offsets[:-1] - rows.start, local, *_columns(rows, beta, field))
+            for _ in range(_ROUNDS):
+                dual.improve(np.arange(first, end), block)
+            field += (
+                Expansion.of(kernel, items[rows], (block.beta - beta[:, rows]).T).scores(items).T
+            )
+            beta[:, rows] = block.beta
+        losses = dual.losses(np.arange(len(offsets) - 1), everything)
+        gap = dual.relative_gap(*losses, float(np.sum(beta * field, dtype=np.float64)))
+        yield gap, gap <= tolerance
+
+
+def _columns(rows: slice, *matrices: Floats) -> list[Floats]:
+    return [matrix[:, rows].copy() for matrix in matrices]

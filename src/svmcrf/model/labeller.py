@@ -1,0 +1,92 @@
+"""The second stage: what turns inputs and scores into labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.chain.lattice import Lattice
+from svmcrf.chain.padding import padded
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import Column, Sequences, batches
+from svmcrf.errors import InputError, require
+from svmcrf.features.layout import Features
+from svmcrf.learners.cgm import Cliques, fit_cgm
+from svmcrf.learners.fit import fit_weights
+from svmcrf.learners.history import History
+from svmcrf.learners.lexicon import Lexicon
+from svmcrf.learners.linear import Weights
+from svmcrf.learners.m3n import KernelWeights, fit_m3n
+from svmcrf.parallel import map_threads
+from svmcrf.settings import CrfSettings
+
+_BATCH_CELLS = 2**22  # label pairs times items in one lattice
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True, eq=False)
+class Labeller:
+    features: Features
+    decoder: Weights | KernelWeights | Cliques | Lexicon | None  # None: the first stage's vote
+    history: History
+
+    def __post_init__(self) -> None:
+        if self.decoder is not None:
+            self.decoder.check(self.features)
+
+    def predict(self, data: Sequences, scores: Scores | None, threads: int = 1) -> Column:
+        if self.decoder is None or isinstance(self.decoder, Lexicon):
+            require(scores is not None, "the model has no first stage; retrain it")
+            assert scores is not None
+            if self.decoder is None:
+                return scores.vote()
+            return Column(self.decoder.best(data, scores), self.features.labels)
+        paths = self.ask(lambda lattice, _: lattice.best(), data, scores, threads)
+        return Column(np.concatenate([np.empty(0, np.int32), *paths]), self.features.labels)
+
+    def ask(
+        self,
+        question: Callable[[Lattice, slice], Answer],
+        data: Sequences,
+        scores: Scores | None,
+        threads: int = 1,
+    ) -> list[Answer]:
+        """Put a question to the lattice of each batch of sequences, given the batch's items."""
+        decoder, labels = self.decoder, len(self.features.labels)
+        if decoder is None or isinstance(decoder, Lexicon):
+            raise InputError("this model has no chain to decode; train it with a feature set")
+
+        def answer(batch: tuple[int, int]) -> Answer:
+            rows = slice(data.offsets[batch[0]], data.offsets[batch[1]])
+            part = data if batch == (0, len(data)) else data.take(np.arange(*batch))
+            return question(
+                decoder.lattice(self.features, part, scores and scores.take(rows)), rows
+            )
+
+        items = max(64, _BATCH_CELLS // (labels * padded(labels)))
+        return map_threads(answer, batches(data.offsets, items), threads)
+
+
+def fit_labeller(
+    features: Features,
+    train: Sequences,
+    scores: Scores | None,
+    settings: CrfSettings,
+    threads: int = 1,
+    progress: bool = False,
+    start: Floats | None = None,
+) -> Labeller:
+    nothing = History("none", "objective", (), converged=True)
+    if features.settings.set == "none":
+        return Labeller(features, None, nothing)
+    if settings.learner == "lexicon":
+        return Labeller(features, Lexicon.fit(features, train), nothing)
+    if settings.learner == "m3n":
+        return Labeller(features, *fit_m3n(features, train, scores, settings, progress))
+    if settings.learner == "cgm":
+        return Labeller(features, *fit_cgm(features, train, settings, progress))
+    fitted = fit_weights(features, train, scores, settings, threads, progress, start)
+    return Labeller(features, *fitted)
