@@ -1,0 +1,95 @@
+"""The commands and their flags. Nothing heavy is imported here, so `--help` is quick."""
+
+import argparse
+import os
+from typing import get_args
+
+from svmcrf.data.readers.options import Decimal, Format
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="svmcrf",
+        description="Label sequences with a two-stage SVM/CRF, a CRF or a structured SVM.",
+    )
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    init = command("init", "make a pipeline project")
+    init.add_argument("folder", metavar="DIR", help="a new or empty folder")
+
+    train = command("train", "fit a model, with settings that suit the data unless you set them")
+    train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    _add_data(train, training=True)
+    _add_settings(train)
+
+    tag = command("tag", "write the input, with predictions, to standard output")
+    tag.add_argument("model", metavar="MODEL", help="a file that train wrote")
+    tag.add_argument("--confidence", action="store_true", help="add each prediction's probability")
+    _add_data(tag, training=False)
+
+    evaluate = command("evaluate", "measure a model on labelled data")
+    evaluate.add_argument("model", metavar="MODEL", help="a file that train wrote")
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    evaluate.add_argument(
+        "--span-mode",
+        choices=("conlleval", "strict"),
+        default="conlleval",
+        help="strict counts only well-formed spans (default: conlleval)",
+    )
+    _add_data(evaluate, training=False)
+
+    store = command("store", "show the size of a project's cache")
+    store.add_argument("--clean", action="store_true", help="remove what is no longer in use")
+    return top
+
+
+def _add_data(command: argparse.ArgumentParser, training: bool) -> None:
+    command.add_argument("data", nargs="+", metavar="DATA", help="files, or - for standard input")
+    command.add_argument(
+        "--threads",
+        type=_positive,
+        default=_cores(),
+        metavar="N",
+        help="results do not depend on it (default: all cores)",
+    )
+    add = command.add_argument_group(
+        "reading", None if training else "By default, files are read as the training data was."
+    ).add_argument
+    add("--format", choices=get_args(Format), help="auto goes by a file's name and first lines")
+    add("--label", metavar="COL", help="unless it is `label`, CoNLL's last or CoNLL-U's UPOS")
+    add("--sequence", metavar="COL", help="unless it is `sequence`; '' makes each file a sequence")
+    if training:
+        add("--ignore", action="append", metavar="COL", help="leave a column out; repeatable")
+        add("--categorical", action="append", metavar="COL", help="read it as text; repeatable")
+        add("--group", metavar="COL", help="the writer, patient, ...: validation keeps each whole")
+        add("--group-pattern", metavar="REGEX", help="finds the group in each file's name")
+    add("--decimal", choices=get_args(Decimal), help="a table's decimal mark")
+    add("--encoding", metavar="E", help="such as cp1252 or utf-16, where it is not UTF-8")
+
+
+def _add_settings(train: argparse.ArgumentParser) -> None:
+    add = train.add_argument_group("the model").add_argument
+    add("--window", type=int, metavar="N", help="add the inputs of N neighbours on each side")
+    add("--template", metavar="FILE", help="CRF++ feature templates for the text columns")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a model setting of params.yaml, such as crf.sigma=2 or "
+        "'svm.C={select: [1, 10]}'; repeatable",
+    )
+    train.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1024")
+    return int(text)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

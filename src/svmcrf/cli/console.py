@@ -1,0 +1,67 @@
+"""Run a command, and turn whatever stops it into one line on standard error."""
+
+import importlib
+import io
+import os
+import sys
+import warnings
+from argparse import Namespace
+from pathlib import Path
+
+from svmcrf.cli.arguments import parser
+from svmcrf.errors import InputError
+
+INTERRUPTED = 130
+
+
+def run(argv: list[str] | None) -> int:
+    arguments = parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            _dispatch(arguments)
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        _drop_output()
+    except InputError as error:
+        _say(f"error: {error}")
+        return 1
+    except OSError as error:
+        _say(f"error: {error}")
+        _drop_output()
+        return 1
+    except MemoryError:
+        _say("error: out of memory; use less data, a smaller window or fewer features")
+        return 1
+    except KeyboardInterrupt:
+        _say("interrupted")
+        return INTERRUPTED
+    return 0
+
+
+def _dispatch(arguments: Namespace) -> None:
+    if arguments.command == "init":
+        from svmcrf.pipeline.project import create_project
+
+        create_project(Path(arguments.folder))
+        print(f"Made {arguments.folder}. There, edit params.yaml and run: snakemake --cores 8")
+    elif arguments.command == "store":
+        from svmcrf.pipeline.housekeeping import store_report
+
+        print(store_report(arguments.clean))
+    else:
+        importlib.import_module(f"svmcrf.cli.{arguments.command}").run(arguments)
+
+
+def _say(message: str) -> None:
+    print("svmcrf:", " ".join(message.splitlines()), file=sys.stderr)
+
+
+def _drop_output() -> None:
+    """Python flushes standard output at exit, and would report its failure a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,30 @@
+"""Read options from flags, over those that a model keeps."""
+
+from argparse import Namespace
+from dataclasses import fields, replace
+from typing import Any
+
+from svmcrf.data.readers.options import TABLE_FORMATS, ReadOptions
+from svmcrf.errors import require
+
+
+def read_options(arguments: Namespace, kept: ReadOptions | None = None) -> ReadOptions:
+    flags: dict[str, Any] = {
+        field.name: tuple(value) if isinstance(value, list) else value
+        for field in fields(ReadOptions)
+        if (value := getattr(arguments, field.name, None)) is not None
+    }
+    if kept is None:
+        return ReadOptions(**flags)
+    if flags.get("format") == "auto":
+        del flags["format"]
+    formats = {kept.format, flags.get("format", kept.format)}
+    require(
+        len(formats) == 1 or formats <= {*TABLE_FORMATS},
+        f"--format: the model was trained on {kept.format} files; give it the same",
+    )
+    require(
+        kept.format != "conll" or flags.get("label", kept.label) == kept.label,
+        f"--label: the model's CoNLL files have it in column {kept.label}; leave the flag out",
+    )
+    return replace(kept, **flags)
