@@ -39,6 +39,7 @@ class Configuration:
     candidates: Candidates
     span_mode: str
     image: tuple[int, int] | None  # for the report, which draws items whatever the model is
+    parameters: dict[str, Any] = field(compare=False)  # all that was resolved, whether read or not
     svm_jobs: int = field(default=1, compare=False)
     resolved: dict[str, Any] = field(default_factory=dict, compare=False)  # what was unset
     files: tuple[str, ...] = field(default=(), compare=False)  # a user's data and templates
@@ -54,9 +55,7 @@ class Configuration:
     @property
     def is_vote(self) -> bool:
         """Whether this is the first stage alone."""
-        return self.options("features.set") == ["none"] and "lexicon" not in self.options(
-            "crf.learner"
-        )
+        return self.options("features.set") == ["none"]
 
     def options(self, key: str) -> list[Any]:
         return self.candidates.get(key, [self.values[key]])
@@ -91,7 +90,10 @@ def configure(
     """
     plain, candidates = check_values(written, Parameters)
     for key in candidates:
-        require(key in PAPER, f"{key}: only a model's settings can be selected; give one value")
+        require(
+            key in PAPER and key != "svm.cross_fit",
+            f"{key}: cannot be selected on validation data; give one value, or compare in a study",
+        )
     data_section = DataSection(**section(plain, "data"))
     for key in data_section.keep:
         require(key in SHIPPED, f"data.keep: {key!r} is no key; write keys such as svm.kernel")
@@ -114,6 +116,7 @@ def configure(
     if _TEMPLATE in candidates:
         candidates[_TEMPLATE] = list(map(_template, candidates[_TEMPLATE]))
 
+    jobs = values.pop("svm.jobs")
     configuration = Configuration(
         data,
         _split(SplitSection(**section(values, "split")), data, found),
@@ -121,7 +124,8 @@ def configure(
         candidates,
         values["evaluate.span_mode"],
         values["svm.image"],
-        values["svm.jobs"],
+        values | {key: {"select": each} for key, each in candidates.items()},
+        jobs,
         resolved,
         (*dict(data.train + data.test), *templates),
     ).fixing({})

@@ -12,12 +12,12 @@ from svmcrf.evaluation.run import closing_table, metrics_json
 from svmcrf.pipeline import current
 from svmcrf.pipeline.checksums import digest
 from svmcrf.pipeline.configuration import Configuration, configure
-from svmcrf.pipeline.manifests import write_manifest
+from svmcrf.pipeline.manifests import explain, make_manifests, write_manifest
 from svmcrf.pipeline.methods import Run, labels, parents
 from svmcrf.pipeline.outcomes import read_result
 from svmcrf.pipeline.parameters import dotted, read_yaml
 from svmcrf.pipeline.plan import Plan
-from svmcrf.pipeline.store import STAGES, Places, is_whole
+from svmcrf.pipeline.store import STAGES, Job, Places, is_whole, stages_to
 from svmcrf.pipeline.studies import load_study, study_names
 from svmcrf.storage.atomic import replacing, write_text
 
@@ -47,6 +47,7 @@ class MainRun:
         except InputError as error:
             raise InputError(f"{PARAMETERS}: {error}") from error
         self._plan, self._store = plan, places.store
+        self._manifests = make_manifests(main)
         papers = _papers_runs(main, places)
         self._runs = {
             name: Run(each, labels(each), _published(each, papers))
@@ -64,15 +65,16 @@ class MainRun:
                 self._folders.setdefault(job.key, prefix + current.shown_folder(job))
         self.jobs = plan.upstream([*ends, *self._export, self._report])
 
-    def heading(self) -> str:
-        """What runs, and for data other than the paper's, what the unset keys resolved to."""
+    def describe(self, stage: str, pending: list[Job]) -> str:
+        """The method, what the unset keys resolved to, and which stages run and why."""
         main, names = self.configuration, self._runs["main"].labels
         text = "{method} with {features} on {dataset}, protocol {protocol}".format_map(names)
         text += f", {len(main.folds)} of {main.split.count} folds\n"
         if main.resolved and not main.data.is_ocr:
             text += "Unset, and so chosen to suit the data:\n"
             text += "".join(f"  {k}: {json.dumps(v)}\n" for k, v in main.resolved.items())
-        return text + "Stages:\n"
+        manifests = {each: self._manifests[each] for each in stages_to(stage)}
+        return f"{text}Stages:\n{explain(manifests, self.jobs, pending)}"
 
     def publish(self, stage: str) -> str:
         """Bring `results/` up to date as far as `stage`, and return what to tell the user."""
@@ -85,8 +87,8 @@ class MainRun:
         current.publish(files, self._store)
         _link_outside_files(self.configuration.files)
         text = self._close() if stage == STAGES[-1] else f"See {current.CURRENT}/{stage}/"
-        for each in STAGES[: STAGES.index(stage) + 1]:
-            write_manifest(each, self.jobs)
+        for each in stages_to(stage):
+            write_manifest(each, self._manifests[each])
         return text
 
     def _close(self) -> str:

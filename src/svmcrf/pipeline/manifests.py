@@ -1,4 +1,8 @@
-"""A small tracked file for each stage, with its keys. It tells DVC, and the user, what changed."""
+"""A small tracked file for each stage. It tells DVC, and the user, what has changed.
+
+A manifest holds only what its own stage and those before it depend on, so a later stage's
+parameters never disturb it.
+"""
 
 import json
 from collections import Counter
@@ -7,80 +11,72 @@ from typing import Any
 
 from svmcrf.pipeline.checksums import digest
 from svmcrf.pipeline.code import fingerprint
+from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.plan import job_code
-from svmcrf.pipeline.store import Job
+from svmcrf.pipeline.store import KINDS, STAGES, Job
 from svmcrf.storage.atomic import write_text
 
-MANIFESTS = Path("results/manifests")
+Manifest = dict[str, Any]
+
+_FOLDER = Path("results/manifests")
 _LONGEST_VALUE = 60
 
 
-def write_manifest(stage: str, jobs: list[Job]) -> None:
-    write_text(MANIFESTS / f"{stage}.json", json.dumps(_manifest(stage, jobs), indent=1) + "\n")
+def make_manifests(configuration: Configuration) -> dict[str, Manifest]:
+    manifests, key = {}, ""
+    for stage in STAGES:
+        kinds = [kind for kind, (own, _) in KINDS.items() if own == stage]
+        values = {k: v for k, v in configuration.parameters.items() if k.startswith(f"{stage}.")}
+        if stage == "download":
+            data = configuration.data
+            kinds, values = ["read" if data.train else "download"], {"data.name": data.name}
+            if data.train:
+                values |= {f"data.{option}": value for option, value in data.reading.items()}
+                values["the data's hash"] = digest([data.train, data.test])
+        prints = [fingerprint(*job_code(kind, configuration.data.name)) for kind in kinds]
+        code = {k: v for each in prints for k, v in each.items()} | {
+            "code": digest([each["code"] for each in prints])
+        }
+        key = digest([key, values, code])
+        manifests[stage] = {"key": key, "depends_on": values | code}
+    return manifests
 
 
-def explain(stages: tuple[str, ...], jobs: list[Job], pending: list[Job]) -> str:
-    """A line a stage: how many of its jobs will run, and why."""
+def write_manifest(stage: str, manifest: Manifest) -> None:
+    write_text(_FOLDER / f"{stage}.json", json.dumps(manifest, indent=1) + "\n")
+
+
+def explain(manifests: dict[str, Manifest], jobs: list[Job], pending: list[Job]) -> str:
+    """A line for each of these stages: how many of its jobs will run, and why."""
+    total, running = Counter(job.stage for job in jobs), Counter(job.stage for job in pending)
     lines = []
-    for stage in stages:
-        total = sum(job.stage == stage for job in jobs)
-        running = [job for job in pending if job.stage == stage]
-        if running:
-            state = f"{len(running)} of {total} to run: {_reason(stage, jobs, running)}"
-        else:
-            state = "cached" if total else "not needed"
+    for stage, manifest in manifests.items():
+        state = "cached" if total[stage] else "not needed"
+        if running[stage]:
+            state = f"{running[stage]} of {total[stage]} to run: {_reason(stage, manifest)}"
         lines.append(f"  {stage:<11}{state}")
     return "\n".join(lines)
 
 
-def count_by_stage(stages: tuple[str, ...], jobs: list[Job], pending: list[Job]) -> str:
+def count_by_stage(jobs: list[Job], pending: list[Job]) -> str:
     total, running = Counter(job.stage for job in jobs), Counter(job.stage for job in pending)
-    return "\n".join(f"  {stage:<11}{running[stage]} of {total[stage]} to run" for stage in stages)
+    return "\n".join(f"  {stage:<11}{running[stage]} of {total[stage]} to run" for stage in STAGES)
 
 
-def _manifest(stage: str, jobs: list[Job]) -> dict[str, Any]:
-    """The jobs of the configured method come first, so theirs are the values shown."""
-    own = [job for job in jobs if job.stage == stage]
-    values: dict[str, Any] = {}
-    code: dict[str, Any] = {}
-    for job in own:
-        values = _described(job) | values
-        code = fingerprint(*job_code(job.kind, job.values)) | code
-    return {"values": values, "code": code, "keys": [job.key for job in own]}
-
-
-def _described(job: Job) -> dict[str, Any]:
-    """The values that a job's key hashes, named as in `params.yaml`."""
-    values = job.values
-    if job.kind == "read":
-        described = {f"data.{key}": value for key, value in values["reading"].items()}
-        return described | {"the data's hash": digest([values["train"], values["test"]])}
-    if job.kind == "download":
-        return {"data.name": values["name"]}
-    if job.kind == "split":
-        return {f"split.{key}": value for key, value in values.items()}
-    if job.kind == "evaluate":
-        return {"split.folds": values["folds"], "evaluate.span_mode": values["span_mode"]}
-    lists = {key: {"select": each} for key, each in values.get("candidates", [])}
-    settings = values.get("settings", {}) | lists
-    return {key: value for key, value in settings.items() if key.startswith(f"{job.stage}.")}
-
-
-def _reason(stage: str, jobs: list[Job], running: list[Job]) -> str:
+def _reason(stage: str, now: Manifest) -> str:
     try:
-        before = json.loads((MANIFESTS / f"{stage}.json").read_bytes())
+        before = json.loads((_FOLDER / f"{stage}.json").read_bytes())
     except (FileNotFoundError, ValueError):
+        before = now
+    if before["key"] == now["key"]:
         return "not in the store"
-    if {job.key for job in running} <= set(before["keys"]) or not before["keys"]:
-        return "not in the store"
-    now = _manifest(stage, jobs)
-    old, new = before["values"] | before["code"], now["values"] | now["code"]
+    old = before["depends_on"]
     changes = [
         "its code changed" if key == "code" else f"{key} {_shown(old[key])} -> {_shown(value)}"
-        for key, value in new.items()
-        if key in old and json.dumps(old[key]) != json.dumps(value)
+        for key, value in now["depends_on"].items()
+        if key in old and digest(old[key]) != digest(value)
     ]
-    return ", ".join(changes) or "its inputs are new"
+    return ", ".join(changes) or "an earlier stage changed"
 
 
 def _shown(value: Any) -> str:

@@ -35,7 +35,7 @@ def parents(configuration: Configuration) -> dict[str, Configuration]:
     if "lexicon" in configuration.options("crf.learner"):
         second["crf.learner"] = "crf"
     return {
-        "first-stage": configuration.fixing({"features.set": "none", "crf.learner": "crf"}),
+        "first-stage": configuration.fixing({"features.set": "none"}),
         "second-stage": configuration.fixing(second),
     }
 

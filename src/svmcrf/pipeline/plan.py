@@ -14,11 +14,13 @@ from svmcrf.pipeline.store import Job
 
 Inputs = dict[str, str]
 
+_NO_CROSS_FIT = {"svm.cross_fit": 0}  # it changes the training scores, and not the machines
 
-def job_code(kind: str, values: dict[str, Any]) -> tuple[str, tuple[str, ...]]:
+
+def job_code(kind: str, dataset: str | None) -> tuple[str, tuple[str, ...]]:
     """A job's module, and what it can import but never runs."""
     unused: tuple[str, ...] = ()
-    if kind == "download" and values["name"] == "ocr":
+    if kind == "download" and dataset == "ocr":
         unused = ("svmcrf.data.readers",)
     if kind == "svm_choice":
         unused = ("svmcrf.model.labeller", "svmcrf.learners", "svmcrf.chain", "svmcrf.features")
@@ -109,7 +111,7 @@ class Plan:
     def _svm(self, configuration: Configuration, part: str, fold: str) -> Job:
         """`fold` is the part whose choice applies: `part` itself, or the one it validates."""
         inputs = self._data(configuration) | self._svm_choice(configuration, fold)
-        values = {"part": part, "settings": configuration.settings("svm")}
+        values = {"part": part, "settings": configuration.settings("svm") | _NO_CROSS_FIT}
         job = self._add("svm", values, inputs)
         if (count := configuration.svm_jobs) > 1:
             # Added after the key is made, since any sharding gives the same machines.
@@ -123,7 +125,8 @@ class Plan:
             return {}
         svm = self._svm(configuration, part, fold)
         inputs = self._data(configuration) | self._svm_choice(configuration, fold) | svm.outputs
-        return self._add("scores", svm.values, inputs).outputs
+        values = {"part": part, "settings": configuration.settings("svm")}
+        return self._add("scores", values, inputs).outputs
 
     def _choices(self, configuration: Configuration, fold: str) -> Inputs:
         return self._svm_choice(configuration, fold) | self._crf_choice(configuration, fold)
@@ -132,6 +135,7 @@ class Plan:
         if not configuration.lists("svm"):
             return {}
         values = _selection(configuration, fold, ("svm",))
+        values["settings"] |= _NO_CROSS_FIT
         return self._add("svm_choice", values, self._data(configuration)).outputs
 
     def _crf_choice(self, configuration: Configuration, fold: str) -> Inputs:
@@ -144,7 +148,7 @@ class Plan:
     def _add(
         self, kind: str, values: dict[str, Any], inputs: Inputs, unhashed: Inputs | None = None
     ) -> Job:
-        key = digest([kind, fingerprint(*job_code(kind, values)), values, inputs])
+        key = digest([kind, fingerprint(*job_code(kind, values.get("name"))), values, inputs])
         job = Job(kind, key, values, dict(inputs), unhashed or {})
         return self.jobs.setdefault(job.folder, job)
 

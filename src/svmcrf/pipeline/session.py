@@ -17,7 +17,7 @@ from svmcrf.pipeline.costs import measured_study
 from svmcrf.pipeline.locking import lock_store
 from svmcrf.pipeline.main_run import MainRun, read_parameters
 from svmcrf.pipeline.plan import Plan
-from svmcrf.pipeline.store import JOB, KINDS, LOG, STAGES, Job, Places, is_whole
+from svmcrf.pipeline.store import JOB, KINDS, LOG, STAGES, Job, Places, is_whole, stages_to
 from svmcrf.pipeline.studies import StudyPlan, load_study, study_names
 from svmcrf.storage.atomic import write_text
 
@@ -102,26 +102,23 @@ class Session:
         return self._lock.is_locked
 
     def _request_stage(self, stage: str) -> list[str]:
-        main, stages = self._main, STAGES[: STAGES.index(stage) + 1]
-        jobs = [job for job in main.jobs if job.stage in stages]
+        main = self._main
+        jobs = [job for job in main.jobs if job.stage in stages_to(stage)]
         if not self._studies:
             self._folds_at_once = len(main.configuration.folds)
-        pending = self._prepare(jobs)
-        _tell(main.heading() + manifests.explain(stages, jobs, pending))
+        _tell(main.describe(stage, self._prepare(jobs)))
         return self._paths(path for job in jobs for path in job.outputs.values())
 
     def _request_study(self, name: str) -> list[str]:
         study = load_study(name, read_parameters(self._overrides), self._places)
         self._studies[name], self._folds_at_once = study, sys.maxsize
         wanted = [self._plan.evaluate(run.configuration) for run in study.runs]
-        counts = manifests.count_by_stage(
-            STAGES, self._plan.upstream(wanted), self._prepare(wanted)
-        )
+        counts = manifests.count_by_stage(self._plan.upstream(wanted), self._prepare(wanted))
         _tell(f"{study.title}: {len(study.runs)} runs\n{counts}")
         return self._paths(job.outputs["folds"] for job in wanted)
 
     def _prepare(self, wanted: list[Job]) -> list[Job]:
-        """Describe each job in its folder, drop damaged outputs, and list the jobs that must run."""
+        """Describe each job in its folder, drop damaged outputs, and list the jobs to run."""
         owns_store = self._owns_store
         jobs = self._plan.upstream(wanted, shards=True)
         missing = {job.folder for job in jobs if not is_whole(self._store / job.folder)}

@@ -1,4 +1,4 @@
-"""The store: a job's files lie in `STAGE/KEY/`, beside its description, log and benchmark record."""
+"""The store: a job's files lie in `STAGE/KEY/`, with its description, log and benchmark record."""
 
 import json
 import os
@@ -59,7 +59,7 @@ class Places:
 
 @dataclass(frozen=True)
 class Job:
-    """The key hashes the kind, its code, the values and the inputs' paths, which hold their keys."""
+    """The key hashes the kind, its code, the values, and the inputs' paths with their keys."""
 
     kind: str
     key: str
@@ -86,6 +86,10 @@ class Job:
     @property
     def outputs(self) -> dict[str, str]:
         return {role: f"{self.folder}/{name}" for role, name in KINDS[self.kind][1].items()}
+
+
+def stages_to(last: str) -> tuple[str, ...]:
+    return STAGES[: STAGES.index(last) + 1]
 
 
 def seal(folder: Path, names: Iterable[str]) -> None:

@@ -8,8 +8,7 @@ from svmcrf.pipeline.jobs.task import Task
 
 def run(task: Task) -> None:
     choice = select_second(
-        task.sequences("fit"),
-        task.sequences("apply"),
+        *task.fit_and_validation(),
         task.scores("fit"),
         task.scores("apply"),
         task.settings(),

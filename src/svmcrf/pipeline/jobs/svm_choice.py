@@ -7,6 +7,6 @@ from svmcrf.pipeline.jobs.task import Task
 
 
 def run(task: Task) -> None:
-    fit, validation = task.sequences("fit"), task.sequences("apply")
+    fit, validation = task.fit_and_validation()
     choice = select_first(fit, validation, task.settings(), task.candidates(), task.threads)
     task.save_json("svm_choice.json", asdict(choice))

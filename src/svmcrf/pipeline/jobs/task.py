@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from svmcrf.arrays import Ints
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
+from svmcrf.errors import require
 from svmcrf.settings import Candidates, Settings
 from svmcrf.storage import archive
 from svmcrf.storage.atomic import write_text
@@ -54,6 +55,11 @@ class Task:
         """The `fit` or the `apply` side of this job's part."""
         part = self.load("parts", Parts).by_name[self.values["part"]]
         return self.load("data", Sequences).take(getattr(part, side))
+
+    def fit_and_validation(self) -> tuple[Sequences, Sequences]:
+        fit, validation = self.sequences("fit"), self.sequences("apply")
+        require(len(validation), "selecting needs two training sequences; give single values")
+        return fit, validation
 
     def scores(self, side: str) -> Scores | None:
         return self.optional(f"{side}_scores", Scores)
