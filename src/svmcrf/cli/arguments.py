@@ -18,7 +18,7 @@ def parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
     init = command("init", "make a pipeline project")
-    init.add_argument("folder", metavar="DIR", help="a new or empty folder")
+    init.add_argument("folder", metavar="DIR", help="the folder to fill; no file in it is replaced")
 
     train = command("train", "fit a model, with settings that suit the data unless you set them")
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")

@@ -1,5 +1,7 @@
 """Run a command, and turn whatever stops it into one line on standard error."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -16,6 +18,7 @@ INTERRUPTED = 130
 
 def run(argv: list[str] | None) -> int:
     arguments = parser().parse_args(argv)
+    _cut_fixed_costs()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
@@ -39,6 +42,13 @@ def run(argv: list[str] | None) -> int:
         _say("interrupted")
         return INTERRUPTED
     return 0
+
+
+def _cut_fixed_costs() -> None:
+    """Spare a short run the collector's walks over Numba's objects, and BLAS's idle threads."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _dispatch(arguments: Namespace) -> None:

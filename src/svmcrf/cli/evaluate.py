@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
         counts = {"sequences": len(data), "items": data.items}
         print(json.dumps(metrics | mode | counts | {"per_label": list(map(asdict, labels))}))
     else:
-        print(f"{len(data):,} sequences, {data.items:,} items\n")
+        print(f"sequences: {len(data):,}, items: {data.items:,}\n")
         print(_metric_table(metrics, arguments.span_mode).text())
         print(_label_table(labels).text(), end="")
 

@@ -1,5 +1,6 @@
 """Read options from flags, over those that a model keeps."""
 
+import warnings
 from argparse import Namespace
 from dataclasses import fields, replace
 from typing import Any
@@ -27,4 +28,8 @@ def read_options(arguments: Namespace, kept: ReadOptions | None = None) -> ReadO
         kept.format != "conll" or flags.get("label", kept.label) == kept.label,
         f"--label: the model's CoNLL files have it in column {kept.label}; leave the flag out",
     )
+    if "encoding" not in flags and not kept.encoding.lower().startswith("utf"):
+        # An 8-bit encoding reads any bytes, so a UTF-8 file would be garbled without a word.
+        message = f"reading as {kept.encoding}, like the training data; --encoding sets it"
+        warnings.warn(message, stacklevel=1)
     return replace(kept, **flags)
