@@ -61,6 +61,8 @@ def test_npz_is_matched_by_name(write):
     [
         ({"X": X, "y": np.array([{}, {}, {}])}, "allow_pickle"),
         ({"X": X, "length": [3]}, "it holds 'length'"),
+        ({"X": X}, "has no labels"),
+        ({"X": X, "y": np.full(3, 2**31, "u4").view("U1")}, "y holds damaged text"),
         ({"y": [1]}, "needs a numeric array X"),
         ({"X": X, "lengths": [2, 2]}, "add up to the 3 rows"),
         ({"X": X, "lengths": [3, 0]}, "above 0"),

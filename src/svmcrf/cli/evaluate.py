@@ -14,7 +14,7 @@ from svmcrf.storage import archive
 
 
 def run(arguments: Namespace) -> None:
-    model = archive.load(arguments.model, Model)
+    model: Model = archive.load(arguments.model, Model)
     data, reading = read(arguments.data, read_options(arguments, model.reading))
     require(
         data.labels is not None,

@@ -10,7 +10,7 @@ from svmcrf.storage import archive
 
 
 def run(arguments: Namespace) -> None:
-    model = archive.load(arguments.model, Model)
+    model: Model = archive.load(arguments.model, Model)
     if arguments.confidence:
         model.require_probabilities()
     for data, echo in stream(arguments.data, read_options(arguments, model.reading)):

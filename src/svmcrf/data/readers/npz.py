@@ -1,6 +1,7 @@
 """NumPy archives, never unpickled: `X`, and optionally `y`, `lengths`, `groups` and `columns`."""
 
 import io
+import sys
 import tokenize
 import zipfile
 import zlib
@@ -33,6 +34,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         try:
             arrays = _arrays(content)
             data = _sequences(arrays, options)
+            require("y" in arrays or tagging or options.resolved, "has no labels; add the array y")
         except InputError as error:
             raise source.error(None, str(error)) from error
         options = replace(
@@ -117,6 +119,9 @@ def _strings(arrays: dict[str, np.ndarray], name: str, count: int, unit: str) ->
     ):
         array = array.astype(np.int64)
     require(array.dtype.kind in "biuU", f"{name} must hold whole numbers or str; convert it")
+    if array.dtype.kind == "U":
+        points = np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4")
+        require((points <= sys.maxunicode).all(), f"{name} holds damaged text; write it again")
     column = Column.of(list(map(str, array.tolist())))
     require("" not in column.values, f"{name} has an empty entry; fill it in")
     return column
