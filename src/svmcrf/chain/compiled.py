@@ -17,7 +17,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile `function` without the GIL or bounds checks, and cache it across processes."""
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    return _compiled(function, counted=True)
+
+
+def leaf(function: Function) -> Function:
+    """A kernel that neither makes nor returns arrays, and so need not count references to them."""
+    return _compiled(function, counted=False)
+
+
+def _compiled(function: Function, counted: bool) -> Function:
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", _nrt=counted)(function)
     # numba tries beside the code, then the user's cache folder. With neither, compile each time.
     with contextlib.suppress(RuntimeError):
         dispatcher._cache = _Cache(function)

@@ -38,7 +38,7 @@ def exponentiate(potentials: Floats, relative: bool) -> tuple[Floats, float]:
 
 @kernel
 def pair_marginals(node: Floats, edge: Floats, L: int) -> float:
-    """Replace potentials by their marginal probabilities (summed, in a shared row); return log Z.
+    """Replace potentials by their marginals (summed, in a shared row); return log Z.
 
     With psi = e^node and M = e^edge, and c[t] chosen so that alpha[t] sums to 1:
         alpha[t, b]   = psi[t, b] * sum_a alpha[t-1, a] M[t, a, b] / c[t]

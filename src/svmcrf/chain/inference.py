@@ -3,7 +3,7 @@
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel
+from svmcrf.chain.compiled import kernel, leaf
 from svmcrf.chain.first_order import pair_marginals, pair_prefixes
 from svmcrf.chain.lanes import largest, like, load, maximum
 from svmcrf.chain.log_space import log_marginals
@@ -18,7 +18,7 @@ _SAFE = 200.0
 
 @kernel
 def marginalise(node: Floats, edge: Floats, pattern: Floats, chain: Automaton) -> float:
-    """Replace potentials by their marginal probabilities (summed, in a shared row); return log Z."""
+    """Replace potentials by their marginals (summed, in a shared row); return log Z."""
     size = like(edge, 0.0)
     for t in range(len(edge)):
         for k in range(0, edge.shape[1], LANES):
@@ -64,7 +64,7 @@ def best_path(node: Floats, edge: Floats, pattern: Floats, chain: Automaton, pat
     return possible
 
 
-@kernel
+@leaf
 def visit_path(
     node: Floats, edge: Floats, pattern: Floats, chain: Automaton, path: Ints, add: float
 ) -> float:

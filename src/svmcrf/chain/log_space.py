@@ -11,7 +11,7 @@ from svmcrf.chain.patterns import Automaton
 
 @kernel
 def log_marginals(node: Floats, edge: Floats, pattern: Floats, chain: Automaton) -> float:
-    """Replace potentials by their marginal probabilities (summed, in a shared row); return log Z."""
+    """Replace potentials by their marginals (summed, in a shared row); return log Z."""
     (T, K), (S, L) = node.shape, chain.step.shape
     edge_stride, pattern_stride = int(len(edge) > 1), int(len(pattern) > 1)
     alpha, beta = np.full((T, S), -np.inf), np.full((T, S), -np.inf)

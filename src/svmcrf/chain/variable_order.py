@@ -2,7 +2,7 @@
 
 `node` and `edge` are as in `first_order`. `pattern` (T or 1, P + 1) scores the longest pattern
 that ends at an item. A step runs the automaton's additions, which leave in each arc's slot the
-total of the states that take it; Viterbi runs them with max for +, and the backward pass in reverse.
+total of the states that take it; Viterbi runs them with max for +, the backward pass in reverse.
 """
 
 import math
@@ -17,7 +17,7 @@ from svmcrf.chain.patterns import Automaton
 
 @kernel
 def pattern_marginals(node: Floats, edge: Floats, pattern: Floats, chain: Automaton) -> float:
-    """Replace potentials by their marginal probabilities (summed, in a shared row); return log Z.
+    """Replace potentials by their marginals (summed, in a shared row); return log Z.
 
     With mass[t, arc] = factor[t, arc] * (the sum of alpha[t-1] over the states that take it):
         alpha[t, s]  = psi[t, last[s]] * (the sum of mass[t] over the arcs into s) / c[t]

@@ -13,8 +13,8 @@ from svmcrf.errors import require
 from svmcrf.settings import DiscretizeSettings
 
 # A free support vector scores +-1, the very edge of a bin, give or take LIBSVM's tolerance of
-# 0.001. This much slack puts them all on the same side.
-MARGIN_SLACK = 2e-3
+# 0.001. Widening the bins by this share puts them all on the inner side, where new items fall too.
+MARGIN_SLACK = 3e-3
 MAX_BINS = 2**26
 _CELLS = 2**16  # values binned at a time, to stay in the processor's cache
 
@@ -23,12 +23,11 @@ _CELLS = 2**16  # values binned at a time, to stay in the processor's cache
 class Grid:
     """Bins over the columns of a matrix.
 
-    With no `edges`, value g falls in bin ceil((g - slack) / width) - lowest; otherwise in the bin
+    With no `edges`, value g falls in bin ceil(g / width) - lowest; otherwise in the bin
     that counts the edges below it. Bins 0 and `span - 1` take whatever lies beyond.
     """
 
     width: float
-    slack: float
     lowest: Floats  # (columns,)
     edges: Floats  # (edges, columns)
     counts: Ints  # (columns, span) training items in each bin
@@ -40,24 +39,24 @@ class Grid:
         require(self.width > 0 and self.counts.shape[1] > len(self.edges), "the bins are empty")
 
     @classmethod
-    def by_ceiling(cls, values: Floats, width: float, slack: float = 0.0) -> "Grid":
+    def by_ceiling(cls, values: Floats, width: float) -> "Grid":
         columns = values.shape[1]
-        lowest = _ceiling(values.min(axis=0), width, slack) - 1
-        span = (_ceiling(values.max(axis=0), width, slack) - lowest).max(initial=0) + 2
+        lowest = _ceiling(values.min(axis=0), width) - 1
+        span = (_ceiling(values.max(axis=0), width) - lowest).max(initial=0) + 2
         require(
             float(span) * columns <= MAX_BINS,
             f"values from {values.min(initial=0):g} to {values.max(initial=0):g} make too many "
             f"bins of width {width:g}; scale them, or use a wider bin or another feature set",
         )
         edges, counts = np.empty((0, columns), np.float32), np.zeros((columns, int(span)), np.int64)
-        return cls(width, slack, lowest, edges, counts)._counted(values)
+        return cls(width, lowest, edges, counts)._counted(values)
 
     @classmethod
     def by_quantiles(cls, values: Floats, bins: int) -> "Grid":
         columns = values.shape[1]
         edges = np.quantile(values, np.arange(1, bins) / bins, axis=0).astype(np.float32)
         lowest, counts = np.zeros(columns, np.float32), np.zeros((columns, bins), np.int64)
-        return cls(1.0, 0.0, lowest, edges, counts)._counted(values)
+        return cls(1.0, lowest, edges, counts)._counted(values)
 
     def size(self, min_count: int) -> int:
         return int((self.counts >= min_count).sum())
@@ -97,12 +96,12 @@ class Grid:
             if len(self.edges):
                 bins = (block[:, None] > self.edges).sum(axis=1)
             else:
-                bins = (_ceiling(block, self.width, self.slack) - self.lowest).clip(0, span - 1)
+                bins = (_ceiling(block, self.width) - self.lowest).clip(0, span - 1)
             yield slice(start, start + step), bins.astype(np.intp) + np.arange(columns) * span
 
 
-def _ceiling(values: Floats, width: float, slack: float) -> Floats:
-    return np.ceil((values - np.float32(slack)) * np.float32(1 / width))
+def _ceiling(values: Floats, width: float) -> Floats:
+    return np.ceil(values * np.float32(1 / width))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +146,7 @@ def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
     elif scores.probability and not settings.pool:
         rule = Grid.by_ceiling(values, settings.width or 0.1)
     else:
-        rule = Grid.by_ceiling(values, settings.width or 1.0, MARGIN_SLACK)
+        rule = Grid.by_ceiling(values, (settings.width or 1.0) * (1 + MARGIN_SLACK))
     return Bins(settings, scores.values.shape[1], rule)
 
 

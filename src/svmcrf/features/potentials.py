@@ -1,9 +1,9 @@
-"""What every block can do: add its weights to a sequence's potentials, and the transpose of that."""
+"""What every block can do: add its weights to a sequence's potentials, and the transpose."""
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel
+from svmcrf.chain.compiled import kernel, leaf
 from svmcrf.chain.lanes import largest, like, load, maximum, store, zeros
 from svmcrf.chain.padding import LANES
 from svmcrf.features.design import Design
@@ -55,7 +55,7 @@ def potentials(design: Design, w: Floats, s: int) -> tuple[Floats, Floats, Float
     return node, edge, pattern
 
 
-@kernel
+@leaf
 def add_features(
     design: Design,
     w: Floats,
@@ -116,14 +116,14 @@ def batch_potentials(design: Design, w: Floats) -> tuple[Floats, Floats, Floats]
     return nodes, edges, pattern
 
 
-@kernel
+@leaf
 def _copy_rows(rows: Floats, target: Floats, start: int) -> None:
     for t in range(len(rows)):
         for k in range(0, rows.shape[1], LANES):
             store(target, (start + t, k), load(rows, (t, k)))
 
 
-@kernel
+@leaf
 def list_features(
     design: Design,
     s: int,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel
+from svmcrf.chain.compiled import kernel, leaf
 from svmcrf.chain.inference import best_path, visit_path
 from svmcrf.features.design import Design
 from svmcrf.features.potentials import list_features, potentials
@@ -138,7 +138,7 @@ def _survey(
     return mean, loss
 
 
-@kernel
+@leaf
 def _step(
     design: Design,
     w: Floats,
@@ -198,7 +198,7 @@ def _step(
                 field[label, i] += change * gram[row + t, i]
 
 
-@kernel
+@leaf
 def _shift(mu: Marginals, item: int, a: int, b: int, change: int) -> int:
     """Add to the mass of a, b at an item, listing or unlisting the pair; return the new mass."""
     before, label, mass, used = mu

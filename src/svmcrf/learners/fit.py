@@ -51,7 +51,9 @@ def fit_weights(
     else:
         name, limit = "L-BFGS", limit or lbfgs.MAX_ITERATIONS
         objective = lbfgs.penalised_likelihood(design, y, sigma, threads)
-        steps = lbfgs.lbfgs(objective, w, settings.l1, tolerance or lbfgs.TOLERANCE)
+        steps = lbfgs.lbfgs(
+            objective, lbfgs.centring(design), w, settings.l1, tolerance or lbfgs.TOLERANCE
+        )
     history = follow(steps, name, measure, limit, progress)
     return Weights.of(features, w), history
 

@@ -19,7 +19,7 @@ class History:
 def follow(
     steps: Iterator[tuple[float, bool]], solver: str, measure: str, limit: int, progress: bool
 ) -> History:
-    """Run a solver, which yields its measure and whether its criterion is met, for `limit` steps."""
+    """Run a solver, which yields its measure and whether it has converged, up to `limit` steps."""
     values, converged = [], False
     steps = islice(steps, limit)
     if progress:

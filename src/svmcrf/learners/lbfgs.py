@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.padding import aligned_zeros
+from svmcrf.chain.padding import aligned_zeros, padded
 from svmcrf.features.design import Design
+from svmcrf.features.presets import Scope
 from svmcrf.learners.likelihood import add_gradients
 from svmcrf.learners.memory import require_memory
 from svmcrf.learners.vectors import add_scaled, dot
@@ -21,8 +22,10 @@ MEMORY = 10  # steps remembered
 PERIOD = 10  # iterations over which progress is judged
 _NEGLIGIBLE = 1e-7
 _MAX_SHARDS = 8
+_SAMPLE = 5000  # items from which a block's mean is estimated
 
 Objective = Callable[[Floats], tuple[float, Floats]]
+Preconditioner = Callable[[Floats], Floats]
 
 
 def penalised_likelihood(design: Design, y: Ints, sigma: float, threads: int) -> Objective:
@@ -52,8 +55,37 @@ def penalised_likelihood(design: Design, y: Ints, sigma: float, threads: int) ->
     return objective
 
 
+def centring(design: Design) -> Preconditioner:
+    """Shorten steps along each label block's mean attribute vector.
+
+    Where items have much in common, as indicators of pixels or bins do, the objective curves far
+    more sharply that way than any other, which would cost two or three times the iterations.
+    """
+    row, items = padded(design.chain.labels), min(_SAMPLE, int(design.offsets[-1]))
+    sharp = []
+    for source, scope, _, base in () if design.seen_only else design.blocks:
+        entries = slice(design.starts[source], design.starts[source + items])
+        values = design.values[entries]
+        mean = (np.bincount(design.columns[entries], values) / items).astype(np.float32)
+        curvature = dot(mean, mean)
+        # The next sharpest direction holds about an eighth of the attributes' variance.
+        others = max(dot(values, values) / items - curvature, 1.0) / 8
+        if scope == Scope.LABEL and source > 0 and curvature > others:
+            span = slice(base, base + len(mean) * row)
+            sharp.append((span, mean, (1 - others / curvature) / curvature))
+
+    def precondition(vector: Floats) -> Floats:
+        vector = vector.copy()
+        for span, mean, shrink in sharp:
+            rows = vector[span].reshape(-1, row)
+            rows -= mean[:, None] * (shrink * np.einsum("a,ak->k", mean, rows))
+        return vector
+
+    return precondition
+
+
 def lbfgs(
-    objective: Objective, w: Floats, l1: float, tolerance: float
+    objective: Objective, precondition: Preconditioner, w: Floats, l1: float, tolerance: float
 ) -> Iterator[tuple[float, bool]]:
     """Minimise objective + l1 |w|_1 in place, yielding the value after each iteration.
 
@@ -64,7 +96,7 @@ def lbfgs(
     remembered: list[tuple[Floats, Floats, float]] = []
     while True:
         slope = _steepest_slope(w, gradient, l1) if l1 else gradient
-        direction = _direction(slope, remembered)
+        direction = _direction(slope, remembered, np.copy if l1 else precondition)
         if l1:
             direction *= direction * slope < 0
         before, previous = w.copy(), gradient
@@ -89,17 +121,21 @@ def lbfgs(
         yield value, len(values) > PERIOD and values[-1 - PERIOD] - value <= tolerance * value
 
 
-def _direction(slope: Floats, remembered: list[tuple[Floats, Floats, float]]) -> Floats:
+def _direction(
+    slope: Floats, remembered: list[tuple[Floats, Floats, float]], precondition: Preconditioner
+) -> Floats:
     """Minus the slope times the estimated inverse Hessian: the two-loop recursion."""
     direction = -slope
     if not remembered:
-        return direction / np.float32(max(1.0, dot(slope, slope) ** 0.5))
+        direction = precondition(direction)
+        return direction / max(1.0, dot(direction, direction) ** 0.5)
     shares = []
     for step, change, curvature in reversed(remembered):
         shares.append(dot(step, direction) / curvature)
         add_scaled(direction, -shares[-1], change)
     _, change, curvature = remembered[-1]
-    direction *= curvature / dot(change, change)
+    direction = precondition(direction)
+    direction *= curvature / dot(change, precondition(change))
     for step, change, curvature in remembered:
         add_scaled(direction, shares.pop() - dot(change, direction) / curvature, step)
     return direction

@@ -58,7 +58,7 @@ class Dual:
 def max_margin(
     design: Design, y: Ints, w: Floats, sigma: float, tolerance: float, seed: int
 ) -> Iterator[tuple[float, bool]]:
-    """Train `w` in place, yielding the relative duality gap. Converged: it is within `tolerance`."""
+    """Train `w` in place, yielding the relative duality gap. Converged: within `tolerance`."""
     dual = Dual(design, y, w, sigma, seed)
     sequences = np.arange(len(design.offsets) - 1)
     linear = KernelBlock.none(len(sequences))

@@ -74,7 +74,7 @@ def select_second(
 
 
 def search(candidates: Candidates, loss: Callable[[dict[str, Any]], float]) -> Choice:
-    """Try every combination, or one list at a time in the order given. A tie goes to the earlier."""
+    """Try every combination, or one list at a time in their order. A tie goes to the earlier."""
     losses: dict[tuple[Any, ...], float] = {}
 
     def best(lists: list[list[Any]]) -> tuple[Any, ...]:
