@@ -16,7 +16,7 @@ import numpy as np
 from svmcrf.arrays import Ints, offsets_of, require_array, require_indices
 from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.errors import require
-from svmcrf.features.references import LAYOUT_TRANSFORMS, each
+from svmcrf.features.references import LAYOUT_TRANSFORMS
 from svmcrf.features.templates import (
     AS_IS,
     Atom,
@@ -25,7 +25,7 @@ from svmcrf.features.templates import (
     parse_templates,
     with_window,
 )
-from svmcrf.features.tokens import TOKEN_TRANSFORMS
+from svmcrf.features.tokens import TOKEN_TRANSFORMS, each
 from svmcrf.settings import FeatureSettings
 
 Views = dict[tuple[str, str], Column]
@@ -56,8 +56,10 @@ class Step:
         keys = _keys(numbers, codes, self.radix)
         if self._table is not None:
             return self._table.take(keys, mode="clip")
-        places = np.searchsorted(self.keys, keys)
-        return np.where(self.keys.take(places, mode="clip") == keys, places + 1, 0)
+        order = np.argsort(keys)  # a search in order stays in the cache
+        places = np.empty(len(keys), np.int32)
+        places[order] = np.searchsorted(self.keys, keys[order])
+        return (places + 1) * (self.keys.take(places, mode="clip") == keys)
 
     @cached_property
     def _table(self) -> Ints | None:
@@ -161,7 +163,8 @@ def _fit(data: Sequences, templates: list[Template], min_count: int) -> TextEnco
         for alternatives in zip(*template.variants, strict=True):
             codes = np.concatenate([reader.codes(atom) for atom in alternatives])
             steps.append(Step.fit(numbers, codes, min_count))
-            numbers = steps[-1].follow(numbers, codes)
+            if len(steps) < len(template.variants[0]):
+                numbers = steps[-1].follow(numbers, codes)
         fitted.append(tuple(steps))
     return TextEncoder(vocabulary, tuple(templates), tuple(fitted))
 
@@ -179,8 +182,8 @@ class _Reader:
         boundaries = coded(_boundaries(reach))
         for (column, transform), view in views.items():
             values = coded(view.values)
-            if transform != AS_IS:
-                values[values == codes.get("")] = 0
+            if transform != AS_IS:  # from a transform, the empty string is no attribute
+                values[values == codes.get("", 0)] = 0
             self.views[column, transform] = np.concatenate((values[view.codes], boundaries))
 
     def codes(self, atom: Atom) -> Ints:

@@ -2,13 +2,23 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby
+
+from svmcrf.data.sequences import Column
 
 _NUMBER = re.compile(r"\d+")
 _YEAR = re.compile(r"(1[89]|20)\d\d[a-z]?")
 _RANGE = re.compile(r"\d+-+\d+")
 _INITIALS = re.compile(r"(Xx?\.-?)*X\.")
 _CORE = re.compile(r"[^\W_](.*[^\W_])?", re.DOTALL)
+
+remembered = lru_cache(2**15)  # for what several transforms ask of the same token
+
+
+def each(function: Callable[[str], str], tokens: Column) -> Column:
+    """`function` of every token, called once for each distinct one."""
+    return Column(tokens.codes, tuple(map(function, tokens.values)))
 
 
 def shape(token: str) -> str:
@@ -20,9 +30,10 @@ def shape(token: str) -> str:
 
 def outline(token: str) -> str:
     """The shape without repeats: `McCoy-22` -> `XxXx-9`."""
-    return "".join(kind for kind, _ in groupby(shape(token)))
+    return "".join(letter for letter, _ in groupby(shape(token)))
 
 
+@remembered
 def core(token: str) -> str:
     """From the first letter or digit to the last: `(Eds.),` -> `Eds`."""
     found = _CORE.search(token)
@@ -34,13 +45,15 @@ def opening(token: str) -> str:
     return token[: token.find(core(token))]
 
 
+@remembered
 def closing(token: str) -> str:
     """The punctuation after the core, or all of a token that has none."""
     return token[len(opening(token)) + len(core(token)) :]
 
 
+@remembered
 def kind(token: str) -> str:
-    """One of a dozen broad classes, such as `year`, `initials` or `capitalised`."""
+    """A broad class, such as `year`, `initials` or `capitalised`."""
     text = core(token)
     if not text:
         return "punctuation"
