@@ -2,9 +2,11 @@
 
 A clique's input is its items' inputs side by side, and its class is their run of labels, among
 the runs that training has. The SVM is Crammer and Singer's, which is M3N on sequences of one.
+A joint class has few examples, so decoding also counts each clique's single items, whose SVM has
+learnt a label from all its contexts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,58 +26,80 @@ _UNSEEN = -1000.0  # the score of a run that training lacks: a last resort
 
 
 @dataclass(frozen=True, eq=False)
-class Cliques:
-    inputs: NumberEncoder
+class CliqueMachine:
     runs: Ints  # int32 (classes, clique size), sorted
-    patterns: Patterns  # for three labels or more, its last patterns are the runs
     expansion: Expansion
 
-    def check(self, features: Features) -> None:
+    def __post_init__(self) -> None:
         require_array("the cliques", self.runs, np.int32, self.expansion.beta.shape[1], None)
-        require_indices("the cliques", self.runs, len(features.labels))
-        listed = self.runs.shape[1] < 3 or len(self.patterns) >= len(self.runs)
-        fits = listed and self.runs.size and self.patterns.labels == len(features.labels)
+        require(self.runs.size and self.runs.shape[1] <= 5, "the cliques have the wrong size")
+
+    def scores(self, data: Sequences, items: Floats) -> Floats:
+        """For each item, every run's score for the clique that ends there."""
+        return self.expansion.scores(_side_by_side(data, items, self.runs.shape[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Cliques:
+    inputs: NumberEncoder
+    single: CliqueMachine
+    joint: CliqueMachine | None  # None for cliques of one
+    patterns: Patterns  # for cliques of three or more, the last patterns are the joint runs
+
+    def check(self, features: Features) -> None:
+        labels = len(features.labels)
+        fits = self.single.runs.shape == (labels, 1) and self.patterns.labels == labels
+        if self.joint:
+            runs, size = self.joint.runs.shape
+            require_indices("the cliques", self.joint.runs, labels)
+            fits = fits and (size == 2 or (size > 2 and len(self.patterns) >= runs))
         require(fits, "the cliques do not fit the labels")
 
     def lattice(self, features: Features, data: Sequences, scores: Scores | None) -> Lattice:
-        labels, size = len(features.labels), self.runs.shape[1]
-        values = self.expansion.scores(_side_by_side(data, self.inputs.dense(data), size))
-        ends = _clique_ends(data, size)
-        node = np.zeros((data.items, labels), np.float32)
+        labels, items = len(features.labels), self.inputs.dense(data)
+        size = self.joint.runs.shape[1] if self.joint else 1
+        node = size * self.single.scores(data, items)  # an item lies in `size` cliques
         edge = np.zeros((data.items if size == 2 else 1, labels, labels), np.float32)
         pattern = np.zeros((data.items if size > 2 else 1, len(self.patterns) + 1), np.float32)
-        table = (node, edge, pattern)[min(size, 3) - 1]
-        cells = self.runs.T if size < 3 else [np.arange(-len(self.runs), 0) - 1]
-        table[ends] = _UNSEEN
-        table[(ends[:, None], *cells)] = values[ends]
-        # A sequence shorter than a clique takes the end of the best run for its last item.
-        for s in np.flatnonzero(data.lengths < size):
-            start, end = data.offsets[s : s + 2]
-            node[np.arange(start, end), self.runs[values[end - 1].argmax(), start - end :]] = 1
+        if self.joint:
+            ends, runs = _clique_ends(data, size), self.joint.runs
+            table, cells = (
+                (edge, runs.T) if size == 2 else (pattern, [np.arange(-len(runs), 0) - 1])
+            )
+            table[ends] = _UNSEEN
+            table[(ends[:, None], *cells)] = self.joint.scores(data, items)[ends]
         return Lattice.of(data.offsets, node, edge, pattern, self.patterns.automaton)
 
 
 def fit_cgm(
     features: Features, train: Sequences, settings: CrfSettings, progress: bool
 ) -> tuple[Cliques, History]:
-    size, y = settings.clique, train.truth.coded_as(features.labels)
-    ends = _clique_ends(train, size)
-    runs, classes = np.unique(_side_by_side(train, y, size)[ends], axis=0, return_inverse=True)
-    require(
-        0 < len(runs) <= MAX_LABELS,
-        f"training has {len(runs):,} different runs of {size} labels, and CGM takes 1 to "
-        f"{MAX_LABELS:,}; lower crf.clique",
-    )
-    inputs = kernel_inputs(features, train)
-    cliques = Sequences(
-        np.arange(len(ends) + 1),
-        _side_by_side(train, inputs.dense(train), size)[ends],
-        labels=Column(classes.astype(np.int32), tuple(f"{c:04}" for c in range(len(runs)))),
-    )
-    no_blocks = fit_features(cliques, None, None, FeatureSettings(set="none"))
-    machine, history = fit_m3n(no_blocks, cliques, None, settings, progress)
-    patterns = Patterns.occurring(y, train.offsets, len(features.labels), size - 1)
-    return Cliques(inputs, runs, patterns, machine.expansion), history
+    """`settings.gamma` is for one item; a clique's kernel divides it by the clique's size."""
+    inputs, y = kernel_inputs(features, train), train.truth.coded_as(features.labels)
+    gamma = settings.gamma or 1 / inputs.columns
+
+    def fit(size: int) -> tuple[CliqueMachine, History]:
+        ends = _clique_ends(train, size)
+        runs, classes = np.unique(_side_by_side(train, y, size)[ends], axis=0, return_inverse=True)
+        require(
+            0 < len(runs) <= MAX_LABELS,
+            f"training has {len(runs):,} different runs of {size} labels, and CGM takes 1 to "
+            f"{MAX_LABELS:,}; lower crf.clique",
+        )
+        cliques = Sequences(
+            np.arange(len(ends) + 1),
+            _side_by_side(train, inputs.dense(train), size)[ends],
+            labels=Column(classes.astype(np.int32), tuple(f"{c:04}" for c in range(len(runs)))),
+        )
+        no_blocks = fit_features(cliques, None, None, FeatureSettings(set="none"))
+        scaled = replace(settings, gamma=gamma / size)
+        machine, history = fit_m3n(no_blocks, cliques, None, scaled, progress)
+        return CliqueMachine(runs, machine.expansion), history
+
+    single, history = fit(1)
+    joint, history = fit(settings.clique) if settings.clique > 1 else (None, history)
+    patterns = Patterns.occurring(y, train.offsets, len(features.labels), settings.clique - 1)
+    return Cliques(inputs, single, joint, patterns), history
 
 
 def _side_by_side(data: Sequences, values: Floats | Ints, size: int) -> np.ndarray:
