@@ -179,7 +179,7 @@ def fit_features(
     numbers = text = pair_text = None
     if "input" in sources and train.numbers.shape[1]:
         numbers = NumberEncoder.fit(train, settings.scale, preset.indicators)
-    if "input" in sources and train.text:
+    if sources & {"input", "text"} and train.text:
         text, pair_text = fit_text(train, settings, _min_count(settings))
     order = settings.order if preset.blocks else 0
     patterns = Patterns.occurring(codes, train.offsets, len(labels), order, _min_count(settings))

@@ -18,7 +18,7 @@ class Scope(IntEnum):
 
 @dataclass(frozen=True)
 class Block:
-    source: str  # constant, input or scores; `layout` parts input into numbers and text
+    source: str  # constant, scores, numbers, text, or input for those last two
     scope: Scope
     step: int = 0  # the attributes are those of the item this many places on
 
@@ -53,7 +53,7 @@ PRESETS = {
     "none": Preset(()),
     "transitions": Preset((BIAS, TRANSITION)),
     "chain": Preset((INPUT, BIAS, TRANSITION)),
-    "two-stage": Preset((INPUT, SCORES, BIAS, TRANSITION)),
+    "two-stage": Preset((SCORES, Block("text", Scope.LABEL), BIAS, TRANSITION)),
     **{
         f"hoefel-{types}": Preset(tuple(_HOEFEL[digit] for digit in types), indicators=True)
         for types in ("12", "134", "345", "56", "1256")
