@@ -109,11 +109,8 @@ class Bins:
     """How first-stage scores become attributes: by bin, or as standardised real values."""
 
     settings: DiscretizeSettings
-    score_columns: int
+    pairwise: bool  # whether the scores have a column for each pair of labels
     rule: Grid | Scaling
-
-    def __post_init__(self) -> None:
-        require(self.score_columns >= 0, "the bins have no columns")
 
     def size(self, min_count: int) -> int:
         return self.rule.size(min_count) if isinstance(self.rule, Grid) else len(self.rule.mean)
@@ -128,7 +125,7 @@ class Bins:
 
     def names(self, labels: tuple[str, ...], min_count: int) -> list[str]:
         columns = [f"score({label})" for label in labels]
-        if not self.settings.pool and self.score_columns != len(labels):
+        if self.pairwise and not self.settings.pool:
             pairs = zip(*np.triu_indices(len(labels), 1), strict=True)
             columns = [f"score({labels[a]}:{labels[b]})" for a, b in pairs]
         if isinstance(self.rule, Grid):
@@ -140,14 +137,16 @@ def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
     values = _values(scores, settings)
     rule: Grid | Scaling
     if settings.rule == "real":
+        # Together they weigh as much as one indicator, or they would drown the label weights.
         rule = Scaling.fit(values)
+        rule = replace(rule, spread=rule.spread * np.float32(values.shape[1] ** 0.5))
     elif settings.rule == "quantile":
         rule = Grid.by_quantiles(values, settings.quantiles)
     elif scores.probability and not settings.pool:
         rule = Grid.by_ceiling(values, settings.width or 0.1)
     else:
         rule = Grid.by_ceiling(values, (settings.width or 1.0) * (1 + MARGIN_SLACK))
-    return Bins(settings, scores.values.shape[1], rule)
+    return Bins(settings, scores.pairwise, rule)
 
 
 def dense_rows(values: Floats) -> SparseRows:
