@@ -12,7 +12,7 @@ from svmcrf.chain.padding import aligned_zeros
 from svmcrf.features.design import Design
 from svmcrf.learners.likelihood import add_gradients
 from svmcrf.learners.memory import require_memory
-from svmcrf.learners.vectors import add_scaled, dot
+from svmcrf.learners.vectors import blend, dot
 
 TOLERANCE = 1e-3
 MAX_ITERATIONS = 50
@@ -43,9 +43,7 @@ def sgd(
             loss += add_gradients(design, y, current, part, current, -rate, _NEGLIGIBLE)
             current *= np.float32(np.exp(-rate / slices / sigma**2))
             done += 1
-            share = 4 / (done + 3)  # the average weighs a slice by the cube of its number
-            w *= np.float32(1 - share)
-            add_scaled(w, share, current)
+            blend(w, current, 4 / (done + 3))  # weighs a slice by the cube of its number
         value = loss + dot(current, current) / (2 * sigma**2)
         yield value, previous - value < tolerance * len(y)
         previous = value

@@ -26,3 +26,10 @@ def add_scaled(target: Floats, factor: float, vector: Floats) -> None:
     factor = target.dtype.type(factor)
     for i in range(len(target)):
         target[i] += factor * vector[i]
+
+
+@kernel
+def blend(average: Floats, vector: Floats, share: float) -> None:
+    share = average.dtype.type(share)
+    for i in range(len(average)):
+        average[i] += share * (vector[i] - average[i])
