@@ -15,18 +15,16 @@ def aligned_numbers(data: Sequences, names: tuple[str, ...], width: int) -> Floa
     Sparse data leaves zeros out, so it may lack columns, and those new to the model are dropped.
     """
     numbers = data.numbers
-    position = np.arange(numbers.shape[1])
+    position = None
     if names and data.number_names and names != data.number_names:
         index = {name: column for column, name in enumerate(names)}
         position = np.array([index.get(name, width) for name in data.number_names])
     elif numbers.shape[1] == width:
         return numbers
     if isinstance(numbers, SparseRows):
-        columns = position[numbers.columns]
-        known = columns < width
-        starts = np.concatenate(([0], np.cumsum(known)))[numbers.starts]
-        return SparseRows(starts, columns[known].astype(np.int32), numbers.values[known], width)
-    if names and data.number_names:
+        columns = numbers.columns if position is None else position[numbers.columns]
+        return numbers.renumbered(columns, width)
+    if position is not None:
         missing = sorted(set(names) - set(data.number_names))
         require(not missing, f"the data lacks the model's columns {missing[:5]}; add them")
         return numbers[:, np.argsort(position)[:width]]

@@ -73,6 +73,12 @@ class SparseRows:
     def shape(self) -> tuple[int, int]:
         return len(self.starts) - 1, self.width
 
+    def renumbered(self, columns: Ints, width: int) -> "SparseRows":
+        """With a new column for each entry. Entries at or past `width` are dropped."""
+        kept = columns < width
+        starts = offsets_of(kept)[self.starts]
+        return SparseRows(starts, columns[kept].astype(np.int32), self.values[kept], width)
+
     def scipy(self) -> Any:
         from scipy.sparse import csr_array
 

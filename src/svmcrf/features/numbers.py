@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints, require_array, require_indices
 from svmcrf.data.columns import Scaling, aligned_numbers
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
@@ -22,20 +22,30 @@ class NumberEncoder:
     column_names: tuple[str, ...]
     scaling: Scaling | None
     grid: Grid | None
+    used: Ints | None  # the columns that sparse training data has; the others need no weights
 
     def __post_init__(self) -> None:
         sizes = {self.columns, len(self.column_names) or self.columns}
         sizes.add(len(self.scaling.mean) if self.scaling else self.columns)
         sizes.add(len(self.grid.lowest) if self.grid else self.columns)
-        require(len(sizes) == 1 and self.columns >= 0, "the numeric columns differ in number")
+        require(len(sizes) == 1, "the numeric columns differ in number")
+        require(0 <= self.columns < 2**31, "the number of numeric columns is out of range")
+        if self.used is not None:
+            require_array("the columns in use", self.used, np.int32, None)
+            require_indices("the columns in use", self.used, self.columns)
 
     @classmethod
     def fit(cls, data: Sequences, scale: bool, indicators: bool) -> "NumberEncoder":
         scaling = Scaling.fit(_dense(data.numbers)) if scale else None
         grid = Grid.by_ceiling(_prepared(data.numbers, scaling), 1.0) if indicators else None
-        return cls(data.numbers.shape[1], data.number_names, scaling, grid)
+        used = None
+        if isinstance(data.numbers, SparseRows) and not (scale or indicators):
+            used = np.unique(data.numbers.columns)
+        return cls(data.numbers.shape[1], data.number_names, scaling, grid, used)
 
     def size(self, min_count: int) -> int:
+        if self.used is not None:
+            return len(self.used)
         return self.grid.size(min_count) if self.grid else self.columns
 
     def dense(self, data: Sequences) -> Floats:
@@ -45,11 +55,18 @@ class NumberEncoder:
         if self.grid:
             return self.grid.indicators(self.dense(data), min_count)
         if isinstance(data.numbers, SparseRows) and not self.scaling:
-            return cast(SparseRows, aligned_numbers(data, self.column_names, self.columns))
-        return dense_rows(self.dense(data))
+            rows = cast(SparseRows, aligned_numbers(data, self.column_names, self.columns))
+        else:
+            rows = dense_rows(self.dense(data))
+        if self.used is None:
+            return rows
+        found = np.searchsorted(self.used, rows.columns)
+        known = np.searchsorted(self.used, rows.columns, "right") > found
+        return rows.renumbered(np.where(known, found, len(self.used)), len(self.used))
 
     def names(self, min_count: int) -> list[str]:
-        columns = list(self.column_names) or [f"x{column}" for column in range(self.columns)]
+        used = range(self.columns) if self.used is None else self.used.tolist()
+        columns = [self.column_names[c] if self.column_names else f"x{c}" for c in used]
         return self.grid.names(columns, min_count) if self.grid else columns
 
 
