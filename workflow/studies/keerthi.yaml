@@ -14,8 +14,8 @@ runs:
     matrix:
       features.set: [keerthi-1, keerthi-2, keerthi-3, keerthi-4, keerthi-5]
       learner:
-        - {crf.learner: ssvm, crf.sigma: {select: [0.1, 0.2, 0.4, 0.8]}}
-        - {crf.learner: crf, crf.sigma: {select: [1, 3, 10]}}
+        - {crf.learner: ssvm, crf.tolerance: 0.05, crf.sigma: {select: [0.15, 0.25, 0.4]}}
+        - {crf.learner: crf, crf.tolerance: 0.001, crf.sigma: {select: [1, 3, 10]}}
       split.train_size: [500, 1000, 2000]
 
   # Table 2: the ten small folds.
@@ -24,7 +24,8 @@ runs:
     split.validation: 100
     runs:
       - crf.learner: ssvm
-        crf.sigma: {select: [0.1, 0.2, 0.4, 0.8]}
+        crf.tolerance: 0.05
+        crf.sigma: {select: [0.07, 0.15, 0.3]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.2667}}
           - {features.set: keerthi-2, published: {average_loss: 0.1924}}
@@ -32,7 +33,7 @@ runs:
           - {features.set: keerthi-4, published: {average_loss: 0.3769}}
           - {features.set: keerthi-5, published: {average_loss: 0.1957}}
       - crf.learner: crf
-        crf.sigma: {select: [0.3, 0.6, 1, 2]}
+        crf.sigma: {select: [0.25, 0.5, 1]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.2790}}
           - {features.set: keerthi-2, published: {average_loss: 0.1997}}
@@ -48,7 +49,8 @@ runs:
     split.validation: 80
     runs:
       - crf.learner: ssvm
-        crf.sigma: {select: [0.1, 0.2, 0.4, 0.8]}
+        crf.tolerance: 0.05
+        crf.sigma: {select: [0.05, 0.1, 0.2]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.4037}}
           - {features.set: keerthi-2, published: {average_loss: 0.0810}}
