@@ -42,6 +42,7 @@ svm:
   scale: false            # standardise each column; do so unless the columns share a unit
   image: null             # [height, width] if the columns are pixels; null: [16, 8] for ocr
   smooth: 0.0             # blur the image by this many pixels
+  straighten: false       # centre the image, remove its slant and even out its size
   directions: 0           # read the image's edges in this many directions
   pca: null               # keep this many principal components
   window: 0               # add the inputs of this many neighbours on each side

@@ -29,7 +29,7 @@ _TRACKED = {
     "training": "results/plots/training.csv",
     "confusion": "results/plots/confusion.csv",
 }
-_DATA, _LINKS = Path("data"), Path("data/linked")
+_LINKS = Path("data/linked")
 
 
 def read_parameters(overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -131,7 +131,12 @@ def _published(configuration: Configuration, papers: list[Run]) -> dict[str, flo
 
 def _link_outside_files(paths: tuple[str, ...]) -> None:
     """DVC watches `data/`, so a user's files that lie elsewhere get a symbolic link in it."""
-    outside = [path for path in paths if _DATA not in Path(os.path.relpath(path)).parents]
+
+    def is_watched(path: str) -> bool:
+        relative = Path(os.path.relpath(path))
+        return relative.is_relative_to("data") and not relative.is_relative_to("data/downloads")
+
+    outside = [path for path in paths if not is_watched(path)]
     wanted = {_LINKS / digest(path): Path("../..") / path for path in outside}
     for link in set(_LINKS.glob("*")) - wanted.keys():
         link.unlink()

@@ -13,6 +13,6 @@ def read_result(folds: Path, labels: dict[str, str], published: dict[str, float]
 
 
 def _fold(fields: dict[str, Any]) -> Fold:
-    history = fields["curve"]
+    history = fields.pop("curve")
     curve = Curve(**history | {"values": tuple(history["values"])}) if history["values"] else None
-    return Fold(**fields | {"curve": curve})
+    return Fold(**fields, curve=curve)

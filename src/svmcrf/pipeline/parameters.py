@@ -81,7 +81,7 @@ class Parameters:
 
 def dotted(sections: Mapping[str, Any]) -> dict[str, Any]:
     """`{"svm": {"C": 1}}` as `{"svm.C": 1}`."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, keys in sections.items():
         require(
             keys is None or isinstance(keys, Mapping),

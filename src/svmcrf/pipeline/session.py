@@ -36,6 +36,7 @@ class Session:
         self._requests: dict[str, list[str]] = {}  # the files that each target asked for
         self._folds_at_once = sys.maxsize
         self._publishing = threading.Lock()
+        self._cores = _cap_cores(workflow)
 
     def outputs(self, kind: str) -> list[str]:
         stage, names = KINDS[kind]
@@ -56,8 +57,7 @@ class Session:
 
     def threads(self, wildcards: Any) -> int:
         """Folds side by side use the cores best. With few folds, each job gets several."""
-        cores = min(self._workflow.resource_settings.cores or 1, os.cpu_count() or 1)
-        return max(1, cores // self._folds_at_once)
+        return max(1, self._cores // self._folds_at_once)
 
     def needs(self, target: str) -> InputFunction:
         """The inputs of a stage's or a study's target."""
@@ -144,6 +144,16 @@ class Session:
 
     def _paths(self, stored: Iterable[str]) -> list[str]:
         return [f"{self._store}/{path}" for path in stored]
+
+
+def _cap_cores(workflow: Any) -> int:
+    """The cores of a local run. More jobs than processors would only compile the same kernels."""
+    asked = workflow.resource_settings
+    if asked.cores is None or asked.nodes is not None:
+        return 1
+    cores = min(asked.cores, os.cpu_count() or 1)
+    workflow.register_resource("_cores", cores)
+    return cores
 
 
 @contextmanager

@@ -1,0 +1,141 @@
+"""A generated data set, and a project that runs the real Snakemake, DVC and git on it."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from contextlib import chdir
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+
+from svmcrf.data.readers.options import ReadOptions
+from svmcrf.data.readers.read import read
+from svmcrf.data.splits import k_folds
+from svmcrf.evaluation.metrics import measure
+from svmcrf.model.training import train
+from svmcrf.pipeline.configuration import configure
+from svmcrf.pipeline.main_run import read_parameters
+from svmcrf.pipeline.store import Places
+from svmcrf.settings import Settings
+
+REPOSITORY = Path(__file__).parents[2]
+DATA = "data/my 'readings' {é}.csv"
+LABELS = ("<script>alert(1)</script>", "=1+2", "$(touch ran); `touch ran`")
+LABEL_COLUMN = "{output} $(touch ran) <b>"
+PAPERS_METHOD = {
+    "data.path": DATA,
+    "data.label": LABEL_COLUMN,
+    "data.keep": [
+        "svm.kernel",
+        "svm.cross_fit",
+        "svm.scale",
+        "discretize.rule",
+        "discretize.pool",
+        "features.set",
+    ],
+    "split.folds": [0],
+    "split.count": 2,
+    "svm.C": 1,
+}
+
+
+def readings(seed=0, sequences=60):
+    """Rows of (sequence, label, three numbers). Labels tend to cycle, and the numbers are noisy."""
+    random, rows = np.random.default_rng(seed), []
+    for sequence in range(sequences):
+        steps = random.choice(3, random.integers(4, 9), p=[0.15, 0.7, 0.15])
+        for label in (np.cumsum(steps) + random.integers(3)) % 3:
+            numbers = 2 + 1.5 * np.eye(3)[label] + random.normal(size=3)
+            rows.append([sequence, LABELS[label], *numbers.round(2)])
+    return rows
+
+
+def write_readings(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["sequence", LABEL_COLUMN, "<i>x", "@y", "z;rm"], *rows])
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = os.environ | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "DVC_SITE_CACHE_DIR": str(folder.parent / "dvc-state"),
+            "DVC_NO_ANALYTICS": "1",
+            **{f"GIT_{who}_NAME": "test" for who in ("AUTHOR", "COMMITTER")},
+            **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
+        }
+
+    def __truediv__(self, path):
+        return self.folder / path
+
+    def copy(self, folder):
+        shutil.copytree(self.folder, folder, symlinks=True)
+        return Project(folder)
+
+    def start(self, *command):
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            start_new_session=True,
+        )
+
+    def run(self, *command, succeeds=True):
+        """The command's output. `ran` then counts the jobs that it ran, by stage."""
+        before = self.finished_jobs()
+        process = self.start(*command)
+        output = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, output
+        after = self.finished_jobs()
+        repeated = [job for job in before if after.get(job, before[job]) != before[job]]
+        self.new = sorted(after.keys() - before.keys())
+        self.ran = Counter(job.parent.name for job in [*self.new, *repeated])
+        self.repeated = Counter(job.parent.name for job in repeated)
+        return output
+
+    def snakemake(self, *arguments, succeeds=True):
+        return self.run("snakemake", "--cores", "2", *arguments, succeeds=succeeds)
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--quiet", "--message", "Run")
+
+    def finished_jobs(self):
+        records = self.folder.glob("results/store/*/*/benchmark.json")
+        return {record.parent: record.stat().st_mtime_ns for record in records}
+
+    def set(self, values):
+        yaml, path = YAML(), self / "params.yaml"
+        sections = yaml.load(path)
+        for key, value in values.items():
+            section, name = key.split(".")
+            sections[section][name] = value
+        yaml.dump(sections, path)
+
+    def metrics(self):
+        return json.loads((self / "results/metrics.json").read_text())
+
+    def accuracy(self):
+        return self.metrics()["accuracy_per_word"]["mean"]
+
+    def true_accuracy(self, changes=()):
+        """What the library gives on fold 0 for `params.yaml` as it is now, with no store."""
+        with chdir(self.folder):
+            configuration = configure(read_parameters({}) | dict(changes), Places.find())
+            data, _ = read(list(dict(configuration.data.train)), ReadOptions(label=LABEL_COLUMN))
+        tested = k_folds(data, 2, "sequence", 0) == 0
+        fit, test = data.take(np.flatnonzero(~tested)), data.take(np.flatnonzero(tested))
+        model = train(fit, Settings().updated(configuration.values), configuration.candidates)
+        accuracy = measure(test.truth, model.predict(test), test.offsets)["accuracy_per_word"]
+        return pytest.approx(accuracy, abs=1e-6)

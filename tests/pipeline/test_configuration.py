@@ -1,0 +1,219 @@
+"""Parameters, keys and studies, with no job run."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from pipeline.miniature import DATA, LABEL_COLUMN, REPOSITORY, readings, write_readings
+
+from svmcrf.data.readers.options import ReadOptions
+from svmcrf.errors import InputError
+from svmcrf.pipeline.configuration import configure
+from svmcrf.pipeline.main_run import read_parameters
+from svmcrf.pipeline.methods import labels
+from svmcrf.pipeline.parameters import SHIPPED, Parameters
+from svmcrf.pipeline.plan import Plan
+from svmcrf.pipeline.store import STAGES, Places
+from svmcrf.pipeline.studies import load_study, study_names
+from svmcrf.validation import check_values
+
+pytestmark = pytest.mark.usefixtures("here")
+MINE = {"data.path": DATA, "data.label": LABEL_COLUMN}
+
+
+def configured(changes):
+    return configure(read_parameters({}) | changes, Places.find())
+
+
+def jobs(changes):
+    plan = Plan(Path("downloads"))
+    return plan.upstream([plan.evaluate(configured(changes))])
+
+
+def new_stages(before, after):
+    old = {job.key for job in jobs(before)}
+    return sorted({job.stage for job in jobs(after) if job.key not in old}, key=STAGES.index)
+
+
+def study(text):
+    Path("workflow/studies/mine.yaml").write_text(text)
+    return load_study("mine", read_parameters({}) | {"crf.sigma": 3}, Places.find())
+
+
+def test_params_yaml_and_its_page_list_every_key():
+    assert check_values(read_parameters({}), Parameters)[0] == SHIPPED
+    page = (REPOSITORY / "docs/parameters.md").read_text(encoding="utf-8")
+    assert [key for key in SHIPPED if f"`{key}`" not in page] == []
+
+
+def test_every_option_of_the_readers_is_a_parameter():
+    options = [option.name for option in fields(ReadOptions)]
+    for option in options[: options.index("resolved")]:
+        assert SHIPPED[f"data.{option}"] == getattr(ReadOptions, option)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"svm.kernel": "quartic"}, "svm.kernel: 'quartic' is not allowed; use one of linear,"),
+        ({"svm.C": -1}, "svm.C: -1 is not allowed; use a number above 0"),
+        ({"spilt.seed": 1}, "Did you mean split.seed?"),
+        ({"split.folds": [10]}, "folds from 0 to 9"),
+        ({"split.folds": []}, "folds from 0 to 9"),
+        ({"split.count": 1}, "at least 2 folds"),
+        ({"split.seed": {"select": [1, 2]}}, "split.seed: cannot be selected"),
+        ({"data.name": "orc"}, "use a file, or one of ocr, cora"),
+        ({"data.path": "data/*.csv"}, "no file matches 'data/*.csv'"),
+        ({"data.test": "params.yaml"}, "name the training files"),
+        ({"data.path": "params.yaml", "data.test": "*.yaml"}, "is a training file too"),
+        ({"data.keep": ["kernel"]}, "data.keep: 'kernel' is no key"),
+        ({"features.template": "none.txt"}, "features.template: "),
+        ({"crf.backend": "crfsuite"}, "cannot express hoefel-56"),
+        (
+            {"crf.backend": "crfsuite", "features.set": {"select": ["chain", "hoefel-12"]}},
+            "cannot express hoefel-12",
+        ),
+    ],
+)
+def test_bad_values_are_named(changes, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        configured(changes)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("svm:\n  C: 1\n  C: 2\n", "duplicate key"),
+        ("svm: [\n", "not valid YAML"),
+        ("svm: cubic\n", "svm: a section must hold keys"),
+        ("- svm\n", "key: value"),
+    ],
+)
+def test_a_malformed_file_is_named(text, message):
+    Path("params.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"(?s)^params.yaml: .*{message}"):
+        read_parameters({})
+
+
+@pytest.mark.parametrize(
+    ("changes", "stages"),
+    [
+        ({"split.protocol": "large"}, STAGES[1:]),
+        ({"svm.kernel": "cubic"}, STAGES[2:]),
+        ({"svm.cross_fit": 5}, STAGES[3:]),
+        ({"discretize.width": 2}, STAGES[4:]),
+        ({"features.set": "hoefel-345"}, STAGES[5:]),
+        ({"crf.sigma": 2}, STAGES[6:]),
+        ({"split.folds": [3]}, STAGES[7:]),
+        ({"svm.jobs": 5, "data.source": "original"}, ()),
+        ({"crf.sigma": "1e0", "svm.image": [16, 8], "split.count": 10}, ()),
+        ({"crf.sigma": {"select": [1]}}, ()),
+    ],
+)
+def test_a_parameter_changes_the_keys_from_its_stage_on(changes, stages):
+    assert new_stages({}, changes) == list(stages)
+
+
+def test_a_stage_alone_ignores_the_other():
+    crf, svm = {"features.set": "hoefel-134"}, {"features.set": "none"}
+    assert new_stages(crf, crf | {"svm.C": {"select": [1, 2]}, "discretize.width": 2}) == []
+    assert new_stages(svm, svm | {"crf.sigma": {"select": [1, 2]}, "discretize.width": 2}) == []
+
+
+def test_methods_share_the_first_stages_choice():
+    selected = {"svm.C": {"select": [1, 2]}}
+    assert new_stages(selected, selected | {"features.set": "none"}) == list(STAGES[5:])
+
+
+def test_a_templates_text_is_in_the_key():
+    changes = {"data.name": "ewt", "features.template": "template.txt"}
+    Path("template.txt").write_text("U0:%x[0,0]\n")
+    before = jobs(changes)
+    Path("template.txt").write_text("U0:%x[1,0]\n")
+    assert [job.stage for job in jobs(changes) if job not in before] == list(STAGES[5:])
+
+
+def test_the_papers_values_count_as_unset_for_other_data():
+    write_readings(Path(DATA), readings(sequences=4))
+    mine = configured(MINE)
+    assert (mine.split.protocol, mine.folds) == ("k-fold", (0, 1, 2, 3))
+    assert mine.values["features.set"] != "hoefel-56" and mine.values["svm.kernel"] != "quadratic"
+    assert mine == configured({"data.name": DATA, "data.label": LABEL_COLUMN})
+    told = configured(MINE | {"data.keep": ["svm.kernel"], "features.set": "hoefel-345"})
+    assert labels(told)["method"] == "svm-quadratic+crf"
+    assert not told.resolved.keys() & {"svm.kernel", "features.set"}
+
+
+def test_groups_and_test_files_decide_the_folds():
+    for name in ("ann-1", "ann-2", "bo-1", "cy-1"):
+        write_readings(Path(f"data/{name}.csv"), readings(sequences=3))
+    grouped = MINE | {"data.path": "data/*.csv", "data.group_pattern": "[a-z]+"}
+    assert configured(grouped).folds == (0, 1, 2)
+    given = configured(MINE | {"data.path": "data/ann-*.csv", "data.test": ["data/bo-1.csv"]})
+    assert (given.split.protocol, given.folds) == ("given", (0,))
+
+
+@pytest.mark.parametrize(
+    ("changes", "method"),
+    [
+        ({"svm.model": "logistic", "features.set": "none"}, "lr"),
+        ({"svm.kernel": "cubic", "features.set": "none"}, "svm-cubic"),
+        ({"svm.kernel": "cubic"}, "svm-cubic+crf"),
+        ({"svm.kernel": {"select": ["rbf", "cubic"]}, "crf.learner": "ssvm"}, "svm+ssvm"),
+        ({"features.set": "keerthi-2", "crf.learner": "m3n", "crf.kernel": "cubic"}, "m3n-cubic"),
+        ({"features.set": "keerthi-2", "crf.learner": "cgm"}, "cgm-2"),
+    ],
+)
+def test_method_names(changes, method):
+    assert labels(configured(changes))["method"] == method
+
+
+def test_a_study_expands_matrices_and_nested_runs():
+    plan = study("""
+        base: {split.protocol: large}
+        runs:
+          - matrix:
+              first: [{svm.model: logistic}, {svm.kernel: cubic}]
+              features.set: [none, hoefel-345]
+          - features.set: hoefel-134
+            runs: [{published: {accuracy_per_char: 0.8}}, {crf.sigma: 2, method: loose}]
+        comparisons: [[{features: hoefel-345}, {method: crf, features: hoefel-134}]]
+    """)
+    methods = [run.labels["method"] for run in plan.runs]
+    assert methods == ["lr", "lr+crf", "svm-cubic", "svm-cubic+crf", "crf", "loose"]
+    assert {run.labels["protocol"] for run in plan.runs} == {"large"}
+    assert plan.comparisons == [(plan.runs[1], plan.runs[4]), (plan.runs[3], plan.runs[4])]
+    assert plan.runs[4].published == {"accuracy_per_char": 0.8}
+
+
+@pytest.mark.parametrize(("under", "sigma"), [("defaults", 1), ("params.yaml", 3)])
+def test_a_study_builds_on_params_yaml_only_if_it_says_so(under, sigma):
+    (run,) = study(f"{{builds_on: {under}, runs: [{{}}]}}").runs
+    assert run.configuration.values["crf.sigma"] == sigma
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("run: []", "run: "),
+        ("title: Empty", "has no runs"),
+        ("runs: [{kernel: cubic}]", "kernel: unknown key in a run"),
+        ("runs: [{svm.C: 0}]", "svm.C: 0 is not allowed"),
+        ("runs: [{matrix: {svm.C: 1}}]", "matrix.svm.C: "),
+        ("runs: [{published: {accuracy: 1}}]", "published.accuracy"),
+        ("runs: [{svm.C: 1}, {svm.C: 2}]", "two different runs"),
+        ("{runs: [{}], comparisons: [[{method: a}, {method: b}]]}", "no two runs match"),
+        ("include: [mine]", "includes itself"),
+        ("include: [absent]", "absent.yaml: cannot be read"),
+    ],
+)
+def test_a_bad_study_is_named(text, message):
+    with pytest.raises(InputError, match=f"^workflow/studies/mine.yaml: .*{re.escape(message)}"):
+        study(text)
+
+
+def test_a_studys_name_must_suit_a_target():
+    Path("workflow/studies/svm.yaml").touch()
+    with pytest.raises(InputError, match="rename it"):
+        study_names()

@@ -1,0 +1,126 @@
+"""Whole runs under DVC. Each must give the library's metrics, and repeat no job."""
+
+import itertools
+import json
+import re
+import shutil
+
+from pipeline.miniature import DATA, REPOSITORY, Project, readings, write_readings
+
+from svmcrf.pipeline.store import STAGES
+
+
+def stages_run(output):
+    return re.findall(r"Running stage '(\w+)'", output)
+
+
+def clone(project, folder):
+    project.run("git", "clone", "--quiet", ".", str(folder))
+    return Project(folder)
+
+
+def test_the_graph_is_the_eight_stages_in_a_row(finished):
+    edges = set(re.findall(r'"(\w+)" -> "(\w+)"', finished.run("dvc", "dag", "--dot")))
+    assert edges == set(itertools.pairwise(STAGES))
+
+
+def test_a_comment_changes_nothing(project):
+    with (project / "params.yaml").open("a") as file:
+        file.write("# a comment\n")
+    assert stages_run(project.run("dvc", "repro")) == []
+    project.snakemake()
+    assert not project.ran
+    assert "up to date" in project.run("dvc", "status")
+
+
+def test_diffs_then_an_old_commit_then_an_edit(project):
+    first = project.accuracy()
+    project.set({"features.set": "hoefel-345"})
+    assert stages_run(project.run("dvc", "repro")) == ["features", "crf", "evaluate"]
+    assert project.ran.keys() == {"features", "crf", "evaluate"} and not project.repeated
+    second = project.accuracy()
+    assert second == project.true_accuracy() != first
+    project.snakemake()
+    assert not project.ran
+
+    assert re.search(r"features.set +hoefel-56 +hoefel-345", project.run("dvc", "params", "diff"))
+    changes = json.loads(project.run("dvc", "metrics", "diff", "--json"))["results/metrics.json"]
+    assert [changes["accuracy_per_word.mean"][side] for side in ("old", "new")] == [first, second]
+    project.run("dvc", "plots", "diff")
+    assert "Confusion matrix" in (project / "dvc_plots/index.html").read_text()
+
+    project.commit()
+    project.run("git", "checkout", "--quiet", "HEAD~")
+    project.run("dvc", "checkout")
+    assert project.accuracy() == first
+    project.set({"crf.sigma": 0.05})
+    project.run("dvc", "repro")
+    assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
+    assert project.accuracy() == project.true_accuracy() not in (first, second)
+
+
+def test_experiments_share_the_store(project):
+    first = project.accuracy()
+    project.run("dvc", "exp", "run", "--temp", "--name", "tight", "-S", "crf.sigma=1e-5")
+    assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
+    assert project.accuracy() == first, "the workspace is untouched"
+    shown = json.loads(project.run("dvc", "metrics", "diff", "--json", "HEAD", "tight"))
+    temporary = shown["results/metrics.json"]["accuracy_per_word.mean"]["new"]
+
+    project.run("dvc", "exp", "run", "-S", "crf.sigma=1e-5")
+    assert not project.ran
+    assert temporary == project.accuracy() == project.true_accuracy() != first
+
+
+def test_a_clone_pulls_and_then_tries_a_kernel(project, tmp_path):
+    project.run("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "remote"))
+    project.commit()
+    project.run("dvc", "push")
+    other = clone(project, tmp_path / "clone")
+    other.run("dvc", "pull")
+    other.set({"svm.kernel": "linear"})
+    other.run("dvc", "repro")
+    assert other.ran.keys() == set(STAGES[2:])
+    assert other.ran["crf"] == 3, "the CRF alone was pulled"
+    assert other.accuracy() == other.true_accuracy() != project.accuracy()
+
+    other.set({"svm.kernel": "quadratic"})
+    other.snakemake()
+    assert not other.ran and other.metrics() == project.metrics()
+
+
+def test_a_clone_with_no_remote_reproduces(finished, tmp_path):
+    other = clone(finished, tmp_path / "clone")
+    assert stages_run(other.run("dvc", "repro")) == ["evaluate"]
+    assert other.ran.keys() == set(STAGES) and other.metrics() == finished.metrics()
+    assert other.run("git", "status", "--short") == ""
+
+
+def test_an_edited_data_file_reruns_even_from_outside_the_project(project, tmp_path):
+    first, outside = project.accuracy(), tmp_path / "elsewhere/readings.csv"
+    write_readings(project / DATA, readings(seed=1))
+    assert "download" in project.run("dvc", "status")
+
+    write_readings(outside, readings())
+    project.set({"data.path": str(outside), "features.set": "none"})
+    project.run("dvc", "repro", "download")
+    assert "up to date" in project.run("dvc", "status", "download")
+    write_readings(outside, readings(seed=2))
+    assert "the data's hash" in project.run("dvc", "repro")
+    assert project.ran["download"] == 1 and not project.repeated
+    assert project.accuracy() == project.true_accuracy() != first
+
+
+def test_edited_code_reruns_only_the_stages_that_import_it(project):
+    shutil.copytree(REPOSITORY / "src/svmcrf", project / "src/svmcrf")
+    shutil.copy(REPOSITORY / "dvc.yaml", project / "dvc.yaml")
+    project.environment["PYTHONPATH"] = str(project / "src")
+    project.run("dvc", "commit", "--force")
+
+    for module in ("cli/console.py", "estimators/__init__.py", "learners/lexicon.py"):
+        with (project / "src/svmcrf" / module).open("a") as file:
+            file.write("# an edit\n")
+    output = project.run("dvc", "repro")
+    assert stages_run(output) == ["crf", "evaluate"] and "its code changed" in output
+    assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
+    assert project.accuracy() == project.true_accuracy()

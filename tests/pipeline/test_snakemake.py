@@ -1,0 +1,203 @@
+"""Whole runs under Snakemake. Each must give the library's metrics, and repeat no job."""
+
+import csv
+import json
+import os
+import re
+import signal
+import time
+
+import numpy as np
+from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, readings, write_readings
+
+from svmcrf.data.readers.read import read
+from svmcrf.model.model import Model
+from svmcrf.model.training import train
+from svmcrf.pipeline.code import modules
+from svmcrf.pipeline.jobs.task import Parts
+from svmcrf.pipeline.plan import job_code
+from svmcrf.pipeline.store import KINDS, STAGES, Job
+from svmcrf.storage import archive
+
+SELECTION = {
+    "svm.C": {"select": [0.001, 1]},
+    "crf.sigma": {"select": [0.001, 1]},
+    "discretize.width": {"select": [0.5, 1]},
+}
+
+
+def test_a_run_leaves_metrics_files_and_records(finished):
+    assert finished.accuracy() == finished.true_accuracy()
+    for row in ("svm-quadratic+crf hoefel-56 ", "svm-quadratic ", "crf hoefel-134 "):
+        assert f"\n{row}" in finished.output
+    assert "features.scale: true" in finished.output, "says what the unset keys resolved to"
+    assert all(any((finished / f"results/current/{stage}").iterdir()) for stage in STAGES)
+    for job in finished.finished_jobs():
+        record = json.loads((job / "benchmark.json").read_text())
+        assert record["cpu_seconds"] > 0 and record["peak_megabytes"] > 10
+        assert "done" in (job / "log.txt").read_text()
+
+
+def test_the_exported_model_is_the_one_fitted_on_all_the_data(finished):
+    model = archive.load(finished / "results/current/evaluate/all/model.npz", Model)
+    data, _ = read([str(finished / DATA)], model.reading)
+    assert model.reading.label == LABEL_COLUMN
+    assert model.predict(data).strings() == train(data, model.settings).predict(data).strings()
+
+
+def test_hostile_labels_stay_text(finished):
+    assert not list(finished.folder.rglob("ran"))
+    report = (finished / "results/report.html").read_text(encoding="utf-8")
+    assert LABELS[0] not in report and "&lt;script&gt;alert(1)" in report
+    for table in ("plots/confusion.csv", "current/evaluate/predictions.csv"):
+        with (finished / f"results/{table}").open(encoding="utf-8") as file:
+            cells = {cell for row in csv.reader(file) for cell in row}
+        assert {LABELS[0], "'=1+2", LABELS[2]} <= cells and "=1+2" not in cells
+
+
+def test_only_what_a_change_affects_reruns(project):
+    first, first_jobs = project.accuracy(), project.finished_jobs().keys()
+    project.set({"features.set": "hoefel-345"})
+    assert "features.set hoefel-56 -> hoefel-345" in project.snakemake()
+    assert project.ran.keys() == {"features", "crf", "evaluate"} and not project.repeated
+    assert project.accuracy() == project.true_accuracy() != first
+
+    project.set({"features.set": "hoefel-56", "svm.kernel": "linear"})
+    baseline = project / "results/current/parents/second-stage/crf/fold-0/labeller.npz"
+    written = baseline.stat().st_mtime_ns
+    assert "svm.kernel quadratic -> linear" in project.snakemake()
+    assert project.ran.keys() == set(STAGES[2:]) and not project.repeated
+    assert project.ran["crf"] == 3, "the method on the fold and on all data, and the SVM alone"
+    assert baseline.stat().st_mtime_ns == written
+    assert project.accuracy() == project.true_accuracy() != first
+
+    project.set({"svm.kernel": "quadratic"})
+    project.snakemake()
+    assert not project.ran and project.accuracy() == first
+
+    assert "Removed 0 " not in project.run("svmcrf", "store", "--clean")
+    assert project.finished_jobs().keys() == first_jobs
+
+
+def test_bad_parameters_stop_the_run_before_any_job(project):
+    project.set({"svm.kernal": "cubic"})
+    output = project.snakemake(succeeds=False)
+    assert "params.yaml: svm.kernal: unknown key. Did you mean svm.kernel?" in output
+    assert "Traceback" not in output and not project.ran
+
+
+def test_a_job_that_meets_bad_input_says_why(project):
+    project.set({"split.train_size": 1000})
+    output = project.snakemake(succeeds=False)
+    assert "split.train_size: there are only 30" in output and "Traceback" not in output
+
+
+def test_a_truncated_file_is_remade(project):
+    index = json.loads((project / "results/current/index.json").read_text())
+    shown = project / "results/current/crf/all/labeller.npz"
+    stored, whole = project / "results/store" / index["crf/all/labeller.npz"][0], shown.read_bytes()
+    for path in (shown, stored):
+        os.truncate(path, 100)
+    project.snakemake()
+    assert project.ran["crf"] == 1 and project.ran.keys() <= {"crf", "evaluate"}
+    assert shown.read_bytes() == stored.read_bytes() == whole
+
+
+def test_two_runs_at_once_do_the_work_once(project):
+    project.set({"crf.sigma": 0.05})
+    runs = [project.start("snakemake", "--cores", "1") for _ in range(2)]
+    outputs = [run.communicate()[0] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0], outputs
+    assert sorted(output.count("Rule: crf_fold") for output in outputs) == [0, 3]
+    assert project.accuracy() == project.true_accuracy()
+
+
+def test_a_killed_run_resumes(project):
+    project.set({"crf.sigma": 0.05})
+    logs = set(project.folder.glob("results/store/crf/*/log.txt"))
+    with project.start("snakemake", "--cores", "1") as run:
+        while len(set(project.folder.glob("results/store/crf/*/log.txt")) - logs) < 2:
+            assert run.poll() is None
+            time.sleep(0.02)
+        os.killpg(run.pid, signal.SIGKILL)
+    project.snakemake()
+    assert project.ran["crf"] == 2 and not project.repeated
+    assert project.accuracy() == project.true_accuracy()
+
+
+def test_test_labels_never_reach_a_folds_model(project):
+    def fitted():
+        project.snakemake("crf")
+        files = sorted(project.folder.glob("results/current/*/fold-0*/*"))
+        return {
+            str(path.relative_to(project / "results/current")): path.read_bytes() for path in files
+        }
+
+    project.set(SELECTION)
+    before = fitted()
+    parts = archive.load(project / "results/current/split/parts.npz", Parts).by_name
+    rows = readings()
+    tested = [row for row in rows if row[0] in parts["fold-0"].apply]
+    for row, label in zip(
+        tested, np.random.default_rng(0).permutation([r[1] for r in tested]), strict=True
+    ):
+        row[1] = label
+    write_readings(project / DATA, rows)
+    after = fitted()
+    assert project.ran.keys() == set(STAGES[:-1]), "everything was fitted again"
+    for name in ("svm/fold-0/first_stage", "discretize/fold-0/bins", "crf/fold-0/labeller"):
+        assert f"{name}.npz" in before
+    assert [name for name in before if before[name] != after[name]] == []
+
+
+def test_selection_and_shards_with_the_imports_that_keys_cover(project):
+    write_readings(project / DATA, readings(seed=1))
+    project.set(SELECTION | {"svm.jobs": 2})
+    project.environment["PYTHONPROFILEIMPORTTIME"] = "1"  # each job's log lists its imports
+    project.snakemake()
+    assert project.accuracy() == project.true_accuracy()
+    choice = json.loads(
+        (project / "results/current/crf/fold-0-validation/crf_choice.json").read_text()
+    )
+    assert choice["values"]["crf.sigma"] == 1 and len(choice["trials"]) == 4
+
+    runner = modules("svmcrf.pipeline.store") | {"svmcrf.settings"}
+    kinds = set()
+    for folder in project.new:
+        job = Job.read(folder / "job.json")
+        kinds.add(job.kind)
+        imported = set(re.findall(r"\| +([\w.]+)$", (folder / "log.txt").read_text(), re.MULTILINE))
+        # A package's `__init__` holds no code.
+        own = {name for name in imported if re.fullmatch(r"svmcrf\.\w+\.[\w.]+", name)}
+        own -= {name.rpartition(".")[0] for name in own}
+        assert "svmcrf.data.sequences" in own
+        assert own - runner <= modules(*job_code(job.kind, None)), job.kind
+        assert not imported & {"pydantic", "ruamel.yaml", "snakemake"}, job.kind
+    assert kinds == KINDS.keys() - {"download"}
+
+
+def test_a_study_shares_the_store_and_is_redrawn_without_jobs(project):
+    study = """
+        builds_on: params.yaml
+        metrics: [accuracy_per_word]
+        runs:
+          - {features.set: none, published: {accuracy_per_word: FIGURE}}
+          - matrix: {features.set: [hoefel-345, hoefel-56]}
+        comparisons:
+          - [{features: hoefel-56}, {features: hoefel-345}]
+    """
+
+    def table(figure):
+        (project / "workflow/studies/mine.yaml").write_text(study.replace("FIGURE", figure))
+        project.snakemake("mine")
+        with (project / "results/studies/mine/table.csv").open(encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    rows = table("0.5")
+    assert project.ran == {"features": 1, "crf": 1, "evaluate": 1}
+    assert [row["method"] for row in rows] == ["svm-quadratic", *["svm-quadratic+crf"] * 2]
+    for row in rows:
+        assert float(row["mean"]) == project.true_accuracy({"features.set": row["features"]})
+    assert [row["published"] for row in table("0.25")] == ["0.25", "", ""]
+    assert not project.ran
+    assert "## Time" in (project / "results/studies/mine/README.md").read_text(encoding="utf-8")
