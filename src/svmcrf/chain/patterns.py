@@ -48,6 +48,7 @@ class Patterns:
 
     def __post_init__(self) -> None:
         require_array("the label patterns", self.runs, np.int32, None, None)
+        require(self.runs.size or not len(self.runs), "the label patterns are empty")
         require_indices("the label patterns", self.runs + 1, self.labels + 1)
         known: set[Labels] = set()
         for run in self.tuples:

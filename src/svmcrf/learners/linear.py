@@ -14,6 +14,8 @@ from svmcrf.errors import require
 from svmcrf.features.layout import Features
 from svmcrf.features.potentials import batch_potentials
 
+_LARGEST = 1e18  # far beyond any trained weight, and far below float32's overflow
+
 
 @dataclass(frozen=True, eq=False)
 class Weights:
@@ -25,6 +27,9 @@ class Weights:
     def __post_init__(self) -> None:
         require_array("the weights", self.rows, np.float32, None, None)
         require_array("the weights", self.rest, np.float32, None)
+        for part in (self.rows, self.rest):
+            largest = max(part.max(initial=0), -part.min(initial=0))
+            require(largest <= _LARGEST, "the weights are too large to add up")
 
     @classmethod
     def of(cls, features: Features, vector: Floats) -> "Weights":

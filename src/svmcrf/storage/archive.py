@@ -10,7 +10,9 @@ import functools
 import io
 import json
 import math
+import operator
 import os
+import tokenize
 import types
 import zipfile
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -33,6 +35,8 @@ _DAMAGE = (
     EOFError,
     RuntimeError,
     OSError,
+    SyntaxError,
+    tokenize.TokenError,
 )
 
 Stored = TypeVar("Stored")
@@ -40,6 +44,20 @@ Stored = TypeVar("Stored")
 
 class _Unreadable(Exception):
     """A sound file, but not one that was asked for."""
+
+
+class _Members:
+    """Reads no more bytes in all than the file has, so a small file cannot ask for much memory."""
+
+    def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
+        self._archive, self._left = archive, size
+
+    def read(self, name: str) -> bytes:
+        member = self._archive.getinfo(name)
+        self._left -= max(member.file_size, member.compress_size)
+        require(member.compress_type == zipfile.ZIP_STORED, "compressed members")
+        require(self._left >= 0, "members overlap")
+        return self._archive.read(member)
 
 
 def save(path: str | os.PathLike[str], value: Any) -> None:
@@ -61,7 +79,8 @@ def load(path: str | os.PathLike[str], expected: type[Stored] | Any) -> Stored:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from error
     try:
         with file, zipfile.ZipFile(file) as archive:
-            return _decode(_content(archive, expected), expected, archive)
+            members = _Members(archive, os.fstat(file.fileno()).st_size)
+            return _decode(_content(members, expected), expected, members)
     except _Unreadable as error:
         raise InputError(f"{path}: {error}") from error
     except _DAMAGE as error:
@@ -70,8 +89,8 @@ def load(path: str | os.PathLike[str], expected: type[Stored] | Any) -> Stored:
         ) from error
 
 
-def _content(archive: zipfile.ZipFile, expected: Any) -> Any:
-    header = json.loads(_member(archive, _HEADER))
+def _content(members: _Members, expected: Any) -> Any:
+    header = json.loads(members.read(_HEADER))
     require(header["format"] == FORMAT, "another format")
     if header["version"] > VERSION:
         raise _Unreadable(
@@ -105,24 +124,26 @@ def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _decode(value: Any, hint: Any, archive: zipfile.ZipFile) -> Any:
+def _decode(value: Any, hint: Any, members: _Members) -> Any:
     options = get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
-    hint = next((option for option in map(_bare, options) if _matches(value, option)), ...)
+    hint = next((option for option in options if _matches(value, _bare(option))), ...)
     require(hint is not ..., "a value has the wrong type")
+    require(_within_bounds(value, hint), "a setting is out of range")
+    hint = _bare(hint)
     origin, args = get_origin(hint) or hint, get_args(hint)
     if dataclasses.is_dataclass(hint) and isinstance(hint, type):
         hints = _field_hints(hint)
-        return hint(**{k: _decode(v, hints[k], archive) for k, v in value["fields"].items()})
+        return hint(**{k: _decode(v, hints[k], members) for k, v in value["fields"].items()})
     if origin is np.ndarray:
-        return _array(_member(archive, value["array"]))
+        return _array(members.read(value["array"]))
     if origin is dict:
-        return {k: _decode(v, args[1], archive) for k, v in value["entries"].items()}
+        return {k: _decode(v, args[1], members) for k, v in value["entries"].items()}
     if origin is tuple and ... not in args:
-        return tuple(_decode(v, arg, archive) for v, arg in zip(value, args, strict=True))
+        return tuple(_decode(v, arg, members) for v, arg in zip(value, args, strict=True))
     if origin in (tuple, list):
         if set(map(type, value)) == {str} and args[0] is str:
             return origin(value)
-        return origin(_decode(entry, args[0], archive) for entry in value)
+        return origin(_decode(entry, args[0], members) for entry in value)
     return value
 
 
@@ -145,15 +166,19 @@ def _matches(value: Any, hint: Any) -> bool:
     return type(value) is (list if origin is tuple else origin)
 
 
+def _within_bounds(value: Any, hint: Any) -> bool:
+    """Whether `value` meets a hint's annotations, such as `Ge(1)`."""
+    return all(
+        getattr(operator, relation)(value, getattr(bound, relation))
+        for bound in (get_args(hint)[1:] if get_origin(hint) is Annotated else ())
+        for relation in ("gt", "ge", "lt", "le")
+        if hasattr(bound, relation)
+    )
+
+
 @functools.cache
 def _field_hints(cls: type) -> dict[str, Any]:
-    return get_type_hints(cls)
-
-
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    # Without compression, a small file cannot ask for much memory.
-    require(archive.getinfo(name).compress_type == zipfile.ZIP_STORED, "compressed members")
-    return archive.read(name)
+    return get_type_hints(cls, include_extras=True)
 
 
 def _array(data: bytes) -> np.ndarray:
