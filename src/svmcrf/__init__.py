@@ -1,1 +1,45 @@
-"""Reproducible sequence labelling: the two-stage SVM/CRF, CRFs and structured SVMs."""
+"""Reproducible sequence labelling: the two-stage SVM/CRF, CRFs and structured SVMs.
+
+The names below are the whole public interface. Each is imported on first use, so that a pipeline
+job or a command does not wait for scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from svmcrf.errors import ConvergenceWarning, InputError
+    from svmcrf.estimators.chains import CRF, StructuredSVM
+    from svmcrf.estimators.loading import load
+    from svmcrf.estimators.scoring import sequence_scorer
+    from svmcrf.estimators.two_stage import TwoStage
+
+__all__ = [
+    "CRF",
+    "ConvergenceWarning",
+    "InputError",
+    "StructuredSVM",
+    "TwoStage",
+    "load",
+    "sequence_scorer",
+]
+
+_MODULES = {
+    "CRF": "estimators.chains",
+    "ConvergenceWarning": "errors",
+    "InputError": "errors",
+    "StructuredSVM": "estimators.chains",
+    "TwoStage": "estimators.two_stage",
+    "load": "estimators.loading",
+    "sequence_scorer": "estimators.scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

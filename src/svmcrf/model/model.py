@@ -8,12 +8,14 @@ from svmcrf.arrays import Floats
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.scores import Scores
-from svmcrf.data.sequences import Column, Sequences
+from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
 from svmcrf.model.labeller import Labeller
 from svmcrf.scorers.first_stage import FirstStage
 from svmcrf.settings import Settings
+
+Label = bool | int | float | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +24,30 @@ class Model:
     first_stage: FirstStage | None
     labeller: Labeller
     reading: ReadOptions | None = None
+    label_values: tuple[Label, ...] | None = None  # what `labels` stand for in Python, if not text
+    feature_dicts: bool = False  # the numeric columns are the attributes of Python's feature dicts
 
     def __post_init__(self) -> None:
         features = self.labeller.features
-        fits = self.first_stage is not None and self.first_stage.labels == features.labels
-        require(fits or not reads_scores(features.settings), "the two stages do not fit together")
+        if self.first_stage is None:
+            require(not reads_scores(features.settings), "the first stage is missing")
+        else:
+            require(self.first_stage.labels == self.labels, "the two stages do not fit together")
+        values = self.labels if self.label_values is None else self.label_values
+        require(len(set(values)) == len(values), "a label is listed twice")
+        require(tuple(map(str, values)) == self.labels, "the labels do not fit their values")
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.labeller.features.labels
 
     def scores(self, data: Sequences, threads: int = 1) -> Scores | None:
+        named = len(data.number_names) == data.numbers.shape[1]
+        require(
+            not self.feature_dicts or (isinstance(data.numbers, SparseRows) and named),
+            "the model was trained on feature dicts, which no data file holds; "
+            "open it with svmcrf.load in Python, and give it the same features",
+        )
         return self.first_stage and self.first_stage.scores(data, threads)
 
     def predict(self, data: Sequences, threads: int = 1) -> Column:

@@ -1,0 +1,236 @@
+"""What the estimators share: everything but their arguments."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from svmcrf.arrays import Floats
+from svmcrf.chain.lattice import Lattice
+from svmcrf.errors import require
+from svmcrf.estimators.arguments import Keys, arguments_of, checked, in_terms_of, require_count
+from svmcrf.estimators.inputs import DICTS, TOKENS, Expected, Input, listed
+from svmcrf.estimators.labels import Classes, flattened, named
+from svmcrf.estimators.scoring import sequence_scorer
+from svmcrf.model.defaults import suggest
+from svmcrf.model.inspection import Weight, carried_over, strongest_weights
+from svmcrf.model.model import Label, Model
+from svmcrf.model.training import FitFirst, train
+from svmcrf.scorers.first_stage import fit_first_stage
+from svmcrf.settings import Candidates, Settings
+from svmcrf.storage import archive
+
+MAX_N_BEST = 100_000
+
+
+class SequenceEstimator(BaseEstimator):
+    """`docs/python.md` describes the forms of `X` and `y`, and every argument."""
+
+    _keys: ClassVar[Keys]
+    threads: int
+    progress: bool
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train. `groups` has an entry a sequence; `select` and `cross_fit` keep groups whole."""
+        require_count("threads", self.threads)
+        given, candidates = checked(self._arguments(), self._keys)
+        source = Input(X)
+        require(
+            source.form != DICTS or "features.min_count" not in candidates,
+            "min_count: feature dicts are counted before selection; use GridSearchCV for it",
+        )
+        labels, values = named(flattened(y, source.lengths))
+        data = source.for_training(given.get("features.min_count", 1))
+        data = replace(data, labels=labels, groups=_groups(groups, source))
+        with in_terms_of(self._keys):
+            suggested = suggest(data, tokens=source.form == TOKENS)
+            settings = Settings().updated(self._resolved(given, candidates, suggested))
+            model = train(
+                data,
+                settings,
+                candidates,
+                self.threads,
+                self.progress,
+                fit_first=self._fit_first(),
+                start=self._start(settings),
+            )
+        classes = tuple(values[label] for label in model.labels)
+        return self._adopt(
+            replace(
+                model,
+                reading=source.reading(data),
+                label_values=None if set(map(type, classes)) == {str} else classes,
+                feature_dicts=source.form == DICTS,
+            )
+        )
+
+    def predict(self, X: Any, *, fixed: Any = None, forbidden: Any = None) -> list[list[Any]]:
+        """The best labels of each sequence.
+
+        `fixed` is shaped like `y`, with None where the label is free. `forbidden` lists the
+        (label, next label) pairs that must not occur.
+        """
+        model = self._fitted()
+        if fixed is not None or forbidden is not None:
+            return self._ask(self._best, X, fixed, forbidden, list)
+        source = Input(X)
+        if not source.places:
+            return source.restored((), list)
+        data = source.for_model(self._expected)
+        codes = model.predict(data, self.threads).coded_as(model.labels)
+        return source.restored(data.split(self._classes.values[codes].tolist()), list)
+
+    def predict_n_best(
+        self, X: Any, n: int, *, fixed: Any = None, forbidden: Any = None
+    ) -> list[list[tuple[list[Any], float]]]:
+        """Each sequence's `n` best labellings, exactly, as (labels, value) with the best first.
+
+        The value is a CRF's probability, given any constraints, or another learner's score.
+        """
+        require_count("n", n)
+        require(n <= MAX_N_BEST, f"n: {n:,} is over the limit of {MAX_N_BEST:,}; ask for fewer")
+        probable = self._fitted().settings.crf.learner == "crf"
+
+        def question(lattice: Lattice) -> list[Any]:
+            log_z = lattice.marginals()[1] if probable else None
+            return [
+                [
+                    (
+                        self._classes.values[path].tolist(),
+                        score if log_z is None else float(np.exp(min(score - log_z[s], 0))),
+                    )
+                    for path, score in paths
+                ]
+                for s, paths in enumerate(lattice.n_best(n))
+            ]
+
+        return self._ask(question, X, fixed, forbidden, lambda: [([], float(probable))])
+
+    def score(self, X: Any, y: Any) -> float:
+        """The share of items labelled right. `sequence_scorer` has the other metrics."""
+        return sequence_scorer("accuracy_per_char")(self, X, y)
+
+    def strongest_weights(self, n: int = 20) -> list[Weight]:
+        """The `n` largest weights by size, each a named tuple (attribute, labels, value)."""
+        require_count("n", n)
+        model = self._fitted()
+        values = dict(zip(model.labels, self._classes.values, strict=True))
+        return [
+            weight._replace(labels=tuple(map(values.get, weight.labels)))
+            for weight in strongest_weights(model.labeller, n)
+        ]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file, with no pickle, for `svmcrf.load` and the command line."""
+        model = self._storable(self._fitted())
+        for label in self._classes.values:
+            require(
+                type(label) in Label.__args__ and label not in (np.inf, -np.inf),
+                f"the label {label!r} cannot be saved; use strings, finite numbers or bools",
+            )
+        archive.save(path, model)
+
+    def _arguments(self) -> dict[str, Any]:
+        return self.get_params(deep=False)
+
+    @classmethod
+    def _arguments_for(cls, settings: Settings) -> dict[str, Any]:
+        """The arguments that give these settings."""
+        return arguments_of(settings, cls._keys)
+
+    def _resolved(
+        self, given: dict[str, Any], candidates: Candidates, suggested: dict[str, Any]
+    ) -> dict[str, Any]:
+        """The dotted settings to train with, from the arguments and from what suits the data."""
+        raise NotImplementedError
+
+    def _fit_first(self) -> FitFirst:
+        return fit_first_stage
+
+    def _storable(self, model: Model) -> Model:
+        return model
+
+    def _start(self, settings: Settings) -> Callable[..., Floats] | None:
+        if not getattr(self, "warm_start", False):
+            return None
+        require(
+            settings.crf.learner == "crf" and settings.crf.backend == "native",
+            "warm_start needs the CRF's own solvers; turn it off, or change learner or backend",
+        )
+        return partial(carried_over, self._model.labeller) if hasattr(self, "_model") else None
+
+    def _adopt(self, model: Model) -> Self:
+        self._model, self._expected = model, Expected(model)
+        self._classes = Classes(model.label_values or model.labels)
+        self.classes_ = self._classes.values[self._classes.order]
+        self.history_ = model.labeller.history
+        self.settings_ = self._arguments_for(model.settings)
+        return self
+
+    def _fitted(self) -> Model:
+        if not hasattr(self, "_model"):
+            raise NotFittedError(
+                f"this {type(self).__name__} is not fitted; call fit, or svmcrf.load"
+            )
+        return self._model
+
+    def _ask(
+        self,
+        question: Callable[[Lattice], list[Any]],
+        X: Any,
+        fixed: Any,
+        forbidden: Any,
+        empty: Callable[[], Any],
+    ) -> list[Any]:
+        """`question` gives an answer for each sequence of a lattice, here a constrained one."""
+        model, source = self._fitted(), Input(X)
+        codes = None if fixed is None else self._classes.fixed(fixed, source.lengths)
+        barred = None if forbidden is None else self._classes.forbidden(forbidden)
+        if not source.places:
+            return source.restored((), empty)
+
+        def ask(lattice: Lattice, rows: slice) -> list[Any]:
+            return question(lattice.constrained(None if codes is None else codes[rows], barred))
+
+        data = source.for_model(self._expected)
+        answers = model.labeller.ask(ask, data, model.scores(data, self.threads), self.threads)
+        return source.restored(chain.from_iterable(answers), empty)
+
+    def _best(self, lattice: Lattice) -> list[Any]:
+        return _by_sequence(lattice, self._classes.values[lattice.best()].tolist())
+
+
+class ProbabilisticEstimator(SequenceEstimator):
+    def predict_marginals(
+        self, X: Any, *, fixed: Any = None, forbidden: Any = None
+    ) -> list[Floats]:
+        """For each sequence, P(label) as (items, labels), in the order of `classes_`."""
+        with in_terms_of(self._keys):
+            self._fitted().require_probabilities()
+        order = self._classes.order
+
+        def question(lattice: Lattice) -> list[Any]:
+            return _by_sequence(lattice, lattice.marginals()[0][:, order].astype(float))
+
+        return self._ask(question, X, fixed, forbidden, lambda: np.empty((0, len(order))))
+
+
+def _by_sequence(lattice: Lattice, entries: Any) -> list[Any]:
+    return [entries[start:end] for start, end in pairwise(lattice.offsets.tolist())]
+
+
+def _groups(groups: Any, source: Input) -> Any:
+    if groups is None:
+        return None
+    groups = listed(groups, "groups", "a list with an entry a sequence")
+    require(
+        len(groups) == len(source.lengths),
+        f"X has {len(source.lengths)} sequences and groups has {len(groups)}; give one for each",
+    )
+    return named([groups[place] for place in source.places], "groups")[0]

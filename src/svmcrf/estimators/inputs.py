@@ -1,0 +1,271 @@
+"""The forms that `X` may take, each turned into `Sequences`."""
+
+from collections.abc import Iterable, Mapping, Set
+from functools import cached_property
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmcrf.arrays import Floats, Ints, offsets_of
+from svmcrf.data.readers.options import ReadOptions
+from svmcrf.data.sequences import Column, Sequences, SparseRows
+from svmcrf.errors import InputError, require
+from svmcrf.estimators.attributes import attribute_matrix
+from svmcrf.model.inspection import columns_of
+from svmcrf.model.model import Model
+
+MATRICES, FRAMES, DICTS, TOKENS = "numbers", "a data frame", "feature dicts", "tokens"
+_FORMS = "a 2-D array, a sparse matrix, a data frame, a list of feature dicts or a list of tokens"
+
+
+class Expected:
+    """What a fitted model needs of later input."""
+
+    def __init__(self, model: Model) -> None:
+        self.width, self.names, self.text = columns_of(model)
+        self.feature_dicts = model.feature_dicts
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.names, count()))
+
+
+class Input:
+    """`X`, with its empty sequences set aside: `Sequences` has no room for them."""
+
+    def __init__(self, X: Any) -> None:
+        everything = listed(X, "X", f"a list of sequences, each {_FORMS}")
+        self.lengths = [_length(sequence, place) for place, sequence in enumerate(everything)]
+        self.places = np.flatnonzero(self.lengths).tolist()
+        self.offsets = offsets_of([length for length in self.lengths if length])
+        self._sequences = [everything[place] for place in self.places]
+        forms = list(map(_form, self._sequences))
+        self.form = forms[0] if forms else None
+        self._require_alike(forms, "holds {}")
+
+    def for_training(self, min_count: int) -> Sequences:
+        require(self.places, "X has no items; give at least one sequence that is not empty")
+        data = self._converted(None, min_count)
+        require(data.numbers.shape[1] or data.text, "X has no columns or features; add some")
+        return data
+
+    def for_model(self, expected: Expected) -> Sequences:
+        if (self.form == DICTS) != expected.feature_dicts:
+            wanted = DICTS if expected.feature_dicts else "columns"
+            raise InputError(
+                f"X holds {self.form}, and the model was trained on {wanted}; give those"
+            )
+        data = self._converted(expected)
+        require(
+            expected.width in (0, data.numbers.shape[1]),
+            f"X has {data.numbers.shape[1]} numeric columns and the model {expected.width}; "
+            "give the columns that it was trained on",
+        )
+        return data
+
+    def reading(self, data: Sequences) -> ReadOptions | None:
+        """How the command line is to read files that hold the same columns."""
+        names, text = data.number_names, tuple(data.text)
+        if self.form == FRAMES:
+            return ReadOptions("csv", resolved=True, number_columns=names, text_columns=text)
+        if self.form == TOKENS:
+            width = len(text) + 1
+            return ReadOptions(
+                "conll", str(len(text)), resolved=True, text_columns=text, width=width
+            )
+        if self.form == MATRICES:
+            return ReadOptions("npz", resolved=True, width=data.numbers.shape[1])
+        return None
+
+    def restored(self, answers: Iterable[Any], empty: Any) -> list[Any]:
+        """An answer for every sequence of `X`: `empty()` for those without items."""
+        rest = iter(answers)
+        return [next(rest) if length else empty() for length in self.lengths]
+
+    def _converted(self, expected: Expected | None, min_count: int = 1) -> Sequences:
+        if self.form == FRAMES:
+            return self._frames(expected)
+        if self.form == TOKENS:
+            return self._tokens(expected)
+        if self.form == DICTS:
+            items = list(chain.from_iterable(self._sequences))
+            matrix, index = attribute_matrix(items, expected and expected.index, min_count)
+            names = expected.names if expected else tuple(index)
+            return Sequences(self.offsets, self._numbers(matrix, names), names)
+        return Sequences(self.offsets, self._numbers(self._stacked(self._sequences)))
+
+    def _tokens(self, expected: Expected | None) -> Sequences:
+        """Columns are named by their numbers, as in a CoNLL file, and go by position."""
+        if all(getattr(sequence, "ndim", 1) == 2 for sequence in self._sequences):
+            columns = self._stacked(self._sequences).T.tolist()
+        else:
+            columns = [list(chain.from_iterable(self._sequences))]
+        names = [str(place) for place in range(len(columns))]
+        if expected and len(columns) == len(expected.text) == 1:
+            names = list(expected.text)
+        text = {name: self._text(cells, name) for name, cells in zip(names, columns, strict=True)}
+        return Sequences(self.offsets, np.empty((self.offsets[-1], 0), np.float32), (), text)
+
+    def _frames(self, expected: Expected | None) -> Sequences:
+        first = self._sequences[0]
+        names, text = _column_names(first), []
+        if expected is None:
+            kinds = zip(names, first.dtypes, np.asarray(first, object)[0], strict=True)
+            text = [name for name, dtype, cell in kinds if _is_text(dtype, cell)]
+        else:
+            text = list(expected.text)
+        numeric = [name for name in names if name not in text]
+        if expected and (expected.names or not expected.width):
+            numeric = list(expected.names)
+        wanted = numeric + text
+        tables = [
+            _table(frame, place, wanted, exactly=expected is None, mixed=bool(text))
+            for frame, place in zip(self._sequences, self.places, strict=True)
+        ]
+        cells = np.concatenate(tables)
+        columns = zip(text, cells[:, len(numeric) :].T.tolist(), strict=True)
+        strings = {name: self._text(column, name, categories=True) for name, column in columns}
+        numbers = self._numbers(cells[:, : len(numeric)], tuple(numeric))
+        return Sequences(self.offsets, numbers, tuple(numeric), strings)
+
+    def _stacked(self, sequences: list[Any]) -> Any:
+        matrices = list(map(_matrix, sequences, self.places))
+        self._require_alike([matrix.shape[1] for matrix in matrices], "has {} columns")
+        if any(map(sparse.issparse, matrices)):
+            return sparse.vstack(
+                [m if sparse.issparse(m) else sparse.csr_array(m) for m in matrices]
+            )
+        return np.concatenate(matrices)
+
+    def _numbers(self, matrix: Any, names: tuple[str, ...] = ()) -> Floats | SparseRows:
+        matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
+        cells = matrix.data if sparse.issparse(matrix) else matrix
+        values = _floats(cells)
+        if not np.isfinite(values).all():
+            entry = int(np.isfinite(values).argmin())
+            if sparse.issparse(matrix):
+                row, column = _holder(matrix.indptr, entry), matrix.indices[entry]
+            else:
+                row, column = divmod(entry, matrix.shape[1])
+            raise self._bad_cell(row, names[column] if names else int(column), cells.flat[entry])
+        return SparseRows.of(matrix) if sparse.issparse(matrix) else values
+
+    def _text(self, cells: list[Any], name: str, categories: bool = False) -> Column:
+        """With `categories`, whole numbers and bools pass as their text."""
+        allowed = (str, int, np.integer, np.bool_) if categories else (str,)
+        if not all(issubclass(kind, allowed) for kind in set(map(type, cells))):
+            row = next(row for row, cell in enumerate(cells) if not isinstance(cell, allowed))
+            raise self._bad_cell(row, name, cells[row], "a string")
+        column = Column.of(cells)
+        return Column(column.codes, tuple(map(str, column.values)))
+
+    def _bad_cell(
+        self, row: int, column: str | int, cell: Any, wanted: str = "a finite number"
+    ) -> InputError:
+        sequence = _holder(self.offsets, row)
+        shown = cell.item() if isinstance(cell, np.generic) else cell
+        return InputError(
+            f"X[{self.places[sequence]}], item {row - self.offsets[sequence]}: column {column!r} "
+            f"is {shown!r:.60} where {wanted} is needed; mend it or remove the item"
+        )
+
+    def _require_alike(self, traits: list[Any], phrase: str) -> None:
+        for place, trait in zip(self.places, traits, strict=True):
+            if trait != traits[0]:
+                raise InputError(
+                    f"X[{place}] {phrase.format(trait)} where X[{self.places[0]}] "
+                    f"{phrase.format(traits[0])}; make all sequences alike"
+                )
+
+
+def listed(value: Any, name: str, wanted: str) -> list[Any]:
+    """`value` as a list, refusing what Python would iterate over to no purpose."""
+    misleading = isinstance(value, str | bytes | Mapping | Set) or hasattr(value, "columns")
+    scalar = not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
+    if misleading or scalar or sparse.issparse(value):
+        raise InputError(f"{name} is of type {type(value).__name__}; give {wanted}")
+    return value.tolist() if isinstance(value, np.ndarray) and value.ndim == 1 else list(value)
+
+
+def _length(sequence: Any, place: int) -> int:
+    if shape := getattr(sequence, "shape", None):
+        return shape[0]
+    if isinstance(sequence, list | tuple):
+        return len(sequence)
+    raise InputError(
+        f"X[{place}] is of type {type(sequence).__name__}; "
+        f"X is a list of sequences, each {_FORMS}, so put a single sequence in a list"
+    )
+
+
+def _form(sequence: Any) -> str:
+    if hasattr(sequence, "columns"):
+        return FRAMES
+    if sparse.issparse(sequence):
+        return MATRICES
+    if isinstance(sequence, np.ndarray) and sequence.ndim > 1:
+        return TOKENS if sequence.size and isinstance(sequence.flat[0], str) else MATRICES
+    item = next(iter(sequence))
+    if isinstance(item, list | tuple) and all(isinstance(entry, str) for entry in item):
+        return DICTS
+    return (
+        DICTS if isinstance(item, Mapping | Set) else TOKENS if isinstance(item, str) else MATRICES
+    )
+
+
+def _matrix(sequence: Any, place: int) -> Any:
+    try:
+        matrix = sequence if sparse.issparse(sequence) else np.asarray(sequence)
+    except ValueError as error:
+        raise InputError(f"X[{place}] has rows of different lengths; make them alike") from error
+    if matrix.ndim != 2:
+        raise InputError(
+            f"X[{place}] has the shape {matrix.shape}; each sequence needs (items, columns), "
+            "so reshape it, or put a single sequence in a list"
+        )
+    return matrix
+
+
+def _column_names(frame: Any) -> list[str]:
+    columns = frame.columns
+    return list(map(str, columns.tolist() if hasattr(columns, "tolist") else columns))
+
+
+def _is_text(dtype: Any, cell: Any) -> bool:
+    return isinstance(cell, str) or str(dtype).lower().startswith("categor")
+
+
+def _table(frame: Any, place: int, wanted: list[str], exactly: bool, mixed: bool) -> np.ndarray:
+    """A frame's `wanted` columns. Taking the frame whole is far quicker than column by column."""
+    names = _column_names(frame)
+    cells = frame.to_numpy(object) if mixed and hasattr(frame, "iloc") else frame.to_numpy()
+    index = dict(zip(names, count()))
+    require(len(index) == len(names), f"X[{place}] has two columns of one name; rename one")
+    if names == wanted:
+        return cells
+    missing = [name for name in wanted if name not in index]
+    require(not missing, f"X[{place}] lacks the columns {missing[:5]}; add them")
+    if exactly and len(names) > len(wanted):
+        extra = sorted(set(names) - set(wanted))
+        raise InputError(
+            f"X[{place}] has columns that the first frame lacks, {extra[:5]}; drop them"
+        )
+    return cells[:, [index[name] for name in wanted]]
+
+
+def _floats(cells: np.ndarray) -> Floats:
+    """NaN stands for whatever is not a real number."""
+    if cells.dtype.kind not in "biuf":
+        numeric = (int, float, np.integer, np.floating, np.bool_)
+        if not all(issubclass(kind, numeric) for kind in set(map(type, cells.flat))):
+            real = np.reshape([isinstance(cell, numeric) for cell in cells.flat], cells.shape)
+            cells = np.where(real, cells.astype(object), np.nan)
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(cells, np.float32)
+
+
+def _holder(offsets: Ints, position: int) -> int:
+    """The piece that holds a position."""
+    return int(np.searchsorted(offsets, position, "right")) - 1

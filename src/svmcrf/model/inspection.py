@@ -1,0 +1,139 @@
+"""A model by name: the columns that it reads, and what each weight stands for.
+
+Within a block, a weight's *key* is `attribute * cells + cell`, where the cell is b for a label and
+a * K + b for a pair. Keys rise with the weights' positions, whether rows are full or not.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.chain.padding import padded
+from svmcrf.errors import InputError
+from svmcrf.features.layout import Features
+from svmcrf.features.presets import Block, Scope
+from svmcrf.learners.linear import Weights
+from svmcrf.learners.m3n import KernelWeights
+from svmcrf.model.labeller import Labeller
+from svmcrf.model.model import Model
+
+_PLACES = {Scope.FIRST: " at the start", Scope.LAST: " at the end"}
+
+
+class Columns(NamedTuple):
+    """What a model reads of its input."""
+
+    width: int  # numeric columns
+    names: tuple[str, ...]  # theirs, unless they go by position
+    text: tuple[str, ...]
+
+
+class Weight(NamedTuple):
+    """What `attribute` adds to a labelling's score where the run `labels` ends."""
+
+    attribute: str
+    labels: tuple[Any, ...]
+    value: float
+
+
+def columns_of(model: Model) -> Columns:
+    features = model.labeller.features
+    templates = [t for text in (features.text, features.pair_text) if text for t in text.templates]
+    read = [atom.column for template in templates for atoms in template.variants for atom in atoms]
+    text = tuple(dict.fromkeys(read))
+    if model.first_stage:
+        preparation = model.first_stage.preparation
+        return Columns(preparation.columns, preparation.names, text)
+    numbers = getattr(model.labeller.decoder, "inputs", features.numbers)
+    return Columns(numbers.columns, numbers.column_names, text) if numbers else Columns(0, (), text)
+
+
+def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
+    """The largest weights by size, largest first, leaving out those that are 0."""
+    features, vector = labeller.features, _vector(labeller)
+    used = np.flatnonzero(vector)
+    if count < len(used):
+        sizes = np.abs(vector[used])
+        used = used[sizes >= np.partition(sizes, -count)[-count]]
+    chosen = used[np.argsort(-np.abs(vector[used]), kind="stable")[:count]]
+
+    meanings = {place: ("constant", run) for run, place in _pattern_places(features).items()}
+    for block, span, keys in _keyed_blocks(features):
+        places = chosen[(span.start <= chosen) & (chosen < span.stop)]
+        names = features.attribute_names(block.source) if len(places) else []
+        suffix = f"[{block.step:+}]" * (block.step != 0) + _PLACES.get(block.scope, "")
+        parts = np.transpose(_parts(features, block, keys[places - span.start])).tolist()
+        for place, (attribute, before, label) in zip(places.tolist(), parts, strict=True):
+            run = (before, label) if block.scope == Scope.PAIR else (label,)
+            meanings[place] = names[attribute] + suffix, tuple(features.labels[y] for y in run)
+    return [Weight(*meanings[place], float(vector[place])) for place in chosen.tolist()]
+
+
+def carried_over(source: Labeller, target: Features) -> Floats:
+    """A weight vector for `target`: what `source` has for the same attribute and labels, or 0."""
+    old, weights = source.features, _vector(source)
+    vector = np.zeros(target.size, np.float32)
+    row, labels = padded(len(target.labels)), _positions(old.labels, target.labels)
+    known = {block: (span, keys) for block, span, keys in _keyed_blocks(old)}
+    for block, span, keys in _keyed_blocks(target):
+        if block not in known or not len(keys):
+            continue
+        old_span, old_keys = known[block]
+        used = np.flatnonzero(weights[old_span])
+        attribute, before, label = _parts(old, block, old_keys[used])
+        names = (features.attribute_names(block.source) for features in (old, target))
+        attribute, label = _positions(*names)[attribute], labels[label]
+        before = labels[before] if block.scope == Scope.PAIR else before
+        wanted = attribute * target.cells(block, row) + before * row + label
+        places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        found = (attribute >= 0) & (before >= 0) & (label >= 0) & (keys[places] == wanted)
+        vector[span][places[found]] = weights[old_span][used[found]]
+    old_patterns = _pattern_places(old)
+    for run, place in _pattern_places(target).items():
+        if run in old_patterns:
+            vector[place] = weights[old_patterns[run]]
+    return vector
+
+
+def _vector(labeller: Labeller) -> Floats:
+    decoder = labeller.decoder
+    weights = decoder.linear if isinstance(decoder, KernelWeights) else decoder
+    if not isinstance(weights, Weights):
+        raise InputError("this model has no linear weights; train a CRF or a structured SVM")
+    return weights.vector
+
+
+def _keyed_blocks(features: Features) -> Iterator[tuple[Block, slice, Ints]]:
+    """Each block, its part of the weights, and their keys."""
+    labels, first = len(features.labels), 0
+    row = padded(labels)
+    for block, span in features.spans():
+        if features.entries is None:
+            yield block, span, np.arange(span.stop - span.start)
+            continue
+        width = features.widths[block.source]
+        counts = np.diff(features.entries.starts[first : first + width + 1])
+        before, label = np.divmod(features.entries.cells[span], labels)
+        attribute = np.repeat(np.arange(width), counts)
+        yield block, span, attribute * features.cells(block, row) + before * row + label
+        first += width
+
+
+def _parts(features: Features, block: Block, keys: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each key's attribute, earlier label (0 outside pair blocks) and label."""
+    row = padded(len(features.labels))
+    attribute, cell = np.divmod(keys, features.cells(block, row))
+    return attribute, *np.divmod(cell, row)
+
+
+def _pattern_places(features: Features) -> dict[tuple[str, ...], int]:
+    runs = enumerate(features.patterns.tuples, features.size - len(features.patterns))
+    return {tuple(features.labels[y] for y in run): place for place, run in runs}
+
+
+def _positions(names: Any, among: Any) -> Ints:
+    """Each name's position, or -1."""
+    index = {name: position for position, name in enumerate(among)}
+    return np.array([index.get(name, -1) for name in names], np.int64)
