@@ -9,10 +9,12 @@ from numba.extending import intrinsic
 from svmcrf.arrays import Floats, Ints
 
 
-@intrinsic
-def _ones(_typing: Any, word: Any) -> Any:
+def _count_ones(_typing: Any, word: Any) -> Any:
     """The number of set bits: one instruction, which numba has no name for."""
     return word(word), lambda _context, builder, _signature, words: builder.ctpop(words[0])
+
+
+_ones: Any = intrinsic(_count_ones)
 
 
 @njit(cache=True, nogil=True)

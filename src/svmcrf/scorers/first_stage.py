@@ -11,8 +11,9 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.errors import require
 from svmcrf.parallel import map_threads
-from svmcrf.scorers.machines import KernelMachines, LinearMachines, blocks
-from svmcrf.scorers.preparation import Preparation, require_room
+from svmcrf.scorers.machines import KernelMachines, LinearMachines
+from svmcrf.scorers.preparation import Preparation
+from svmcrf.scorers.rows import blocks, require_room
 from svmcrf.scorers.training import Problems, Shard
 from svmcrf.settings import SvmSettings
 

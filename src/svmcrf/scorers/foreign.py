@@ -11,9 +11,9 @@ from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.scorers.first_stage import FirstStage
-from svmcrf.scorers.kernels import Matrix, dense, narrowly_indexed
 from svmcrf.scorers.machines import LinearMachines
 from svmcrf.scorers.preparation import Preparation
+from svmcrf.scorers.rows import Matrix, dense, narrowly_indexed
 from svmcrf.settings import SvmSettings
 
 _PROBES = 32  # training items on which a linear form must agree with its classifier

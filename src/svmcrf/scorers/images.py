@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import require
-from svmcrf.scorers.machines import blocks
+from svmcrf.scorers.rows import blocks
 
 _SPREAD = 0.26  # the ink's standard deviation in a standard image, as a share of its side
 _RESIZING = 0.6  # 1 would stretch every image to that spread, and an l into a blot
@@ -106,7 +106,7 @@ def _places(size: int) -> Floats:
     return (np.arange(count) + 0.5) * size / count - 0.5
 
 
-def _gaussian(size: int, places: Floats, spread: float) -> Floats:
+def _gaussian(size: int, places: Floats | Ints, spread: float) -> Floats:
     """(places, size) weights for a blur along one axis. Beyond the border the image is 0."""
     weights = np.exp(-0.5 * ((places[:, None] - np.arange(size)) / spread) ** 2)
     weights[weights < 1e-6] = 0  # products with subnormal numbers are slow

@@ -11,66 +11,81 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.scorers import smo
-from svmcrf.scorers.kernels import Gram, Matrix
-from svmcrf.scorers.machines import blocks
+from svmcrf.scorers.kernels import Gram, KernelFunction
+from svmcrf.scorers.rows import Matrix, blocks, sample_of_each_sign
 
 TOLERANCE = 1e-3  # LIBSVM's default
-LARGEST_GRAM = 5000  # items; LIBSVM's form of their kernel matrix takes 400 MB
+LARGEST_GRAM = 4000  # items; LIBSVM's form of their kernel matrix takes 256 MB
 _ROUGH_TOLERANCE = 0.2
-_ROUGH_ROUNDS = 8
+_ROUGH_ROUNDS = 10
 _FIRST_SAMPLE = 100  # items of each sign
 _SETTLED = 0.3  # rough rounds end when the violators are this share of the support vectors
 _NEAR = 0.1  # items this far outside the margin join too, as the margin still moves
+_MOST = 0.7  # a working set with more than this share of the items saves nothing
+_FAR = 0.5  # and this far, where the margin is known only from a sample
 
 
-def fit_kernel_svm(inputs: Matrix, whole: Gram, rows: Ints, signs: Floats, cost: float) -> smo.Dual:
-    """What LIBSVM finds for the inputs' `rows`, to its tolerance. `whole` is all inputs' matrix."""
-    gram = whole[rows, rows]
+class KernelSvms:
+    """Fits machines to some rows of one matrix."""
 
-    def solve(chosen: Ints, tolerance: float) -> smo.Dual:
-        problem = signs[chosen], cost, tolerance
-        coefficients = np.zeros(len(signs))
-        if len(chosen) > LARGEST_GRAM:
-            coefficients[chosen], bias = smo.solve_rows(inputs[rows[chosen]], gram.kernel, *problem)
-        else:
-            coefficients[chosen], bias = smo.solve_gram(gram[chosen, chosen], *problem)
+    def __init__(self, inputs: Matrix, kernel: KernelFunction, cost: float) -> None:
+        self.inputs, self.kernel, self.cost = inputs, kernel, cost
+        self.gram = kernel.between(inputs, inputs)
+        self.room = smo.Workspace(min(LARGEST_GRAM, inputs.shape[0]))
+
+    def fit(self, rows: Ints, signs: Floats) -> smo.Dual:
+        """What LIBSVM finds on all these rows, to its tolerance."""
+        gram = self.gram[rows, rows]
+        chosen = self._guess(gram, rows, signs)
+        while True:  # the set only grows, so this ends
+            if len(chosen) > _MOST * len(rows):
+                return self._solve(rows, signs, np.arange(len(rows)), TOLERANCE)
+            machine = self._solve(rows, signs, chosen, TOLERANCE)
+            margins = _margins(gram, signs, machine)
+            if len(_inside(margins, 1 - TOLERANCE / 2, chosen)) == 0:
+                return machine
+            chosen = _by_margin(margins, np.append(chosen, _inside(margins, 1 + _NEAR, chosen)))
+
+    def _guess(self, gram: Gram, rows: Ints, signs: Floats) -> Ints:
+        """The items near the margin, from rough machines on the last one's support vectors and
+        its worst violators. Where the classes overlap widely that never settles, and the best
+        of the machines must do.
+        """
+        chosen = sample_of_each_sign(signs, _FIRST_SAMPLE)
+        least, fallback = np.inf, np.arange(len(rows))
+        for _ in range(_ROUGH_ROUNDS):
+            if len(chosen) > min(len(rows) / 2, LARGEST_GRAM):
+                break
+            machine = self._solve(rows, signs, chosen, _ROUGH_TOLERANCE)
+            margins, support = _margins(gram, signs, machine), np.flatnonzero(machine[0])
+            settled = len(_inside(margins, 1, chosen)) <= _SETTLED * len(support)
+            joining = _inside(margins, 1 + _NEAR, support)[: len(support) + _FIRST_SAMPLE]
+            chosen = _by_margin(margins, np.append(support, joining))
+            if settled:
+                return chosen
+            if (loss := np.maximum(0, 1 - margins).sum()) < least:
+                least, fallback = loss, np.union1d(support, np.flatnonzero(margins < 1 + _FAR))
+        return fallback
+
+    def _solve(self, rows: Ints, signs: Floats, chosen: Ints, tolerance: float) -> smo.Dual:
+        items, problem = rows[chosen], (signs[chosen], self.cost, tolerance)
+        coefficients = np.zeros(len(rows))
+        coefficients[chosen], bias = (
+            smo.solve_gram(self.gram[items, items], self.room, *problem)
+            if len(items) <= LARGEST_GRAM
+            else smo.solve_rows(self.inputs[items], self.kernel, *problem)
+        )
         return coefficients, bias
 
-    def margins_of(coefficients: Floats, bias: float) -> Floats:
-        support = np.flatnonzero(coefficients)
-        vectors, weights = gram[support, :], coefficients[support].astype(np.float32)
-        sums = np.full(len(signs), bias)
-        for items, part in product(blocks(len(signs), 1024), blocks(len(support))):
-            sums[items] += weights[part] @ vectors[part, items].values()
-        return signs * sums
 
-    chosen = _spread_sample(signs)
-    for _ in range(_ROUGH_ROUNDS):
-        if len(chosen) > len(signs) / 2:
-            chosen = np.arange(len(signs))
-            break
-        coefficients, bias = solve(chosen, _ROUGH_TOLERANCE)
-        margins = margins_of(coefficients, bias)
-        support = np.flatnonzero(coefficients)
-        settled = len(_inside(margins, 1, chosen)) <= _SETTLED * len(support)
-        joining = _inside(margins, 1 + _NEAR, support)[: len(support) + _FIRST_SAMPLE]
-        chosen = _by_margin(margins, np.append(support, joining))
-        if settled:
-            break
-
-    while True:  # the set only grows now, so this ends
-        coefficients, bias = solve(chosen, TOLERANCE)
-        if len(chosen) == len(signs):
-            return coefficients, bias
-        margins = margins_of(coefficients, bias)
-        if len(_inside(margins, 1 - TOLERANCE / 2, chosen)) == 0:
-            return coefficients, bias
-        chosen = _by_margin(margins, np.append(chosen, _inside(margins, 1 + _NEAR, chosen)))
-
-
-def _spread_sample(signs: Floats) -> Ints:
-    sides = np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)
-    return np.sort(np.concatenate([side[:: -(-len(side) // _FIRST_SAMPLE)] for side in sides]))
+def _margins(gram: Gram, signs: Floats, machine: smo.Dual) -> Floats:
+    coefficients, bias = machine
+    support = np.flatnonzero(coefficients)
+    vectors, weights = gram[support, :], coefficients[support].astype(np.float32)
+    sums = np.full(len(signs), bias)
+    for items, part in product(blocks(len(signs), 1024), blocks(len(support))):
+        sums[items] += weights[part] @ vectors[part, items].values()
+    return signs * sums
 
 
 def _inside(margins: Floats, bound: float, excluded: Ints) -> Ints:

@@ -1,16 +1,13 @@
 """LIBSVM's kernels, with coef0 = 0, each as one matrix product and one map over its entries."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import require
+from svmcrf.scorers.rows import Matrix, dense, is_dense, squared_lengths
 from svmcrf.settings import Kernel
-
-Matrix = Any
-"""A row an item: a float32 array, or a SciPy sparse array in compressed rows."""
 
 DEGREES = {"linear": 1, "quadratic": 2, "cubic": 3}
 _SINGLE_PRECISION_EXPONENT = 100.0  # past this gamma |x|^2, float32 loses distances to cancellation
@@ -67,26 +64,6 @@ class Gram:
         elif self.kernel.name == "cubic":
             products *= np.square(products)
         return products
-
-
-def is_dense(rows: Matrix) -> bool:
-    return isinstance(rows, np.ndarray)
-
-
-def dense(rows: Matrix) -> Floats:
-    return rows if is_dense(rows) else rows.toarray()
-
-
-def narrowly_indexed(rows: Matrix) -> Matrix:
-    """With 32-bit indices, which many of scikit-learn's solvers demand of sparse rows."""
-    if is_dense(rows):
-        return rows
-    indices = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    return type(rows)((rows.data, *indices), shape=rows.shape)
-
-
-def squared_lengths(rows: Matrix) -> Floats:
-    return np.einsum("ij,ij->i", rows, rows) if is_dense(rows) else (rows * rows).sum(axis=1)
 
 
 def _all_bits(rows: Matrix) -> bool:

@@ -1,7 +1,8 @@
 """Linear SVMs on few columns, by Newton steps whose cost is linear in the items.
 
 With a large C, LIBSVM's steps on two items at a time need millions of iterations here.
-Below, a row of A is an item's sign times (x, 1), and v is (w, bias), so that A v holds the margins.
+Below, a row of X is (x, 1), a row of A is that times the item's sign, and v is (w, bias),
+so that A v holds the margins. The bias is not penalised.
 """
 
 import warnings
@@ -9,80 +10,95 @@ import warnings
 import numpy as np
 from scipy.linalg import lapack
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import ConvergenceWarning
-from svmcrf.scorers.machines import blocks
+from svmcrf.scorers.rows import blocks, rows_of, sample_of_each_sign
 
 _GAP = 1e-7  # of the objective
+_GAIN = 1e-5  # likewise
 _STEPS = 200
 _GUESS_STEPS = 6
 _NEAR = 0.5  # items this far outside the margin are kept in the working set
 
 
-def fit_hinge(items: Floats, signs: Floats, cost: float) -> tuple[Floats, float]:
-    """LIBSVM's problem: minimise |w|^2 / 2 + C sum(max(0, 1 - margin)), with a free bias.
+class LinearSvms:
+    """Fits machines, as (w, bias), to some rows of one matrix."""
 
-    It is solved on the items near a guessed margin, and again if that leaves any other inside.
-    """
-    A, centre = _signed(items, signs, np.float64)
-    chosen = np.ones(len(signs), bool)
-    if len(signs) > 3 * A.shape[1]:
-        chosen = A @ _newton(A, cost, _GUESS_STEPS)[0] < 1 + _NEAR
-        chosen[[signs.argmax(), signs.argmin()]] = True
-    while True:
-        v = _interior_point(A[chosen], cost)
-        margins = A @ v
-        if (chosen | (margins >= 1)).all():
-            return _unsigned(v, centre)
-        chosen |= margins < 1 + _NEAR
+    def __init__(self, inputs: Floats, cost: float) -> None:
+        # The free bias makes up for centring, and the Newton systems are the sounder for it.
+        self.centre = inputs.mean(axis=0, dtype=np.float64).astype(np.float32)
+        self.design = np.ones((len(inputs), inputs.shape[1] + 1), np.float32)
+        np.subtract(inputs, self.centre, out=self.design[:, :-1])
+        self.cost = cost
+
+    def hinge(self, rows: Ints, signs: Floats) -> tuple[Floats, float]:
+        """LIBSVM's problem: minimise |w|^2 / 2 + C sum(max(0, 1 - margin)).
+
+        It is solved on the items near a guessed margin, and again if that leaves another inside.
+        """
+        X = rows_of(self.design, rows)
+        chosen = np.ones(len(signs), bool)
+        if len(signs) > 3 * X.shape[1]:
+            guess, _ = _newton(X, signs, self.cost, _GUESS_STEPS)
+            chosen = _margins(X, signs, guess) < 1 + _NEAR
+            chosen[[signs.argmax(), signs.argmin()]] = True
+        while True:
+            v = _interior_point(np.multiply(X[chosen], signs[chosen, None], dtype=float), self.cost)
+            margins = _margins(X, signs, v)
+            if not (margins[~chosen] < 1).any():
+                return self._uncentred(v)
+            chosen |= margins < 1 + _NEAR
+
+    def squared_hinge(self, rows: Ints, signs: Floats) -> tuple[Floats, float]:
+        """Minimise |w|^2 / 2 + C sum(max(0, 1 - margin)^2), which is several times quicker."""
+        v, converged = _newton(rows_of(self.design, rows), signs, self.cost, _STEPS)
+        if not converged:
+            _warn()
+        return self._uncentred(v)
+
+    def _uncentred(self, v: Floats) -> tuple[Floats, float]:
+        return v[:-1], float(v[-1] - v[:-1] @ self.centre)
 
 
-def fit_squared_hinge(items: Floats, signs: Floats, cost: float) -> tuple[Floats, float]:
-    """Minimise |w|^2 / 2 + C sum(max(0, 1 - margin)^2), with a free bias: several times quicker."""
-    A, centre = _signed(items, signs, np.float32)
-    v, converged = _newton(A, cost, _STEPS)
-    if not converged:
-        _warn()
-    return _unsigned(v, centre)
+def _margins(X: Floats, signs: Floats, v: Floats) -> Floats:
+    return (signs * (X @ v.astype(np.float32))).astype(np.float64)
 
 
-def _signed(items: Floats, signs: Floats, dtype: type) -> tuple[Floats, Floats]:
-    """A, of centred items: the free bias makes up for the shift, and the systems are sounder."""
-    centre = items.mean(axis=0)
-    A: Floats = np.ones((len(items), items.shape[1] + 1), dtype)
-    np.subtract(items, centre, out=A[:, :-1], dtype=dtype)
-    A *= signs[:, None]
-    return A, centre
-
-
-def _unsigned(v: Floats, centre: Floats) -> tuple[Floats, float]:
-    return v[:-1], float(v[-1] - v[:-1] @ centre)
-
-
-def _newton(A: Floats, cost: float, steps: int) -> tuple[Floats, bool]:
-    """The squared hinge (Keerthi and DeCoste 2005): ridge regression on the items inside the
-    margin, and a line search towards its answer, until those items stay the same.
+def _newton(X: Floats, signs: Floats, cost: float, steps: int) -> tuple[Floats, bool]:
+    """The squared hinge: ridge regression on the items inside the margin, then a line search
+    towards its answer, until that gains no more. Many items start from a sample's answer.
     """
 
     def objective(v: Floats, margins: Floats) -> float:
         return v[:-1] @ v[:-1] / 2 + cost * np.square(np.maximum(0, 1 - margins)).sum()
 
-    v, margins = np.zeros(A.shape[1]), np.zeros(len(A))
+    width = X.shape[1]
+    v: Floats = np.zeros(width)
+    if len(X) > 30 * width:
+        sample = sample_of_each_sign(signs, 5 * width)
+        v, _ = _newton(X[sample], signs[sample], cost, _GUESS_STEPS)
+    margins = _margins(X, signs, v)
     value = objective(v, margins)
+    inside = np.zeros(len(X), bool)
+    normal, pull = np.zeros((width, width)), np.zeros(width)  # A'A and A'1, of the items inside
     for _ in range(steps):
-        inside = np.flatnonzero(margins < 1)
-        normal, gradient = np.zeros((len(v), len(v))), np.append(v[:-1], 0)
-        for block in blocks(len(inside), 4096):
-            rows = A[inside[block]]
-            normal += 2 * cost * (rows.T @ rows)
-            gradient -= 2 * cost * ((1 - margins[inside[block]]).astype(A.dtype) @ rows)
-        dv = -lapack.dpotrs(_factor(normal), gradient)[0]
-        change = A @ dv.astype(A.dtype)
+        moved = (margins < 1) != inside
+        if moved.sum() > (margins < 1).sum():  # quicker to sum afresh
+            normal[:], pull[:], moved = 0, 0, margins < 1
+        inside = margins < 1
+        for weight, members in ((2 * cost, moved & inside), (-2 * cost, moved & ~inside)):
+            rows = np.flatnonzero(members)
+            for block in blocks(len(rows), 2048):
+                part = X[rows[block]].astype(np.float64)
+                normal += weight * (part.T @ part)
+                pull += weight * (signs[rows[block]] @ part)
+        dv = lapack.dpotrs(_factor(normal.copy()), pull)[0] - v
+        change = _margins(X, signs, dv)
         step, before = 1.0, value
         while (value := objective(v + step * dv, margins + step * change)) > before and step > 1e-9:
             step /= 2
         v, margins = v + step * dv, margins + step * change
-        if before - value <= 1e-5 * value:
+        if before - value <= _GAIN * value:
             return v, True
     return v, False
 

@@ -8,9 +8,8 @@ import numpy as np
 from svmcrf.arrays import Floats, require_array
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
-from svmcrf.scorers.kernels import KernelFunction, Matrix
-
-BLOCK = 256  # rows at a time, so that a square of kernel values stays in the processor's cache
+from svmcrf.scorers.kernels import KernelFunction
+from svmcrf.scorers.rows import Matrix, as_matrix, blocks
 
 Decide = Callable[[slice], Floats]
 """From a block of the inputs' rows to their (items, machines) decision values."""
@@ -75,11 +74,3 @@ class KernelMachines:
             return sums.T + self.bias
 
         return decide
-
-
-def blocks(count: int, size: int = BLOCK) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
-
-
-def as_matrix(rows: Floats | SparseRows) -> Matrix:
-    return rows.scipy() if isinstance(rows, SparseRows) else rows

@@ -9,13 +9,11 @@ from svmcrf.data.columns import Scaling, aligned_numbers, with_neighbours
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.scorers.images import ImageReading
-from svmcrf.scorers.kernels import Matrix, dense
-from svmcrf.scorers.machines import as_matrix, blocks
+from svmcrf.scorers.rows import Matrix, as_matrix, blocks, dense, require_room
 from svmcrf.settings import SvmSettings
 
 _NARROW = 256  # sparse data with no more columns than this is quicker as dense
 _PCA_COLUMNS = 10_000
-_LARGEST_ARRAY = 2**31  # float32 entries: 8 GB
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,16 +138,6 @@ class Preparation:
         if self.projection:
             values = self.projection.apply(values)
         return with_neighbours(data, values, self.window)
-
-
-def require_room(rows: int, columns: int, what: str, remedy: str) -> None:
-    """Refuse an array that is too large before it is allocated."""
-    require(
-        rows * columns <= _LARGEST_ARRAY,
-        f"the first stage's {what} ({rows:,} x {columns:,}) would take "
-        f"{rows * columns * 4 / 2**30:.0f} GB, over the limit of "
-        f"{_LARGEST_ARRAY * 4 // 2**30} GB; {remedy}",
-    )
 
 
 def _fit_sparse(values: Matrix) -> Scaling:

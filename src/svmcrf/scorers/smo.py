@@ -9,23 +9,28 @@ from libsvm.svm import libsvm, svm_node, svm_parameter, svm_problem
 from scipy.sparse import csr_array
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.scorers.kernels import DEGREES, Gram, KernelFunction, Matrix
-from svmcrf.scorers.machines import blocks
+from svmcrf.scorers.kernels import DEGREES, Gram, KernelFunction
+from svmcrf.scorers.rows import Matrix, blocks
 
 _NODE = np.dtype(svm_node)
 _CACHE_MEGABYTES = 300
 _WORTH_SHRINKING = 1000  # items
-_KEPT_NODES = 2**22  # 64 MB
-_thread = threading.local()
 
 Dual = tuple[Floats, float]
 """Each item's coefficient, which is its sign times its alpha, and the bias."""
 
 
-def solve_gram(gram: Gram, signs: Floats, cost: float, tolerance: float) -> Dual:
+class Workspace(threading.local):
+    """Each thread's room for kernel matrices. Fresh pages would cost more than solving does."""
+
+    def __init__(self, items: int) -> None:
+        self.nodes = np.empty(items * (items + 1), _NODE)
+
+
+def solve_gram(gram: Gram, room: Workspace, signs: Floats, cost: float, tolerance: float) -> Dual:
     """From the items' kernel matrix, which LIBSVM reads by position after each item's number."""
     count = len(signs)
-    nodes = _room_for(count * (count + 1))
+    nodes = room.nodes[: count * (count + 1)]
     table = nodes["value"].reshape(count, count + 1)
     table[:, 0] = np.arange(1, count + 1)
     for block in blocks(count):
@@ -46,15 +51,6 @@ def solve_rows(
     form = "-t 2" if kernel.name == "rbf" else f"-t 1 -d {DEGREES[kernel.name]}"
     options = f"{form} -g {kernel.gamma} -c {cost} -e {tolerance}"
     return _train(nodes, rows.indptr[:-1] + np.arange(len(signs)), signs, options)
-
-
-def _room_for(count: int) -> Any:
-    """Nodes in memory that this thread reuses: fresh pages cost more than solving does."""
-    if count > _KEPT_NODES:
-        return np.empty(count, _NODE)
-    if not hasattr(_thread, "nodes"):
-        _thread.nodes = np.empty(_KEPT_NODES, _NODE)
-    return _thread.nodes[:count]
 
 
 def _train(nodes: Any, starts: Ints, signs: Floats, options: str) -> Dual:

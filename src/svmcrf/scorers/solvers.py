@@ -1,12 +1,12 @@
 """Which solver trains a binary machine. Each is imported only if it is needed."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.scorers.kernels import KernelFunction, Matrix, is_dense, narrowly_indexed
+from svmcrf.scorers.kernels import KernelFunction
+from svmcrf.scorers.rows import Matrix, is_dense, narrowly_indexed, rows_of, squared_lengths
 from svmcrf.settings import SvmSettings
 
 Solver = Callable[[Ints, Floats], tuple[Floats, float]]
@@ -16,6 +16,8 @@ The weights are one a row for a kernel SVM, and one a column for every other mac
 """
 
 _DEFAULT_COSTS = {"linear": 150.0, "quadratic": 250.0, "cubic": 450.0, "rbf": 5.0}
+_SINGLE_PRECISION_SIZE = 200  # up to this C |x|^2, float32 finds the same weights in half the time
+LIBSVM_ITEMS = 4000  # a linear machine on many columns and more items than this goes to LIBLINEAR
 _NEWTON_COLUMNS = 1000  # a Newton step costs items times the square of the columns
 
 
@@ -29,14 +31,14 @@ def choose_solver(settings: SvmSettings, kernel: KernelFunction, inputs: Matrix)
         return _logistic_solver(inputs, settings.C or 1.0, narrow)
     cost = settings.C or _DEFAULT_COSTS[settings.kernel]
     if is_kernel_svm(settings):
-        from svmcrf.scorers.kernel_svm import fit_kernel_svm
+        from svmcrf.scorers.kernel_svm import KernelSvms
 
-        return partial(fit_kernel_svm, inputs, kernel.between(inputs, inputs), cost=cost)
+        return KernelSvms(inputs, kernel, cost).fit
     if settings.landmarks or narrow:
-        from svmcrf.scorers.linear_svm import fit_hinge, fit_squared_hinge
+        from svmcrf.scorers.linear_svm import LinearSvms
 
-        fit = fit_squared_hinge if settings.landmarks else fit_hinge
-        return lambda rows, signs: fit(_taken(inputs, rows), signs, cost)
+        machines = LinearSvms(inputs, cost)
+        return machines.squared_hinge if settings.landmarks else machines.hinge
     return _wide_linear_solver(inputs, kernel, cost)
 
 
@@ -44,35 +46,31 @@ def _logistic_solver(inputs: Matrix, cost: float, narrow: bool) -> Solver:
     from sklearn.linear_model import LogisticRegression
 
     method = "newton-cholesky" if narrow else "newton-cg"
+    well_conditioned = narrow and cost * squared_lengths(inputs).max() <= _SINGLE_PRECISION_SIZE
+    inputs = inputs if well_conditioned else inputs.astype(np.float64)
 
     def solve(rows: Ints, signs: Floats) -> tuple[Floats, float]:
         model = LogisticRegression(C=cost, solver=method, tol=1e-6)
-        model.fit(_taken(inputs, rows).astype(np.float64), signs)
+        model.fit(rows_of(inputs, rows), signs)
         return model.coef_[0], model.intercept_[0]
 
     return solve
 
 
 def _wide_linear_solver(inputs: Matrix, kernel: KernelFunction, cost: float) -> Solver:
-    """LIBSVM while the items' kernel matrix fits in memory, and LIBLINEAR beyond that."""
     from sklearn.svm import LinearSVC
 
-    from svmcrf.scorers.kernel_svm import LARGEST_GRAM, fit_kernel_svm
+    from svmcrf.scorers.kernel_svm import KernelSvms
 
-    gram = kernel.between(inputs, inputs)
+    exact = KernelSvms(inputs, kernel, cost)
 
     def solve(rows: Ints, signs: Floats) -> tuple[Floats, float]:
         items = inputs[rows]
-        if len(rows) <= LARGEST_GRAM:
-            coefficients, bias = fit_kernel_svm(inputs, gram, rows, signs, cost)
+        if len(rows) <= LIBSVM_ITEMS:
+            coefficients, bias = exact.fit(rows, signs)
             return coefficients @ items, bias
         # The primal method: the dual one draws on a random generator that all threads share.
-        model = LinearSVC(C=cost, dual=False).fit(narrowly_indexed(items), signs)
+        model = LinearSVC(C=cost, dual=False, tol=1e-6).fit(narrowly_indexed(items), signs)
         return model.coef_[0], model.intercept_[0]
 
     return solve
-
-
-def _taken(inputs: Matrix, rows: Ints) -> Matrix:
-    """The rows, which are in order, with no copy if they are all."""
-    return inputs if len(rows) == inputs.shape[0] else inputs[rows]

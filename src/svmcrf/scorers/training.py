@@ -10,10 +10,11 @@ from svmcrf.arrays import Floats, Ints, offsets_of, require_array
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.parallel import map_threads
-from svmcrf.scorers.kernels import DEGREES, KernelFunction, Matrix, is_dense, squared_lengths
+from svmcrf.scorers.kernels import DEGREES, KernelFunction
 from svmcrf.scorers.landmarks import Landmarks
 from svmcrf.scorers.machines import KernelMachines, LinearMachines
-from svmcrf.scorers.preparation import Preparation, require_room
+from svmcrf.scorers.preparation import Preparation
+from svmcrf.scorers.rows import Matrix, as_storable, is_dense, require_room, squared_lengths
 from svmcrf.scorers.solvers import choose_solver, is_kernel_svm
 from svmcrf.settings import SvmSettings
 
@@ -74,6 +75,7 @@ class Problems:
 
         def solve_one(machine: int) -> tuple[Ints, Floats, float]:
             rows, signs = self._sides(machine)
+            weights: Floats
             if len(np.unique(signs)) < 2:
                 weights, bias = np.zeros(0), signs[:1].sum() * _UNOPPOSED[self.settings.model]
             else:
@@ -118,7 +120,7 @@ class Problems:
                 offsets_of(counts), machines[entries].astype(np.int32), values[entries], self.count
             )
             vectors = self.inputs[distinct % self.width]
-            return KernelMachines(self.kernel, _storable(vectors), coefficients, bias)
+            return KernelMachines(self.kernel, as_storable(vectors), coefficients, bias)
         weights = np.zeros((self.width, self.count), np.float32)
         weights[places, machines] = values
         if self.landmarks is None:
@@ -127,7 +129,7 @@ class Problems:
 
         with threadpool_limits(1):
             coefficients = SparseRows.of(csr_array(self.landmarks.whitening @ weights))
-        return KernelMachines(self.kernel, _storable(self.landmarks.vectors), coefficients, bias)
+        return KernelMachines(self.kernel, as_storable(self.landmarks.vectors), coefficients, bias)
 
     def _sides(self, machine: int) -> tuple[Ints, Floats]:
         """A machine's items, and 1 or -1 for each."""
@@ -163,7 +165,3 @@ def _total_variance(inputs: Matrix) -> float:
     if is_dense(inputs):
         return float(squared_lengths(inputs - centre.astype(np.float32)).mean(dtype=np.float64))
     return max(0.0, float(squared_lengths(inputs).mean(dtype=np.float64) - centre @ centre))
-
-
-def _storable(rows: Matrix) -> Floats | SparseRows:
-    return rows if is_dense(rows) else SparseRows.of(rows)

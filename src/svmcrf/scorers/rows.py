@@ -1,0 +1,68 @@
+"""Matrices with a row an item, dense or sparse alike."""
+
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.data.sequences import SparseRows
+from svmcrf.errors import require
+
+Matrix = Any
+"""A float32 array, or a SciPy sparse array in compressed rows."""
+
+_BLOCK = 256  # rows at a time, so that a square of kernel values stays in the processor's cache
+_LARGEST_ARRAY = 2**31  # float32 entries: 8 GB
+
+
+def is_dense(rows: Matrix) -> bool:
+    return isinstance(rows, np.ndarray)
+
+
+def dense(rows: Matrix) -> Floats:
+    return rows if is_dense(rows) else rows.toarray()
+
+
+def as_matrix(rows: Floats | SparseRows) -> Matrix:
+    return rows.scipy() if isinstance(rows, SparseRows) else rows
+
+
+def as_storable(rows: Matrix) -> Floats | SparseRows:
+    return rows if is_dense(rows) else SparseRows.of(rows)
+
+
+def narrowly_indexed(rows: Matrix) -> Matrix:
+    """With 32-bit indices, which many of scikit-learn's solvers demand of sparse rows."""
+    if is_dense(rows):
+        return rows
+    indices = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    return type(rows)((rows.data, *indices), shape=rows.shape)
+
+
+def squared_lengths(rows: Matrix) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows) if is_dense(rows) else (rows * rows).sum(axis=1)
+
+
+def rows_of(matrix: Matrix, rows: Ints) -> Matrix:
+    """The given rows, which are in order, with no copy if they are all."""
+    return matrix if len(rows) == matrix.shape[0] else matrix[rows]
+
+
+def blocks(count: int, size: int = _BLOCK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def sample_of_each_sign(signs: Floats, most: int) -> Ints:
+    """Evenly spaced positive rows and negative rows, up to `most` of each."""
+    sides = np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)
+    return np.sort(np.concatenate([side[:: -(-len(side) // most)] for side in sides]))
+
+
+def require_room(rows: int, columns: int, what: str, remedy: str) -> None:
+    """Refuse an array that is too large before it is allocated."""
+    require(
+        rows * columns <= _LARGEST_ARRAY,
+        f"the first stage's {what} ({rows:,} x {columns:,}) would take "
+        f"{rows * columns * 4 / 2**30:.0f} GB, over the limit of "
+        f"{_LARGEST_ARRAY * 4 // 2**30} GB; {remedy}",
+    )
