@@ -29,6 +29,7 @@ split:
   test_size: 0.2          # for random: a number of sequences, or their share if below 1
   train_size: null        # train on a sample of this many sequences
   validation: null        # sequences, or a share, held out to choose candidates; null: 100 for ocr
+  score_on: test          # or validation, to compare settings without reading the test folds
   seed: 0
 
 svm:
@@ -44,6 +45,8 @@ svm:
   smooth: 0.0             # blur the image by this many pixels
   straighten: false       # centre the image, remove its slant and even out its size
   directions: 0           # read the image's edges in this many directions
+  centre: false           # subtract each sequence's own mean, for recordings that differ by an offset
+  changes: 0              # add how the columns change over this many items a side, for signals
   pca: null               # keep this many principal components
   window: 0               # add the inputs of this many neighbours on each side
   cross_fit: 0            # train the CRF on out-of-fold scores, from this many folds

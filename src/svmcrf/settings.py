@@ -48,6 +48,8 @@ class SvmSettings:
     straighten: bool = False  # centre the image, remove its slant, and even out its size
     smooth: NonNegative = 0.0  # width of a Gaussian blur of the image, in pixels
     directions: Annotated[int, Ge(0), Le(32)] = 0  # read the image's edges in this many directions
+    centre: bool = False  # subtract each sequence's own mean
+    changes: Window = 0  # add how each column changes over this many items a side, and 4 times that
     pca: Count | None = None  # keep this many principal components
     window: Window = 0  # add the inputs of this many neighbours on each side
     cross_fit: Annotated[int, Ge(0), Le(100)] = 0  # folds for out-of-fold training scores

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.features.presets import reads_scores
 from svmcrf.settings import Settings
@@ -10,6 +12,7 @@ from svmcrf.settings import Settings
 MANY_ITEMS = 50_000
 MANY_LABELS = 50
 LANDMARKS = 1000
+LONG = 50  # items in an average sequence
 
 
 def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
@@ -17,28 +20,28 @@ def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
     dense = data.numbers.shape[1] > 0 and not isinstance(data.numbers, SparseRows)
     words = bool(data.text) and (tokens or data.numbers.shape[1] == 0)
     values: dict[str, Any] = {
+        "svm.kernel": "rbf",
+        "svm.scale": dense,
+        "svm.changes": 2 if dense and _drifts(data) else 0,
+        "discretize.rule": "real",
+        "discretize.pool": True,
         "features.set": "two-stage" if dense else "chain",
         "features.text": "words" if words else "categories",
         "features.scale": dense,
-        **first_stage_for(data),
     }
+    if data.items > MANY_ITEMS or len(data.truth.distinct()) > MANY_LABELS:
+        values |= {"svm.scheme": "one-against-all", "svm.landmarks": LANDMARKS}
     if words:
         values["features.min_count"] = 2 if data.items > MANY_ITEMS else 1
     return values
 
 
-def first_stage_for(data: Sequences) -> dict[str, Any]:
-    """The `svm` and `discretize` sections."""
-    values: dict[str, Any] = {
-        "svm.kernel": "rbf",
-        "svm.scale": not isinstance(data.numbers, SparseRows),
-        "svm.cross_fit": 5 if len(data) > 1 else 0,
-        "discretize.rule": "real",
-        "discretize.pool": True,
-    }
-    if data.items > MANY_ITEMS or len(data.truth.distinct()) > MANY_LABELS:
-        values |= {"svm.scheme": "one-against-all", "svm.landmarks": LANDMARKS}
-    return values
+def _drifts(data: Sequences) -> bool:
+    """Whether this is a signal: long sequences, in which most columns move little at a step."""
+    values = np.asarray(data.numbers)
+    steps = np.square(values[data.neighbours(1)] - values).mean(axis=0)
+    slow = steps < 0.1 * values.var(axis=0)
+    return bool(data.items >= LONG * len(data) and slow.mean() > 0.5)
 
 
 def describe(settings: Settings) -> str:
@@ -60,6 +63,7 @@ def describe(settings: Settings) -> str:
         f"{svm.kernel} SVMs" if svm.model == "svm" else "logistic regression"
     )
     first += " on scaled columns" * svm.scale
+    first += " and their changes" * bool(svm.changes)
     first += f" ({svm.landmarks} Nystroem landmarks)" * bool(svm.landmarks)
     first += f", cross-fitted in {svm.cross_fit} folds" * (svm.cross_fit > 1)
     return first if features.set == "none" else f"two stages: {first}, then {second}"

@@ -55,6 +55,7 @@ class SplitSection:
     test_size: Positive = 0.2  # for `random`: sequences, or their share if below 1
     train_size: Count | None = None  # sample this many training sequences
     validation: Positive | None = None  # sequences, or their share; None: the data set's own
+    score_on: Literal["test", "validation"] = "test"  # validation leaves the test parts unread
     seed: Seed = 0
 
 

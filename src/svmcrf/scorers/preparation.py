@@ -1,4 +1,4 @@
-"""From a data set's numeric columns to the machines' inputs: image, scale, PCA, then window."""
+"""From a data set's numeric columns to the machines' inputs: image, signal, scale, PCA, window."""
 
 from dataclasses import dataclass, replace
 
@@ -10,6 +10,7 @@ from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.scorers.images import ImageReading
 from svmcrf.scorers.rows import Matrix, as_matrix, blocks, dense, require_room
+from svmcrf.scorers.signals import SPANS, centred, with_changes
 from svmcrf.settings import SvmSettings
 
 _NARROW = 256  # sparse data with no more columns than this is quicker as dense
@@ -53,6 +54,8 @@ class Preparation:
     columns: int
     sparse: bool
     image: ImageReading | None
+    centre: bool
+    changes: int
     window: int
     scaling: Scaling | None = None
     projection: Projection | None = None
@@ -71,8 +74,10 @@ class Preparation:
                 f"svm.image is {height} x {width}, and the data has {self.columns} numeric "
                 "columns; give [height, width], or ignore the columns that are not pixels",
             )
-        require(0 <= self.window <= 50, "the first stage's window is out of range")
-        require(not (self.sparse and (self.image or self.projection)), "the inputs must be dense")
+        for reach in (self.window, self.changes):
+            require(0 <= reach <= 50, "the first stage's window is out of range")
+        fills = self.image or self.centre or self.changes or self.projection
+        require(not (self.sparse and fills), "the inputs must be dense")
         for step in (self.scaling, self.projection):
             require(step is None or len(step.mean) == self._own_width, "the columns differ")
 
@@ -88,8 +93,9 @@ class Preparation:
         )
         image = ImageReading(settings.image, *steps) if settings.image else None
         wide = isinstance(train.numbers, SparseRows) and columns > _NARROW
-        sparse = wide and not (image or settings.pca)
-        fitted = cls(train.number_names, columns, sparse, image, settings.window)
+        signal = settings.centre, settings.changes
+        sparse = wide and not (image or any(signal) or settings.pca)
+        fitted = cls(train.number_names, columns, sparse, image, *signal, settings.window)
         values = fitted._read(train)
         if settings.scale:
             fitted = replace(
@@ -111,7 +117,8 @@ class Preparation:
 
     @property
     def _own_width(self) -> int:
-        return self.image.width if self.image else self.columns
+        width = self.image.width if self.image else self.columns
+        return width * (1 + len(SPANS)) if self.changes else width
 
     def _read(self, data: Sequences) -> Matrix:
         values = as_matrix(aligned_numbers(data, self.names, self.columns))
@@ -120,7 +127,10 @@ class Preparation:
 
             return csr_array(values)
         require_room(data.items, self._own_width, "inputs", "use fewer columns")
-        return self.image.apply(dense(values)) if self.image else dense(values)
+        values = self.image.apply(dense(values)) if self.image else dense(values)
+        if self.centre:
+            values = centred(data, values)
+        return with_changes(data, values, self.changes) if self.changes else values
 
     def _scaled(self, values: Matrix) -> Matrix:
         if self.scaling is None:

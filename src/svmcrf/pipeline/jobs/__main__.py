@@ -1,5 +1,6 @@
 """Run the job that a store folder describes: `python -m svmcrf.pipeline.jobs JOB_FILE THREADS`."""
 
+import gc
 import importlib
 import json
 import re
@@ -40,7 +41,9 @@ def _peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)  # collecting while numba is imported would cost a third of a second
     try:
         main(*sys.argv[1:])
+        gc.freeze()  # and so would collecting on the way out
     except InputError as error:
         sys.exit(f"error: {error}")

@@ -23,8 +23,11 @@ def make_parts(data: Sequences, split: dict[str, Any]) -> Parts:
     for fold, (train, test) in enumerate(_folds(data, split)):
         seed = split["seed"] + fold
         train = _sample(train, split["train_size"], seed)
-        parts[f"fold-{fold}"] = Part(train, test)
-        parts[f"fold-{fold}-validation"] = _validation(data, train, split, seed)
+        part = Part(train, test)
+        if split["score_on"] == "validation":
+            part = _validation(data, train, split, seed)
+        parts[f"fold-{fold}"] = part
+        parts[f"fold-{fold}-validation"] = _validation(data, part.fit, split, seed)
     parts["all-validation"] = _validation(data, everything, split, split["seed"])
     return Parts(parts)
 
