@@ -20,7 +20,7 @@ runs:
       data:
         - {split.protocol: small, split.validation: 150}
         - {split.protocol: unseen, split.train_size: 700, split.validation: 150}
-        - {data.name: gesture, split.by: sequence, split.count: 7, split.validation: 2}
+        - {data.name: gesture, split.by: sequence, split.count: 7, split.folds: null, split.validation: 2}
     runs:
       - {method: first-stage, features.set: none}
       - {method: base}
@@ -46,6 +46,7 @@ runs:
   - data.name: gesture
     split.by: sequence
     split.count: 7
+    split.folds: null
     split.validation: 2
     runs:
       - {method: unscaled, svm.scale: false}
