@@ -31,6 +31,7 @@ class NumberEncoder:
         require(len(sizes) == 1, "the numeric columns differ in number")
         require(0 <= self.columns < 2**31, "the number of numeric columns is out of range")
         if self.used is not None:
+            require(self.grid is None, "binned columns are all in use")
             require_array("the columns in use", self.used, np.int32, None)
             require_indices("the columns in use", self.used, self.columns)
 
