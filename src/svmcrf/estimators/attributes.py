@@ -25,7 +25,7 @@ def attribute_matrix(
     """
     try:
         codes, names, numbers = _entries(items)
-    except TypeError:  # some value is a list or a dict, or else `_flattened` will say what is wrong
+    except TypeError:  # some value is a list or a dict, or else `_flat` will say what is wrong
         items = list(map(_flat, items))
         codes, names, numbers = _entries(items)
     with np.errstate(over="ignore"):

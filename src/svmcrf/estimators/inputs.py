@@ -91,7 +91,7 @@ class Input:
             return self._tokens(expected)
         if self.form == DICTS:
             items = list(chain.from_iterable(self._sequences))
-            matrix, index = attribute_matrix(items, expected and expected.index, min_count)
+            matrix, index = attribute_matrix(items, expected.index if expected else None, min_count)
             names = expected.names if expected else tuple(index)
             return Sequences(self.offsets, self._numbers(matrix, names), names)
         return Sequences(self.offsets, self._numbers(self._stacked(self._sequences)))

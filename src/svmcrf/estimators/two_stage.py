@@ -14,7 +14,7 @@ from svmcrf.scorers.foreign import ForeignStage, fit_foreign
 from svmcrf.settings import Candidates, FeatureSettings, Settings, SvmSettings
 
 _MACHINES = ("model", "kernel", "C", "gamma", "relative_gamma", "scheme", "landmarks")
-_PREPARATION = ("image", "straighten", "smooth", "directions", "pca", "cross_fit")
+_PREPARATION = ("image", "straighten", "smooth", "directions", "centre", "changes", "pca")
 _GAMMAS = {"svm.gamma", "svm.relative_gamma"}
 _LEARNERS = {"crf", "ssvm", "lexicon"}
 
@@ -42,6 +42,8 @@ class TwoStage(ProbabilisticEstimator):
     straighten: bool | Select | None = None
     smooth: float | Select | None = None
     directions: int | Select | None = None
+    centre: bool | Select | None = None
+    changes: int | Select | None = None
     pca: int | Select | None = None
     first_scale: bool | Select | None = None
     first_window: int | Select | None = None
@@ -77,7 +79,7 @@ class TwoStage(ProbabilisticEstimator):
         **LIKELIHOOD,
         **{name: (*SHARED[name], f"svm.{name}") for name in ("window", "scale", "seed")},
         **{f"first_{name}": (f"svm.{name}",) for name in ("window", "scale")},
-        **{name: (f"svm.{name}",) for name in (*_MACHINES, *_PREPARATION)},
+        **{name: (f"svm.{name}",) for name in (*_MACHINES, *_PREPARATION, "cross_fit")},
         **{
             f"score_{name}": (f"discretize.{name}",)
             for name in ("rule", "width", "quantiles", "pool", "window")
