@@ -153,6 +153,8 @@ def _cap_cores(workflow: Any) -> int:
         return 1
     cores = min(asked.cores, os.cpu_count() or 1)
     workflow.register_resource("_cores", cores)
+    # The rate limit guards a cluster. Its timers pile up, one a job, until they fill a core.
+    workflow.scheduling_settings.max_jobs_per_timespan = None
     return cores
 
 
