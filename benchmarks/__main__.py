@@ -1,0 +1,47 @@
+"""Run benchmarks, and rewrite results/benchmarks/table.md from all that have been run."""
+
+import argparse
+import sys
+import time
+import warnings
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks import chunking, crf, fixed, fold, growth, report, svm
+from svmcrf.errors import ConvergenceWarning, InputError
+
+BENCHMARKS = {
+    "crf-134": crf.crf_134,
+    "crf-345": crf.crf_345,
+    "chunking": chunking.chunking,
+    "quadratic": svm.quadratic,
+    "linear": svm.linear,
+    "fold": fold.fold,
+    "threads": crf.threads,
+    "fixed": fixed.fixed,
+    "compiling": fixed.compiling,
+    "growth": growth.growth,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    for name in set(names) - set(BENCHMARKS):
+        parser.error(f"no benchmark is called {name}; use {', '.join(BENCHMARKS)}")
+    warnings.simplefilter("ignore", ConvergenceWarning)  # solvers are stopped early on purpose
+    for name in names:
+        print(f"{name}: ", end="", file=sys.stderr, flush=True)
+        start = time.perf_counter()
+        with threadpool_limits(1):
+            report.save(name, list(BENCHMARKS[name]()))
+        print(f"{time.perf_counter() - start:.0f} s", file=sys.stderr)
+    print(report.write_page(BENCHMARKS), end="")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except InputError as error:
+        sys.exit(str(error))

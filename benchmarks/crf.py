@@ -1,0 +1,94 @@
+"""CRF training and tagging on the OCR letters."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks.crfsuite_peer import HOEFEL_LBFGS, HOEFEL_SGD, Trainer, indicators, tag
+from benchmarks.measuring import Ratio, ocr_parts, score, settings_with, timed
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import Sequences
+from svmcrf.features.bins import fit_bins
+from svmcrf.features.layout import Features, fit_features
+from svmcrf.model.labeller import Labeller, fit_labeller
+from svmcrf.scorers.first_stage import fit_first_stage
+from svmcrf.settings import Settings, SvmSettings
+
+WITHIN = 1.001  # of the optimum
+
+
+def crf_134() -> Iterator[Ratio]:
+    yield from _train_and_tag("hoefel-134", "F(1,3,4)", None, None)
+
+
+def crf_345() -> Iterator[Ratio]:
+    train, test = ocr_parts()
+    stage = fit_first_stage(train, SvmSettings())
+    yield from _train_and_tag("hoefel-345", "F(3,4,5)", stage.scores(train), stage.scores(test))
+
+
+def threads() -> Iterator[Ratio]:
+    _, train = ocr_parts()
+    settings = settings_with("hoefel-134", optimizer="lbfgs")
+    (slow, one), (quick, two) = (
+        timed(lambda n=n: _fit(train, None, settings, n), 2, time.perf_counter) for n in (1, 2)
+    )
+    same = np.array_equal(one.decoder.vector, two.decoder.vector)
+    work = "L-BFGS on two threads, F(1,3,4), large fold (wall time)"
+    quality = f"{'identical' if same else 'different'} weights"
+    yield Ratio(work, "svmcrf on one thread", slow, quick, 1.7, quality, same)
+
+
+def features_for(train: Sequences, scores: Scores | None, settings: Settings) -> Features:
+    bins = scores and fit_bins(scores, settings.discretize)
+    return fit_features(train, scores, bins, settings.features)
+
+
+def _fit(train: Sequences, scores: Scores | None, settings: Settings, threads: int = 1) -> Labeller:
+    return fit_labeller(features_for(train, scores, settings), train, scores, settings.crf, threads)
+
+
+def _train_and_tag(
+    name: str, title: str, scores: Scores | None, test_scores: Scores | None
+) -> Iterator[Ratio]:
+    """Each side is timed up to its first iteration within 0.1% of the optimum."""
+    train, test = ocr_parts()
+    exact = _fit(train, scores, settings_with(name, optimizer="lbfgs", tolerance=1e-7))
+    optimum = exact.history.values[-1]
+    needed = 1 + int(np.argmax(np.array(exact.history.values) <= WITHIN * optimum))
+    settings = settings_with(name, optimizer="lbfgs", max_iterations=needed)
+    seconds, ours = timed(lambda: _fit(train, scores, settings))
+
+    def convert() -> Trainer:
+        items = indicators(features_for(train, scores, settings), train, scores)
+        return Trainer(items, train.split(train.truth.strings()))
+
+    converting, trainer = timed(convert)
+    model = trainer.fit("lbfgs", HOEFEL_LBFGS)
+    curves = {"L-BFGS": trainer.curve}
+    # An epoch costs no less than an iteration, so more epochs than this could not be quicker.
+    trainer.fit("l2sgd", {**HOEFEL_SGD, "max_iterations": len(trainer.curve)})
+    curves["SGD"] = trainer.curve
+    training, objective, algorithm = min(
+        (elapsed, value, algorithm)
+        for algorithm, curve in curves.items()
+        for elapsed, value in curve
+        if value <= WITHIN * optimum
+    )
+    reached = ours.history.values[-1]
+    yield Ratio(
+        f"CRF training to within 0.1% of the optimum, {title}, small fold",
+        f"python-crfsuite, {algorithm}",
+        converting + training,
+        seconds,
+        8,
+        f"objective {objective:.2f} and {reached:.2f}; the optimum is {optimum:.2f}",
+        reached <= WITHIN * optimum,
+    )
+
+    slow, theirs = timed(lambda: tag(model, indicators(ours.features, test, test_scores)))
+    quick, labels = timed(lambda: ours.predict(test, test_scores).strings(), repeats=2)
+    peer, own = score(test, theirs), score(test, labels)
+    work, quality = f"tagging {test.items:,} letters, {title}", f"accuracy {peer:.4f} and {own:.4f}"
+    yield Ratio(work, "python-crfsuite", slow, quick, 15, quality, own >= peer - 0.002)

@@ -1,0 +1,44 @@
+"""One whole fold of the default method, against the recipe that needs no svmcrf."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.crf import features_for
+from benchmarks.crfsuite_peer import HOEFEL_LBFGS, HOEFEL_SGD, Trainer, indicators, tag
+from benchmarks.measuring import Ratio, ocr_parts, score, settings_with, timed
+from benchmarks.svm import quadratic_svc, svc_scores
+from svmcrf.model.training import train
+from svmcrf.settings import Settings
+
+# The recipe cannot reach the default method's accuracy, so it is timed at its best and in a hurry.
+PEERS = {
+    "L-BFGS to its optimum": ("lbfgs", HOEFEL_LBFGS),
+    "5 epochs of SGD": ("l2sgd", {**HOEFEL_SGD, "max_iterations": 5}),
+}
+
+
+def fold() -> Iterator[Ratio]:
+    small, test = ocr_parts()
+    few = small.take(np.arange(0, len(small), 2))
+    train(few, Settings()).predict(few)  # loads the compiled code
+    seconds, ours = timed(lambda: train(small, Settings()).predict(test).strings())
+
+    def first_stage() -> tuple:
+        svc, labels = quadratic_svc(small), small.truth.distinct()
+        return svc_scores(svc, small, labels), svc_scores(svc, test, labels)
+
+    def second_stage(algorithm: str, parameters: dict) -> list[str]:
+        features = features_for(small, scores, settings_with("hoefel-345"))
+        trainer = Trainer(indicators(features, small, scores), small.split(small.truth.strings()))
+        return tag(trainer.fit(algorithm, parameters), indicators(features, test, test_scores))
+
+    first, (scores, test_scores) = timed(first_stage)
+    for name, way in PEERS.items():
+        second, theirs = timed(partial(second_stage, *way))
+        peer, own = score(test, theirs), score(test, ours)
+        work = "one whole small fold of the default method, trained and tested"
+        recipe = f"scikit-learn's SVC, then python-crfsuite on F(3,4,5): {name}"
+        quality = f"accuracy {peer:.4f} and {own:.4f}"
+        yield Ratio(work, recipe, first + second, seconds, 10, quality, own >= peer)

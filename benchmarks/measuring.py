@@ -1,0 +1,81 @@
+"""What every benchmark shares: clocks, data, and the rows that it reports."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from svmcrf.data.datasets.load import load_dataset
+from svmcrf.data.sequences import Column, Sequences
+from svmcrf.evaluation.metrics import measure
+from svmcrf.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+DOWNLOADS = ROOT / "data" / "downloads"
+RESULTS = ROOT / "results" / "benchmarks"
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The same work, done by a peer and by svmcrf."""
+
+    work: str
+    peer: str
+    peer_seconds: float
+    seconds: float
+    target: float
+    quality: str  # what each side achieved, the peer first
+    as_good: bool  # without this, the ratio counts for nothing
+
+
+@dataclass(frozen=True)
+class Cost:
+    work: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Growth:
+    size: str
+    train_seconds: float
+    tag_seconds: float
+    megabytes: float
+    accuracy: float
+
+
+def timed(
+    work: Callable[[], Result], repeats: int = 1, clock: Callable[[], float] = time.process_time
+) -> tuple[float, Result]:
+    """The least time of `repeats` runs, and the result. Only a first run loads compiled code."""
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        result = work()
+        times.append(clock() - start)
+    return min(times), result
+
+
+@cache
+def letters() -> Sequences:
+    return load_dataset("ocr", DOWNLOADS)
+
+
+def ocr_parts() -> tuple[Sequences, Sequences]:
+    """Fold 0, and the other nine: a small training set and its test set, or the reverse."""
+    data = letters()
+    return data.take(np.flatnonzero(data.folds == 0)), data.take(np.flatnonzero(data.folds != 0))
+
+
+def settings_with(name: str, **crf: Any) -> Settings:
+    """The paper's settings, with this feature set and these `crf` values."""
+    return Settings().updated({"features.set": name} | {f"crf.{k}": v for k, v in crf.items()})
+
+
+def score(test: Sequences, predicted: list[str], metric: str = "accuracy_per_char") -> float:
+    return measure(test.truth, Column.of(predicted), test.offsets)[metric]

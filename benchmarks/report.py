@@ -1,0 +1,82 @@
+"""A JSON file for each benchmark, and one Markdown page from those files."""
+
+import json
+import os
+import platform
+from collections.abc import Iterable
+from dataclasses import asdict
+from importlib.metadata import version
+
+import llvmlite.binding
+
+from benchmarks.measuring import RESULTS, Cost, Growth, Ratio
+from svmcrf.evaluation.tables import Table
+from svmcrf.storage.atomic import write_text
+
+PACKAGES = ("svmcrf", "numpy", "numba", "python-crfsuite", "libsvm-official", "scikit-learn")
+
+
+def save(name: str, rows: list[Ratio | Cost | Growth]) -> None:
+    record = {"machine": _machine(), "kind": type(rows[0]).__name__, "rows": [*map(asdict, rows)]}
+    write_text(RESULTS / f"{name}.json", json.dumps(record, indent=2) + "\n")
+
+
+def write_page(names: Iterable[str]) -> str:
+    """Write `table.md` from those of the named benchmarks that have been run, and return it."""
+    paths = [RESULTS / f"{name}.json" for name in names]
+    records = [json.loads(path.read_text()) for path in paths if path.exists()]
+
+    def rows(kind: type) -> list:
+        return [kind(**row) for r in records if r["kind"] == kind.__name__ for row in r["rows"]]
+
+    parts = ["# Benchmarks", *dict.fromkeys(record["machine"] for record in records)]
+    if ratios := rows(Ratio):
+        parts += [
+            "## Against the peers",
+            "CPU seconds on one thread unless a row says otherwise. Both sides' times include "
+            "converting their inputs, and leave out imports and compiling.",
+            _ratios(ratios).markdown(),
+        ]
+    if costs := rows(Cost):
+        lines = (f"- {cost.work}: {cost.seconds:.2f} s" for cost in costs)
+        parts += ["## Fixed costs", "Wall time.", "\n".join(lines)]
+    if sizes := rows(Growth):
+        parts += [
+            "## Growth",
+            "A `chain` CRF on generated data, after a fixed few iterations of L-BFGS. Memory is "
+            "the most that training or tagging allocates, beyond the data itself.",
+            _growth(sizes).markdown(),
+            "![Time and memory against size](growth.svg)",
+        ]
+    page = "\n\n".join(parts) + "\n"
+    write_text(RESULTS / "table.md", page)
+    return page
+
+
+def _ratios(ratios: list[Ratio]) -> Table:
+    def cells(row: Ratio) -> list[str]:
+        ratio = row.peer_seconds / row.seconds
+        met = "yes" if ratio >= row.target else "no"
+        times = f"{row.peer_seconds:.2f}", f"{row.seconds:.2f}", f"{ratio:.2f}x", f"{row.target:g}x"
+        return [row.work, row.peer, row.quality, *times, met if row.as_good else "no: quality"]
+
+    header = ["work", "peer", "quality (peer and svmcrf)", "peer, s", "svmcrf, s", "ratio"]
+    return Table([*header, "target", "met"], [*map(cells, ratios)], names=3)
+
+
+def _growth(sizes: list[Growth]) -> Table:
+    def cells(row: Growth) -> list[str]:
+        times = f"{row.train_seconds:.2f}", f"{row.tag_seconds:.2f}"
+        return [row.size, *times, f"{row.megabytes:,.0f}", f"{row.accuracy:.3f}"]
+
+    header = ["size", "training, s", "tagging, s", "peak MB", "training accuracy"]
+    return Table(header, [*map(cells, sizes)])
+
+
+def _machine() -> str:
+    processor = f"{platform.machine()} ({llvmlite.binding.get_host_cpu_name()})"
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    return (
+        f"{platform.system()} on {processor}, {os.cpu_count()} cores, {memory:.0f} GB; "
+        f"Python {platform.python_version()}, {', '.join(f'{p} {version(p)}' for p in PACKAGES)}."
+    )
