@@ -64,6 +64,7 @@ class Session:
 
         def files(wildcards: Any) -> list[str]:
             if target not in self._requests:
+                _lift_rate_limit(self._workflow)
                 with _messages():
                     request = self._request_stage if target in STAGES else self._request_study
                     self._requests[target] = request(target)
@@ -153,9 +154,13 @@ def _cap_cores(workflow: Any) -> int:
         return 1
     cores = min(asked.cores, os.cpu_count() or 1)
     workflow.register_resource("_cores", cores)
-    # The rate limit guards a cluster. Its timers pile up, one a job, until they fill a core.
-    workflow.scheduling_settings.max_jobs_per_timespan = None
     return cores
+
+
+def _lift_rate_limit(workflow: Any) -> None:
+    """It guards a cluster. In a local run its timers pile up, one a job, until they fill a core."""
+    if workflow.scheduling_settings is not None and workflow.resource_settings.nodes is None:
+        workflow.scheduling_settings.max_jobs_per_timespan = None
 
 
 @contextmanager
