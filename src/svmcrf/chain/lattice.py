@@ -12,7 +12,10 @@ from svmcrf.chain.padding import padded
 from svmcrf.chain.patterns import Automaton
 from svmcrf.errors import require
 
-_IMPOSSIBLE = "the constraints rule out every labelling of a sequence; relax them"
+_IMPOSSIBLE = (
+    "a sequence has no possible labelling: constraints rule out every labelling, or its inputs "
+    "are too large to score; relax the constraints, or check the inputs' units"
+)
 
 
 @dataclass(frozen=True, eq=False)

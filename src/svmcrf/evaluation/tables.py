@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from svmcrf.evaluation.results import Result, Summary
+from svmcrf.storage.spreadsheet import inert
 
 TITLES = {
     "accuracy_per_char": "accuracy per character",
@@ -94,6 +95,5 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
 
 def _cell(value: str | float | None) -> str | float | None:
     if isinstance(value, str):
-        text = value.replace("\r", " ")
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+        return inert(value.replace("\r", " "))
     return None if value is None else round(value, 6)

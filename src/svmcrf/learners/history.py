@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from tqdm import tqdm
+
 from svmcrf.errors import ConvergenceWarning
 
 
@@ -21,15 +23,13 @@ def follow(
 ) -> History:
     """Run a solver, which yields its measure and whether it has converged, up to `limit` steps."""
     values, converged = [], False
-    steps = islice(steps, limit)
-    if progress:
-        from tqdm import tqdm
-
-        steps = iter(tqdm(steps, desc=solver, unit=" iterations", leave=False, disable=None))
-    for value, converged in steps:
-        values.append(float(value))
-        if converged:
-            break
+    with tqdm(desc=solver, unit=" iterations", disable=not progress) as bar:
+        for value, converged in islice(steps, limit):
+            values.append(float(value))
+            bar.set_postfix_str(f"{measure} {value:.6g}", refresh=False)
+            bar.update()
+            if converged:
+                break
     if not converged:
         warnings.warn(
             f"{solver} did not converge in {len(values)} iterations ({measure} {values[-1]:.6g}); "

@@ -1,17 +1,14 @@
 """Tagged tables: the rows of every input under one header, safe to open in a spreadsheet."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from svmcrf.data.readers.cells import is_number
 from svmcrf.data.readers.pieces import Echo
 from svmcrf.data.readers.rows import Chunk, Header
 from svmcrf.data.readers.source import Source
-
-_FORMULA = re.compile(r"\s*[-+=@].", re.DOTALL)
+from svmcrf.storage.spreadsheet import inert
 
 
 class TableEcho:
@@ -49,8 +46,7 @@ def table_echo(
 
 
 def _cell(separator: str, text: str) -> str:
-    if _FORMULA.match(text) and not is_number(text.replace(",", ".")):
-        text = "'" + text
+    text = inert(text)
     if separator in text or '"' in text or "\n" in text:
         return '"' + text.replace('"', '""') + '"'
     return text
