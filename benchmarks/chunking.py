@@ -20,7 +20,7 @@ from svmcrf.model.model import Model
 from svmcrf.model.training import train
 
 F1 = 0.936
-EPOCHS = (4, 6, 9, 13, 20)
+EPOCHS = (5, 10, 20)
 TEMPLATE = (ROOT / "workflow" / "templates" / "chunking.txt").read_text()
 # The two that did best on the last sixth of the training file, when trained on the rest.
 PEERS = {

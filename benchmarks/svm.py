@@ -1,7 +1,9 @@
 """The first stage against LIBSVM, on a large OCR fold."""
 
 import itertools
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -39,27 +41,23 @@ def quadratic() -> Iterator[Ratio]:
     labels = train.truth.distinct()
     fit_first_stage(test, SvmSettings()).scores(test)  # loads the compiled code
     seconds, stage = timed(lambda: fit_first_stage(train, SvmSettings()))
-    fits = {
-        BINDING: timed(lambda: _libsvm(train, "-t 1 -d 2 -c 250")),
-        SCIKIT: timed(lambda: quadratic_svc(train)),
-    }
-    (_, model), (_, svc) = fits.values()
-    peer = min(fits, key=lambda name: fits[name][0])
+    slow, svc = timed(lambda: quadratic_svc(train))  # LIBSVM's own binding trains far more slowly
     held_out = svc_scores(svc, test, labels), stage.scores(test)
     theirs, own = (score(test, scores.vote().strings()) for scores in held_out)
     work = "training the 325 quadratic machines, large fold"
     quality = f"accuracy {theirs:.4f} and {own:.4f}"
-    yield Ratio(work, peer, fits[peer][0], seconds, 2, quality, own >= theirs - 0.002)
+    yield Ratio(work, SCIKIT, slow, seconds, 2, quality, own >= theirs - 0.002)
 
     rows = np.random.default_rng(0).choice(letters().items, SCORED, replace=False)
-    sample = _items(letters(), rows)
+    sample, model = _items(letters(), rows), _as_libsvm_model(svc)
     seconds, ours = timed(lambda: stage.scores(sample))
     runs = {
         BINDING: timed(lambda: svmutil.svm_predict([], csr_matrix(sample.numbers), model, "-q")),
         SCIKIT: timed(lambda: svc_scores(svc, sample, labels)),
     }
     peer = min(runs, key=lambda name: runs[name][0])
-    error = float(np.abs(ours.values - runs[SCIKIT][1].values).max())
+    (_, (_, _, from_binding)), (_, from_scikit) = runs.values()
+    error = float(np.abs(ours.values - [from_binding, from_scikit.values]).max())
     work = f"kernel scores, large fold (a seeded sample of {SCORED:,} letters)"
     quality = f"scores differ by at most {error:.4f}"
     yield Ratio(work, peer, runs[peer][0], seconds, 20, quality, error < 0.02)
@@ -72,7 +70,7 @@ def linear() -> Iterator[Ratio]:
     seconds, objectives = np.zeros(2), []
     for pair in np.random.default_rng(0).choice(pairs, PAIRS, replace=False):
         data = _items(train, np.flatnonzero(np.isin(y, pair)))
-        slow, model = timed(lambda data=data: _libsvm(data, "-t 0 -c 150"))
+        slow, model = timed(lambda data=data: _linear_libsvm(data))
         quick, stage = timed(lambda data=data: fit_first_stage(data, settings), repeats=2)
         seconds += slow, quick
         ours = stage.machines.weights[:, 0], stage.machines.bias[0]
@@ -93,9 +91,27 @@ def _items(data: Sequences, rows: Any) -> Sequences:
     return Sequences(np.arange(len(rows) + 1), data.numbers[rows], labels=data.truth.take(rows))
 
 
-def _libsvm(train: Sequences, options: str) -> Any:
+def _linear_libsvm(train: Sequences) -> Any:
     y = train.truth.coded_as(train.truth.distinct())
-    return svmutil.svm_train(y, csr_matrix(train.numbers), f"{options} -m {CACHE_MB} -q")
+    return svmutil.svm_train(y, csr_matrix(train.numbers), f"-t 0 -c 150 -m {CACHE_MB} -q")
+
+
+def _as_libsvm_model(svc: SVC) -> Any:
+    """The same quadratic machines for LIBSVM's own binding, by way of its model file."""
+    lines = [
+        ["svm_type c_svc kernel_type polynomial degree 2 coef0 0 gamma", 1 / svc.n_features_in_],
+        ["nr_class", len(svc.classes_), "total_sv", len(svc.support_)],
+        ["rho", *-svc.intercept_],
+        ["label", *svc.classes_],
+        ["nr_sv", *svc.n_support_],
+        ["SV"],
+    ]
+    for coefficients, pixels in zip(svc.dual_coef_.T, svc.support_vectors_, strict=True):
+        lines.append([*coefficients, *(f"{j + 1}:1" for j in np.flatnonzero(pixels))])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model")
+        path.write_text("".join(" ".join(map(str, line)) + "\n" for line in lines))
+        return svmutil.svm_load_model(str(path))
 
 
 def _hyperplane(model: Any, data: Sequences) -> tuple[Floats, float]:
