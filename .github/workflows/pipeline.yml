@@ -58,6 +58,7 @@ jobs:
           } >> "$GITHUB_STEP_SUMMARY"
       - name: Keep the cache small
         run: svmcrf store --clean
+        continue-on-error: true # it plans every study, which may fetch their data
       - uses: actions/upload-artifact@v4
         with:
           name: report

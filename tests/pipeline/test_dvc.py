@@ -59,7 +59,8 @@ def test_diffs_then_an_old_commit_then_an_edit(project):
     assert project.accuracy() == project.true_accuracy() not in (first, second)
 
 
-def test_experiments_share_the_store(project):
+def test_experiments_share_the_store(finished, tmp_path):
+    project = finished.copy(tmp_path / "my project")  # DVC's --temp fails on a path with accents
     first = project.accuracy()
     project.run("dvc", "exp", "run", "--temp", "--name", "tight", "-S", "crf.sigma=1e-5")
     assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated

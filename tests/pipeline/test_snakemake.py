@@ -92,6 +92,12 @@ def test_a_job_that_meets_bad_input_says_why(project):
     assert "split.train_size: there are only 30" in output and "Traceback" not in output
 
 
+def test_results_that_cannot_be_written_fail_the_run(project):
+    (project / "results/report.html").unlink()
+    (project / "results/report.html").mkdir()
+    assert "results/report.html: cannot be written" in project.snakemake(succeeds=False)
+
+
 def test_a_truncated_file_is_remade(project):
     index = json.loads((project / "results/current/index.json").read_text())
     shown = project / "results/current/crf/all/labeller.npz"
@@ -159,7 +165,10 @@ def test_selection_and_shards_with_the_imports_that_keys_cover(project):
     choice = json.loads(
         (project / "results/current/crf/fold-0-validation/crf_choice.json").read_text()
     )
-    assert choice["values"]["crf.sigma"] == 1 and len(choice["trials"]) == 4
+    assert len(choice["trials"]) == 4
+    assert choice["values"] == min(choice["trials"], key=lambda trial: trial[1])[0]
+    unselected = {key: each["select"][0] for key, each in SELECTION.items()}
+    assert project.accuracy() != project.true_accuracy(unselected), "the refit read the choices"
 
     runner = modules("svmcrf.pipeline.store") | {"svmcrf.settings"}
     kinds = set()

@@ -77,8 +77,8 @@ class Session:
             return [*STAGES, *study_names()]
 
     def finish(self, target: str, log: str) -> None:
-        """Write a target's results, once its jobs are done."""
-        with self._publishing, _messages():
+        """Write a target's results. This runs in a thread, where an exit would hang Snakemake."""
+        with self._publishing:
             text = self._main.publish(target) if target in STAGES else self._write_study(target)
             write_text(log, text + "\n")
             print(text, flush=True)
