@@ -95,7 +95,8 @@ def test_a_job_that_meets_bad_input_says_why(project):
 def test_results_that_cannot_be_written_fail_the_run(project):
     (project / "results/report.html").unlink()
     (project / "results/report.html").mkdir()
-    assert "results/report.html: cannot be written" in project.snakemake(succeeds=False)
+    output = project.snakemake(succeeds=False)
+    assert "results/report.html: cannot be written" in output and ".py" not in output
 
 
 def test_a_truncated_file_is_remade(project):

@@ -12,4 +12,5 @@ for name in session.targets():
         message:
             "{rule}: writing results/"
         run:
-            session.finish(rule, log[0])
+            if not session.finish(rule, log[0]):
+                shell("exit 1")  # an exception would print a traceback

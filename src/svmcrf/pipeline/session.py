@@ -76,12 +76,20 @@ class Session:
         with _messages():
             return [*STAGES, *study_names()]
 
-    def finish(self, target: str, log: str) -> None:
-        """Write a target's results. This runs in a thread, where an exit would hang Snakemake."""
-        with self._publishing:
-            text = self._main.publish(target) if target in STAGES else self._write_study(target)
+    def finish(self, target: str, log: str) -> bool:
+        """Write a target's results, and say whether that worked.
+
+        This runs in one of Snakemake's threads, where an exit would hang it.
+        """
+        try:
+            with self._publishing:
+                text = self._main.publish(target) if target in STAGES else self._write_study(target)
             write_text(log, text + "\n")
-            print(text, flush=True)
+        except InputError as error:
+            _tell(f"error: {error}")
+            return False
+        print(text, flush=True)
+        return True
 
     def _write_study(self, name: str) -> str:
         from svmcrf.evaluation.study import write_study
