@@ -67,18 +67,19 @@ def chunking() -> Iterator[Ratio]:
 
     verdict = (3, f"F1 {peer.f1:.4f} and {own.f1:.4f}", own.f1 >= F1)
     work = f"CoNLL-2000 chunking, from text to a model with F1 {F1}"
-    yield Ratio(work, peer.name, peer.train_seconds, own.train_seconds, *verdict)
+    name = peer.name + " (still short of the F1)" * (peer.f1 < F1)
+    yield Ratio(work, name, peer.train_seconds, own.train_seconds, *verdict)
     work = "CoNLL-2000 chunking, tagging from text"
     yield Ratio(work, "python-crfsuite", peer.tag_seconds, own.tag_seconds, *verdict)
 
 
 def _quickest(ways: list[Callable[[int], Attempt]]) -> Attempt:
-    """The quickest to reach the F1 in the fewest epochs that any needs; failing that, the best."""
+    """The quickest to reach the F1. If none does, the quickest full run is a lower bound."""
     for epochs in EPOCHS:
         attempts = [way(epochs) for way in ways]
         if good := [attempt for attempt in attempts if attempt.f1 >= F1]:
-            return min(good, key=lambda attempt: attempt.train_seconds)
-    return max(attempts, key=lambda attempt: attempt.f1)
+            break
+    return min(good or attempts, key=lambda attempt: attempt.train_seconds)
 
 
 def _read(path: str) -> Sequences:

@@ -19,7 +19,7 @@ from svmcrf.scorers.first_stage import fit_first_stage
 from svmcrf.settings import SvmSettings
 
 SCORED = 4096  # letters; LIBSVM would take minutes over them all
-PAIRS = 8  # of the 325 linear machines, likewise
+PAIRS = 12  # of the 325 linear machines, likewise
 CACHE_MB = 1000  # holds any pair's whole kernel matrix
 BINDING, SCIKIT = "LIBSVM's own binding", "scikit-learn's SVC"
 
