@@ -34,6 +34,7 @@ stages:
     params: [svm]
     deps:
       - results/manifests/split.json
+      - src/svmcrf/compiled.py
       - src/svmcrf/evaluation/metrics.py
       - src/svmcrf/evaluation/spans.py
       - src/svmcrf/model/selection.py
@@ -99,6 +100,7 @@ stages:
       - workflow
       - src/svmcrf/arrays.py
       - src/svmcrf/chain
+      - src/svmcrf/compiled.py
       - src/svmcrf/data
       - src/svmcrf/errors.py
       - src/svmcrf/evaluation

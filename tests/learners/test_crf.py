@@ -1,5 +1,7 @@
 """The CRF's solvers against CRFsuite, SciPy and each other."""
 
+from dataclasses import replace
+
 import numpy as np
 import pycrfsuite
 import pytest
@@ -117,6 +119,13 @@ def test_stopping_at_the_limit_warns(settings):
     with pytest.warns(ConvergenceWarning, match=r"not converge in 1 iter.*crf\.max_iterations"):
         history = Problem(REALS, "chain").fit(max_iterations=1, **settings).history
     assert (history.converged, len(history.values)) == (False, 1)
+
+
+def test_inputs_far_from_unit_scale_warn_unless_they_are_scaled():
+    large = replace(REALS, numbers=REALS.numbers + 1000)
+    with pytest.warns(ConvergenceWarning, match="features.scale"):
+        Problem(large, "chain").fit()
+    assert Problem(large, "chain", scale=True).fit().history.converged
 
 
 @pytest.mark.parametrize("optimizer", ["lbfgs", "sgd"])

@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.lanes import exp, largest, like, load, maximum, store, total, zero_below, zeros
 from svmcrf.chain.padding import LANES
+from svmcrf.compiled import kernel
 
 # Smaller probabilities become 0: as float32 they would be denormal, which is slow to multiply.
 VANISHING = 1e-30

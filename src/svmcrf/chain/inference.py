@@ -3,13 +3,13 @@
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel, leaf
 from svmcrf.chain.first_order import pair_marginals, pair_prefixes
 from svmcrf.chain.lanes import largest, like, load, maximum
 from svmcrf.chain.log_space import log_marginals
 from svmcrf.chain.padding import LANES
 from svmcrf.chain.patterns import Automaton
 from svmcrf.chain.variable_order import pattern_marginals, pattern_prefixes
+from svmcrf.compiled import kernel, leaf
 
 # The scaled kernels drop what falls below e^-700. A dropped path can be continued like a kept one,
 # and with steps bounded by B it regains at most B (2 order + 1) on it. So B order <= 200 is safe.
@@ -25,7 +25,7 @@ def marginalise(node: Floats, edge: Floats, pattern: Floats, chain: Automaton) -
             size = maximum(maximum(size, load(edge, (t, k))), load(edge, (t, k)) * -1.0)
     bonus = 0.0
     for value in pattern.flat:
-        bonus = max(bonus, abs(value))
+        bonus = max(bonus, abs(float(value)))
     if (largest(size) + bonus) * chain.order > _SAFE:
         return log_marginals(node, edge, pattern, chain)
     if chain.order > 1:
@@ -48,7 +48,7 @@ def best_path(node: Floats, edge: Floats, pattern: Floats, chain: Automaton, pat
     last, step, match = chain.last, chain.step, chain.match
     edge_stride, pattern_stride = int(len(edge) > 1), int(len(pattern) > 1)
     delta = prefixes(node, edge, pattern, chain)
-    state = np.argmax(delta[T - 1, : len(last)])
+    state = int(np.argmax(delta[T - 1, : len(last)]))
     possible = delta[T - 1, state] > -np.inf
     for t in range(T - 1, 0, -1):
         y = path[t] = last[state]

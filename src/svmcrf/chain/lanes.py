@@ -13,14 +13,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.padding import CACHE_LINE, LANES
+from svmcrf.compiled import kernel
 
 _INDEX = ir.IntType(32)
+intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which mypy cannot know
 
 
 class Lanes(types.Type):
@@ -58,8 +59,8 @@ def _convert(context: Any, builder: Any, value: Any, source: Any, dtype: Any) ->
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """The address of `args[0][args[1]]`, where the index is an integer or a tuple."""
     array_type, index_type = signature.args[:2]
-    if isinstance(index_type, types.BaseTuple):
-        parts = list(zip(cgutils.unpack_tuple(builder, args[1]), index_type, strict=True))
+    if isinstance(index_type, types.Tuple | types.UniTuple):
+        parts = list(zip(cgutils.unpack_tuple(builder, args[1]), index_type.types, strict=True))
     else:
         parts = [(args[1], index_type)]
     index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmcrf.arrays import Bools, Floats, Ints
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.inference import best_path, marginalise, visit_path
 from svmcrf.chain.n_best import n_best
 from svmcrf.chain.padding import padded
 from svmcrf.chain.patterns import Automaton
+from svmcrf.compiled import kernel
 from svmcrf.errors import require
 
 _IMPOSSIBLE = (

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.patterns import Automaton
+from svmcrf.compiled import kernel
 
 
 @kernel

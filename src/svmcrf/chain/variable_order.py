@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.first_order import VANISHING, exponentiate
 from svmcrf.chain.patterns import Automaton
+from svmcrf.compiled import kernel
 
 
 @kernel

@@ -3,9 +3,9 @@
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel, leaf
 from svmcrf.chain.lanes import largest, like, load, maximum, store, zeros
 from svmcrf.chain.padding import LANES
+from svmcrf.compiled import kernel, leaf
 from svmcrf.features.design import Design
 from svmcrf.features.presets import Scope
 

@@ -47,7 +47,7 @@ def _bounds(offsets: Ints) -> tuple[Ints, Ints]:
 
 def _before(marks: Bools, offsets: Ints) -> Ints:
     """For each token, the marks before it in its piece."""
-    counts = np.cumsum(marks) - marks
+    counts: Ints = np.cumsum(marks) - marks
     return counts - counts[_bounds(offsets)[0]]
 
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel, leaf
 from svmcrf.chain.inference import best_path, visit_path
+from svmcrf.compiled import kernel, leaf
 from svmcrf.features.design import Design
 from svmcrf.features.potentials import list_features, potentials
 

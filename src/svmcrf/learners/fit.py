@@ -1,10 +1,12 @@
 """Choose a solver for a linear chain, and run it."""
 
+import warnings
+
 from svmcrf.arrays import Floats
 from svmcrf.chain.padding import aligned_zeros
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
-from svmcrf.errors import require
+from svmcrf.errors import ConvergenceWarning, require
 from svmcrf.features.design import Design
 from svmcrf.features.layout import Features
 from svmcrf.learners import lbfgs, margin, sgd
@@ -14,6 +16,7 @@ from svmcrf.settings import CrfSettings
 
 _MANY_SEQUENCES = 200
 _MANY_WEIGHTS = 1_000_000
+_LARGE_VALUE = 500
 
 
 def fit_weights(
@@ -27,6 +30,13 @@ def fit_weights(
 ) -> tuple[Weights, History]:
     """`start` is a weight vector from which the CRF's own solvers go on."""
     design, y = features.design(train, scores), train.truth.coded_as(features.labels)
+    if (largest := max(design.values.max(), -design.values.min())) > _LARGE_VALUE:
+        warnings.warn(
+            f"inputs reach {largest:.3g}, and with values so far from 1 a solver can stall well "
+            "short of the optimum; scale them, or set features.scale: true",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
     w = aligned_zeros(features.size)
     if start is not None and settings.backend == "native":
         w[:] = start

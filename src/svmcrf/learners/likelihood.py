@@ -1,8 +1,8 @@
 """The CRF's loss: the negative log-likelihood, summed over sequences."""
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.inference import marginalise, visit_path
+from svmcrf.compiled import kernel
 from svmcrf.features.design import Design
 from svmcrf.features.potentials import add_features, potentials
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.chain.compiled import kernel
 from svmcrf.chain.lanes import like, load, total
 from svmcrf.chain.padding import LANES
+from svmcrf.compiled import kernel
 
 
 @kernel
@@ -23,13 +23,13 @@ def dot(a: Floats, b: Floats) -> float:
 
 @kernel
 def add_scaled(target: Floats, factor: float, vector: Floats) -> None:
-    factor = target.dtype.type(factor)
+    narrow = target.dtype.type(factor)
     for i in range(len(target)):
-        target[i] += factor * vector[i]
+        target[i] += narrow * vector[i]
 
 
 @kernel
 def blend(average: Floats, vector: Floats, share: float) -> None:
-    share = average.dtype.type(share)
+    narrow = average.dtype.type(share)
     for i in range(len(average)):
-        average[i] += share * (vector[i] - average[i])
+        average[i] += narrow * (vector[i] - average[i])

@@ -48,7 +48,7 @@ class Model:
             "the model was trained on feature dicts, which no data file holds; "
             "open it with svmcrf.load in Python, and give it the same features",
         )
-        return self.first_stage and self.first_stage.scores(data, threads)
+        return self.first_stage.scores(data, threads) if self.first_stage else None
 
     def predict(self, data: Sequences, threads: int = 1) -> Column:
         return self.labeller.predict(data, self.scores(data, threads), threads)

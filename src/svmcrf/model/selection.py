@@ -57,9 +57,8 @@ def select_second(
 
     @lru_cache(maxsize=1)
     def features_for(discretize: DiscretizeSettings, features: FeatureSettings) -> Features:
-        return fit_features(
-            fit, fit_scores, fit_scores and fit_bins(fit_scores, discretize), features
-        )
+        bins = fit_bins(fit_scores, discretize) if fit_scores else None
+        return fit_features(fit, fit_scores, bins, features)
 
     def loss(values: dict[str, Any]) -> float:
         tried = settings.updated(values)

@@ -41,7 +41,7 @@ def train(
     if reads_scores(settings.features):
         first_stage = fit_first(data, settings.svm, threads, progress)
         scores = training_scores(first_stage, data, settings.svm, threads)
-    bins = scores and fit_bins(scores, settings.discretize)
+    bins = fit_bins(scores, settings.discretize) if scores else None
     features = fit_features(data, scores, bins, settings.features)
     weights = start(features) if start else None
     labeller = fit_labeller(features, data, scores, settings.crf, threads, progress, weights)

@@ -52,7 +52,7 @@ class Gram:
 
     def values(self) -> Floats:
         if self.left.dtype == np.uint32:
-            from svmcrf.scorers.compiled import common_bits
+            from svmcrf.scorers.loops import common_bits
 
             products = common_bits(self.left, self.right, self.kernel.gamma)
         else:

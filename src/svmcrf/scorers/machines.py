@@ -59,7 +59,7 @@ class KernelMachines:
         return self.vectors.shape[1]
 
     def decider(self, inputs: Matrix) -> Decide:
-        from svmcrf.scorers.compiled import add_weighted
+        from svmcrf.scorers.loops import add_weighted
 
         gram, weights = self.kernel.between(as_matrix(self.vectors), inputs), self.coefficients
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,7 +26,8 @@ def leaf(function: Function) -> Function:
 
 
 def _compiled(function: Function, counted: bool) -> Function:
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", _nrt=counted)(function)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": counted}
+    dispatcher: Any = numba.njit(**options)(function)
     # numba tries beside the code, then the user's cache folder. With neither, compile each time.
     with contextlib.suppress(RuntimeError):
         dispatcher._cache = _Cache(function)
@@ -34,7 +35,7 @@ def _compiled(function: Function, counted: bool) -> Function:
 
 
 class _Cache(FunctionCache):
-    """numba watches only a kernel's own file; this also watches the kernels that it calls."""
+    """numba watches only a kernel's own file; this also watches what that file imports."""
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return super()._index_key(sig, codegen), _digest(self._py_func.__module__)
@@ -45,13 +46,7 @@ class _Cache(FunctionCache):
 
 
 @functools.cache
-def _digest(module_name: str) -> str:
-    module = sys.modules[module_name]
-    called = {value.py_func.__module__ for value in vars(module).values() if is_jitted(value)}
-    shared = [Path(__file__).with_name(name) for name in ("lanes.py", "padding.py")]
-    digest = hashlib.sha256()
-    for path in (Path(str(module.__file__)), *shared):
-        digest.update(path.read_bytes())
-    for name in sorted(called - {module_name}):
-        digest.update(_digest(name).encode())
-    return digest.hexdigest()
+def _digest(module: str) -> str:
+    source = Path(str(sys.modules[module].__file__)).read_text(encoding="utf-8")
+    imported = re.findall(r"^from (svmcrf[\w.]*) import", source, re.MULTILINE)
+    return hashlib.sha256("".join([source, *map(_digest, imported)]).encode()).hexdigest()

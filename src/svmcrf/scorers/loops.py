@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.compiled import kernel
 
 
 def _count_ones(_typing: Any, word: Any) -> Any:
@@ -17,7 +17,7 @@ def _count_ones(_typing: Any, word: Any) -> Any:
 _ones: Any = intrinsic(_count_ones)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def common_bits(left: Ints, right: Ints, scale: float) -> Floats:
     """scale * left @ right.T, for rows of 0 and 1 packed into a multiple of four uint32 words."""
     products = np.zeros((len(left), len(right)), np.float32)
@@ -34,7 +34,7 @@ def common_bits(left: Ints, right: Ints, scale: float) -> Floats:
     return products
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_weighted(sums: Floats, rows: Floats, starts: Ints, targets: Ints, weights: Floats) -> None:
     """sums[targets[k]] += weights[k] * rows[i], for each k from starts[i] up to starts[i + 1]."""
     for i in range(len(rows)):
