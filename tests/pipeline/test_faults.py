@@ -57,6 +57,7 @@ def test_kill_at_a_random_moment(project, seed):
     project.snakemake()
 
     assert results(project) == undisturbed
+    assert not list(project.folder.glob("results/store/**/*.partial"))
 
 
 def test_ctrl_c(project):

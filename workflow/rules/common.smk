@@ -19,4 +19,5 @@ rule job:
     message:
         "{rule} {params.part} ({wildcards.key})"
     shell:
-        "{params.python:q} -m svmcrf.pipeline.jobs {params.job:q} {threads} > {log:q} 2>&1"
+        "trap '' INT; "
+        "exec {params.python:q} -m svmcrf.pipeline.jobs {params.job:q} {threads} > {log:q} 2>&1"

@@ -134,8 +134,8 @@ class Session:
         for job in jobs:
             folder = self._store / job.folder
             if owns_store and job.folder in missing:
-                for name in job.file_names:
-                    (folder / name).unlink(missing_ok=True)
+                for path in (*map(folder.joinpath, job.file_names), *folder.glob(".*.partial")):
+                    path.unlink(missing_ok=True)
             if not self._workflow.dryrun:
                 text, path = json.dumps(asdict(job)), folder / JOB
                 if not path.is_file() or path.read_bytes() != text.encode():

@@ -5,6 +5,7 @@ import importlib
 import json
 import re
 import resource
+import signal
 import sys
 import time
 from pathlib import Path
@@ -41,6 +42,8 @@ def _peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
+    # The rule holds Ctrl-C off until here. From now on it ends the job at once, with no traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(200_000)  # collecting while numba is imported would cost a third of a second
     try:
         main(*sys.argv[1:])
