@@ -2,7 +2,8 @@ title: Past the papers
 description: >-
   The most accurate models here, with their settings chosen in each fold on validation words.
   Under `unseen`, no test word's spelling occurs in training, nor a validation word's in what is
-  fitted to judge it. `lexicon` picks the training word that the first stage scores best.
+  fitted to judge it; it trains on 700 words, about as many as `small`.
+  `lexicon` picks the training word that the first stage scores best.
   The published figures are the best that we could check, by other methods.
 metrics: [accuracy_per_char]
 
@@ -11,7 +12,7 @@ runs:
       protocols:
         - {split.protocol: small, split.validation: 100}
         - {split.protocol: large, split.validation: 0.1}
-        - {split.protocol: unseen, split.validation: 0.2}
+        - {split.protocol: unseen, split.validation: 0.2, split.train_size: 700, protocol: unseen}
     runs:
       - {svm.kernel: quadratic, features.set: hoefel-56}
       - svm.kernel: rbf
