@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
+from ruamel.yaml import YAML, YAMLError
 
 from svmcrf.cli.reading import read_options
 from svmcrf.data.readers.options import ReadOptions
@@ -67,8 +67,8 @@ def _flag_values(arguments: Namespace) -> dict[str, Any]:
         key, equals, text = assignment.partition("=")
         require(equals, f"--set {assignment}: write KEY=VALUE, such as crf.sigma=2")
         try:
-            values[key.strip()] = yaml.safe_load(text)
-        except (yaml.YAMLError, ValueError) as error:
+            values[key.strip()] = YAML(typ="safe").load(text)
+        except (YAMLError, ValueError) as error:
             raise InputError(
                 f"--set {assignment}: the value is not YAML; write it as in params.yaml"
             ) from error
