@@ -7,7 +7,7 @@ import pytest
 from learners.reference import Problem, sequences
 from scipy.special import softmax
 
-from svmcrf.data.sequences import Column
+from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
 from svmcrf.features.bins import dense_rows
 from svmcrf.model import labeller as module
@@ -93,3 +93,16 @@ def test_suggested_settings_are_valid_and_suit_the_data(form):
     values, candidates = check_values(suggest(form(TRAIN)))
     model = train(form(TRAIN), Settings().updated(values), candidates)
     assert accuracy(model, form(TEST)) > 0.75
+
+
+def test_the_suggested_scores_beat_the_papers_bins_where_items_are_noisy():
+    """The SVMs memorise noisy items, and bins then leave the transitions nothing to learn."""
+    random = np.random.default_rng(0)
+    y = np.cumsum(random.integers(1, 3, 4000)) % 12
+    x = random.normal(0, 0.6, (12, 10))[y] + random.normal(size=(len(y), 10))
+    data = Sequences(np.arange(201) * 20, x.astype(np.float32), labels=Column.of([*map(str, y)]))
+    fit, test = data.take(np.arange(100)), data.take(np.arange(100, 200))
+    suggested = Settings().updated(suggest(fit))
+    bins = suggested.updated({"discretize.rule": "ceiling", "discretize.pool": False})
+
+    assert accuracy(train(fit, suggested), test) > accuracy(train(fit, bins), test) + 0.05

@@ -1,8 +1,9 @@
 title: What each ability adds
 description: >-
   One change at a time from `base`: RBF SVMs, their own scores of the training items pooled into
-  real values for each label, and a CRF on label pairs. Every figure is measured on validation
-  parts, so that defaults can be taken from this study; no test fold is read.
+  real values for each label, and a CRF on label pairs. The gestures are also scaled and have their
+  changes added, as `svmcrf train` does. Every figure is measured on validation parts, so that
+  defaults can be taken from this study; no test fold is read.
 metrics: [accuracy_per_char]
 
 base:
@@ -10,7 +11,6 @@ base:
   split.folds: [0, 1, 2, 3]
   svm.kernel: rbf
   svm.relative_gamma: 1.0
-  svm.changes: 0
   discretize.rule: real
   discretize.pool: true
   features.set: two-stage
@@ -42,6 +42,15 @@ runs:
       - {method: smoothed, svm.smooth: 0.5}
       - {method: straightened, svm.straighten: true}
       - {method: edge directions, svm.directions: 8}
+      # Scores that run far past the margin.
+      - svm.kernel: linear
+        svm.relative_gamma: null
+        discretize.pool: false
+        features.set: hoefel-56
+        runs:
+          - {method: linear with the paper's bins, discretize.rule: ceiling}
+          - {method: linear with wider bins, discretize.rule: ceiling, discretize.width: 3}
+          - {method: linear with quantile bins, discretize.rule: quantile}
 
   - data.name: gesture
     split.by: sequence
@@ -50,9 +59,11 @@ runs:
     split.validation: 2
     runs:
       - {method: unscaled, svm.scale: false}
-      - {method: changes, svm.changes: 2}
+      - {method: no changes, svm.changes: 0}
       - {method: centred, svm.centre: true}
-      - {method: changes and centred, svm.changes: 2, svm.centre: true}
 
 comparisons:
   - [{features: two-stage}, {method: base}]
+  - [{method: half-width bins}, {method: the paper's bins}]
+  - [{method: quantile bins}, {method: the paper's bins}]
+  - [{features: hoefel-56}, {method: linear with the paper's bins}]
