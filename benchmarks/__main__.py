@@ -1,4 +1,4 @@
-"""Run benchmarks, and rewrite results/benchmarks/table.md from all that have been run."""
+"""Run benchmarks, and rewrite the tables of docs/performance.md from all that have been run."""
 
 import argparse
 import sys
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "quadratic": svm.quadratic,
     "linear": svm.linear,
     "fold": fold.fold,
+    "fold-steps": fold.steps,
     "threads": crf.threads,
     "fixed": fixed.fixed,
     "compiling": fixed.compiling,
@@ -37,7 +38,7 @@ def main() -> None:
         with threadpool_limits(1):
             report.save(name, list(BENCHMARKS[name]()))
         print(f"{time.perf_counter() - start:.0f} s", file=sys.stderr)
-    print(report.write_page(BENCHMARKS), end="")
+    print(report.write_tables(BENCHMARKS))
 
 
 if __name__ == "__main__":

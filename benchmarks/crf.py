@@ -32,7 +32,8 @@ def threads() -> Iterator[Ratio]:
     _, train = ocr_parts()
     settings = settings_with("hoefel-134", optimizer="lbfgs")
     (slow, one), (quick, two) = (
-        timed(lambda n=n: _fit(train, None, settings, n), 2, time.perf_counter) for n in (1, 2)
+        timed(lambda n=n: fit_second_stage(train, None, settings, n), 2, time.perf_counter)
+        for n in (1, 2)
     )
     same = np.array_equal(one.decoder.vector, two.decoder.vector)
     work = "L-BFGS on two threads, F(1,3,4), large fold (wall time)"
@@ -45,7 +46,9 @@ def features_for(train: Sequences, scores: Scores | None, settings: Settings) ->
     return fit_features(train, scores, bins, settings.features)
 
 
-def _fit(train: Sequences, scores: Scores | None, settings: Settings, threads: int = 1) -> Labeller:
+def fit_second_stage(
+    train: Sequences, scores: Scores | None, settings: Settings, threads: int = 1
+) -> Labeller:
     return fit_labeller(features_for(train, scores, settings), train, scores, settings.crf, threads)
 
 
@@ -54,11 +57,11 @@ def _train_and_tag(
 ) -> Iterator[Ratio]:
     """Each side is timed up to its first iteration within 0.1% of the optimum."""
     train, test = ocr_parts()
-    exact = _fit(train, scores, settings_with(name, optimizer="lbfgs", tolerance=1e-7))
+    exact = fit_second_stage(train, scores, settings_with(name, optimizer="lbfgs", tolerance=1e-7))
     optimum = exact.history.values[-1]
     needed = 1 + int(np.argmax(np.array(exact.history.values) <= WITHIN * optimum))
     settings = settings_with(name, optimizer="lbfgs", max_iterations=needed)
-    seconds, ours = timed(lambda: _fit(train, scores, settings))
+    seconds, ours = timed(lambda: fit_second_stage(train, scores, settings))
 
     def convert() -> Trainer:
         items = indicators(features_for(train, scores, settings), train, scores)

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.crf import features_for
+from benchmarks.crf import features_for, fit_second_stage
 from benchmarks.crfsuite_peer import HOEFEL_LBFGS, HOEFEL_SGD, Trainer, indicators, tag
-from benchmarks.measuring import Ratio, ocr_parts, score, settings_with, timed
+from benchmarks.measuring import Ratio, Step, ocr_parts, score, settings_with, timed
 from benchmarks.svm import quadratic_svc, svc_scores
 from svmcrf.model.training import train
+from svmcrf.scorers.first_stage import fit_first_stage
 from svmcrf.settings import Settings
 
 # The recipe cannot reach the default method's accuracy, so it is timed at its best and in a hurry.
@@ -42,3 +43,15 @@ def fold() -> Iterator[Ratio]:
         recipe = f"scikit-learn's SVC, then python-crfsuite on F(3,4,5): {name}"
         quality = f"accuracy {peer:.4f} and {own:.4f}"
         yield Ratio(work, recipe, first + second, seconds, 10, quality, own >= peer)
+
+
+def steps() -> Iterator[Step]:
+    (small, test), settings = ocr_parts(), Settings()
+    seconds, stage = timed(lambda: fit_first_stage(small, settings.svm), repeats=2)
+    yield Step(f"training the 325 machines on {small.items:,} letters", seconds)
+    seconds, scores = timed(lambda: (stage.scores(small), stage.scores(test)), repeats=2)
+    yield Step("scoring all the letters", seconds)
+    seconds, labeller = timed(lambda: fit_second_stage(small, scores[0], settings), repeats=2)
+    yield Step(f"training the CRF's {len(labeller.decoder.vector):,} weights", seconds)
+    seconds, _ = timed(lambda: labeller.predict(test, scores[1]), repeats=2)
+    yield Step(f"tagging {test.items:,} letters from their scores", seconds)

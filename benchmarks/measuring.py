@@ -40,6 +40,10 @@ class Cost:
     seconds: float
 
 
+class Step(Cost):
+    """A part of one fold's work."""
+
+
 @dataclass(frozen=True)
 class Growth:
     size: str

@@ -1,4 +1,4 @@
-"""A JSON file for each benchmark, and one Markdown page from those files."""
+"""A JSON file for each benchmark, and the tables of docs/performance.md from those files."""
 
 import json
 import os
@@ -9,27 +9,29 @@ from importlib.metadata import version
 
 import llvmlite.binding
 
-from benchmarks.measuring import RESULTS, Cost, Growth, Ratio
+from benchmarks.measuring import RESULTS, ROOT, Cost, Growth, Ratio, Step
 from svmcrf.evaluation.tables import Table
 from svmcrf.storage.atomic import write_text
 
 PACKAGES = ("svmcrf", "numpy", "numba", "python-crfsuite", "libsvm-official", "scikit-learn")
+PAGE = ROOT / "docs" / "performance.md"
+MARK = "<!-- `make bench` writes all that lies between these two marks. -->"
 
 
-def save(name: str, rows: list[Ratio | Cost | Growth]) -> None:
+def save(name: str, rows: list[Ratio | Step | Cost | Growth]) -> None:
     record = {"machine": _machine(), "kind": type(rows[0]).__name__, "rows": [*map(asdict, rows)]}
     write_text(RESULTS / f"{name}.json", json.dumps(record, indent=2) + "\n")
 
 
-def write_page(names: Iterable[str]) -> str:
-    """Write `table.md` from those of the named benchmarks that have been run, and return it."""
+def write_tables(names: Iterable[str]) -> str:
+    """Put those of the named benchmarks that have been run in the page, and return their tables."""
     paths = [RESULTS / f"{name}.json" for name in names]
     records = [json.loads(path.read_text()) for path in paths if path.exists()]
 
     def rows(kind: type) -> list:
         return [kind(**row) for r in records if r["kind"] == kind.__name__ for row in r["rows"]]
 
-    parts = ["# Benchmarks", *dict.fromkeys(record["machine"] for record in records)]
+    parts = list(dict.fromkeys(record["machine"] for record in records))
     if ratios := rows(Ratio):
         parts += [
             "## Against the peers",
@@ -37,20 +39,26 @@ def write_page(names: Iterable[str]) -> str:
             "converting their inputs, and leave out imports and compiling.",
             _ratios(ratios).markdown(),
         ]
+    if steps := rows(Step):
+        parts += ["## Where a fold's time goes", "The default method, small fold.", _list(steps)]
     if costs := rows(Cost):
-        lines = (f"- {cost.work}: {cost.seconds:.2f} s" for cost in costs)
-        parts += ["## Fixed costs", "Wall time.", "\n".join(lines)]
+        parts += ["## Fixed costs", "Wall time.", _list(costs)]
     if sizes := rows(Growth):
         parts += [
             "## Growth",
             "A `chain` CRF on generated data, after a fixed few iterations of L-BFGS. Memory is "
             "the most that training or tagging allocates, beyond the data itself.",
             _growth(sizes).markdown(),
-            "![Time and memory against size](growth.svg)",
+            "![Time and memory against size](../results/benchmarks/growth.svg)",
         ]
-    page = "\n\n".join(parts) + "\n"
-    write_text(RESULTS / "table.md", page)
-    return page
+    tables = "\n\n".join(parts)
+    before, _, after = PAGE.read_text("utf-8").split(MARK)
+    write_text(PAGE, f"{before}{MARK}\n\n{tables}\n\n{MARK}{after}")
+    return tables
+
+
+def _list(costs: list[Cost]) -> str:
+    return "\n".join(f"- {cost.work}: {cost.seconds:.2f} s" for cost in costs)
 
 
 def _ratios(ratios: list[Ratio]) -> Table:
