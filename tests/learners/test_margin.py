@@ -110,6 +110,16 @@ def test_m3n_is_the_structured_svm_on_explicit_features(kernel, batch, bits, mon
     assert value == pytest.approx(optimum, rel=2e-4)
 
 
+def test_batches_of_sorted_data_need_few_more_passes_than_the_whole(monkeypatch):
+    data = sequences([1] * 1000, columns=8)
+    problem = Problem(data.take(np.argsort(data.truth.strings(), stable=True)), "transitions")
+    settings = {"learner": "m3n", "kernel": "rbf", "gamma": 0.05, "sigma": 2.0, "tolerance": 0.05}
+    whole = problem.fit(**settings).history
+    monkeypatch.setattr(m3n, "_BATCH", 125)
+    batched = problem.fit(**settings).history
+    assert len(batched.values) <= 2 * len(whole.values)
+
+
 def test_kernel_learners_need_numbers():
     data = replace(TINY, numbers=TINY.numbers[:, :0])
     with pytest.raises(InputError, match="kernel needs numeric columns"):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from svmcrf.arrays import Floats, require_array
+from svmcrf.arrays import Floats, Ints, offsets_of, require_array
 from svmcrf.chain.lattice import Lattice
 from svmcrf.chain.padding import aligned_zeros
 from svmcrf.data.scores import Scores
-from svmcrf.data.sequences import Sequences, batches
+from svmcrf.data.sequences import Sequences, batches, gather
 from svmcrf.errors import require
 from svmcrf.features.design import Design
 from svmcrf.features.layout import Features
@@ -19,13 +19,12 @@ from svmcrf.learners import margin
 from svmcrf.learners.dual import KernelBlock
 from svmcrf.learners.history import History, follow
 from svmcrf.learners.linear import Weights
-from svmcrf.scorers.kernels import KernelFunction
+from svmcrf.scorers.kernels import Gram, KernelFunction
 from svmcrf.settings import CrfSettings
 
 MAX_ITEMS = 200_000
 MAX_LENGTH = 20_000
 _BATCH = 6000  # items whose kernel matrix is held at once
-_ROUNDS = 5  # of improvement on a batch while its matrix is at hand
 _ROWS = 256  # items scored at a time
 
 
@@ -111,31 +110,35 @@ def _ascend(
     beta: Floats,
     tolerance: float,
 ) -> Iterator[tuple[float, bool]]:
-    """Improve a batch of sequences at a time, then pass its change on to all items' potentials."""
-    offsets = design.offsets
+    """Improve all the sequences, a batch at a time if their kernel matrix is too large to hold."""
+    offsets, sequences = design.offsets, np.arange(len(design.offsets) - 1)
     gram, field = kernel.between(items, items), np.zeros_like(beta)
-    everything = KernelBlock(offsets[:-1], np.empty((0, 0), np.float32), beta, field)
-    runs = list(batches(offsets, _BATCH))
-    only = None
-    if len(runs) == 1:
-        only = everything._replace(gram=gram.values().astype(np.float32, copy=False))
+    held = len(items) <= _BATCH
+    everything = KernelBlock(offsets[:-1], _matrix(gram if held else gram[:0, :0]), beta, field)
+
+    def improve(batch: Ints) -> None:
+        rows, local_offsets = gather(offsets, batch)
+        starts = np.zeros_like(sequences)
+        starts[batch] = local_offsets[:-1]
+        block = KernelBlock(
+            starts, _matrix(gram[rows, rows]), beta.take(rows, 1), field.take(rows, 1)
+        )
+        dual.improve(batch, block)
+        change = Expansion.of(kernel, items[rows], (block.beta - beta[:, rows]).T)
+        field[:] += change.scores(items).T
+        beta[:, rows] = block.beta
+
     while True:
-        if only is not None:
-            dual.improve(np.arange(len(offsets) - 1), only)
-        for first, end in runs if only is None else ():
-            rows = slice(offsets[first], offsets[end])
-            local = gram[rows, rows].values().astype(np.float32, copy=False)
-            block = KernelBlock(offsets[:-1] - rows.start, local, *_columns(rows, beta, field))
-            for _ in range(_ROUNDS):
-                dual.improve(np.arange(first, end), block)
-            field += (
-                Expansion.of(kernel, items[rows], (block.beta - beta[:, rows]).T).scores(items).T
-            )
-            beta[:, rows] = block.beta
-        losses = dual.losses(np.arange(len(offsets) - 1), everything)
+        if held:
+            dual.improve(sequences, everything)
+        else:  # batches that stayed the same would undo each other's work for hundreds of passes
+            order = dual.rng.permutation(sequences)
+            for first, end in batches(offsets_of(np.diff(offsets)[order]), _BATCH):
+                improve(order[first:end])
+        losses = dual.losses(sequences, everything)
         gap = dual.relative_gap(*losses, float(np.sum(beta * field, dtype=np.float64)))
         yield gap, gap <= tolerance
 
 
-def _columns(rows: slice, *matrices: Floats) -> list[Floats]:
-    return [matrix[:, rows].copy() for matrix in matrices]
+def _matrix(gram: Gram) -> Floats:
+    return gram.values().astype(np.float32, copy=False)
