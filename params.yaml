@@ -78,6 +78,7 @@ crf:
   optimizer: auto         # sgd or lbfgs; auto: whichever suits the feature set
   tolerance: null         # null: the solver's own
   max_iterations: null    # null: the solver's own
+  decoding: viterbi       # the likeliest labelling, or marginal: each item's likeliest label
   kernel: quadratic       # for m3n and cgm
   gamma: null             # for m3n and cgm
   clique: 2               # for cgm: neighbouring items that are labelled together

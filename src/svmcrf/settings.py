@@ -13,6 +13,7 @@ NonNegative = Annotated[float, Ge(0)]
 Count = Annotated[int, Ge(1)]
 Seed = Annotated[int, Ge(0), Le(2**32 - 1)]
 Window = Annotated[int, Ge(0), Le(50)]
+Decoding = Literal["viterbi", "marginal"]
 Kernel = Literal["linear", "quadratic", "cubic", "rbf"]
 FeatureSet = Literal[
     "none",
@@ -91,6 +92,7 @@ class CrfSettings:
     optimizer: Literal["auto", "sgd", "lbfgs"] = "auto"
     tolerance: Positive | None = None  # None: the solver's own
     max_iterations: Count | None = None  # None: the solver's own
+    decoding: Decoding = "viterbi"
     kernel: Kernel = "quadratic"  # m3n and cgm
     gamma: Positive | None = None  # m3n and cgm
     clique: Annotated[int, Ge(1), Le(5)] = 2  # cgm

@@ -132,7 +132,7 @@ def test_constraints(case):
     lattice = case.lattice().constrained(fixed, forbidden)
 
     if not score_of:
-        for ask in (lattice.best, lattice.marginals, lambda: lattice.n_best(2)):
+        for ask in (lattice.best, lattice.most_right, lattice.marginals, lambda: lattice.n_best(2)):
             with pytest.raises(InputError, match="rule out every labelling"):
                 ask()
         return
@@ -140,6 +140,14 @@ def test_constraints(case):
     assert score_of[tuple(lattice.best())] == pytest.approx(ranked[0])
     assert lattice.marginals()[1][0] == pytest.approx(logsumexp(ranked), abs=1e-9)
     assert [score for _, score in lattice.n_best(4)[0]] == pytest.approx(ranked[:4])
+
+    paths = np.array(list(score_of))
+    chances = np.exp(np.array(list(score_of.values())) - logsumexp(ranked))
+    shares = np.tensordot(chances, np.eye(case.labels)[paths], 1)
+    expected_right = dict(zip(score_of, shares[np.arange(case.items), paths].sum(1), strict=True))
+    assert expected_right[tuple(lattice.most_right())] == pytest.approx(
+        max(expected_right.values())
+    )
 
 
 def test_work_follows_the_patterns_not_labels_to_the_order():

@@ -7,7 +7,7 @@ import pytest
 from estimators.miniatures import as_dicts, readings, sentences
 from scipy.special import softmax
 
-from svmcrf import CRF, ConvergenceWarning, InputError, StructuredSVM, TwoStage
+from svmcrf import CRF, ConvergenceWarning, InputError, StructuredSVM, TwoStage, load
 from svmcrf.model import labeller
 from svmcrf.model.inspection import carried_over, strongest_weights
 
@@ -54,6 +54,18 @@ def test_a_crf_agrees_with_enumeration(model, constrained):
     assert [chance for _, chance in best] == pytest.approx(chances[ranked], abs=1e-5)
     wanted = np.tensordot(chances, np.eye(3)[PATHS], 1)
     assert model.predict_marginals([x], **constraints)[0] == pytest.approx(wanted, abs=1e-5)
+
+
+def test_marginal_decoding_gives_each_item_its_likeliest_label(tmp_path):
+    new = list(np.random.default_rng(0).normal(size=(50, 6, 4)))
+    CRF(decoding="marginal").fit(X, y).save(tmp_path / "model")
+    model = load(tmp_path / "model")
+    likeliest = [each.argmax(axis=1).tolist() for each in model.predict_marginals(new)]
+
+    assert model.predict(new) == model.predict(new, forbidden=[]) == likeliest
+    assert likeliest != CRF().fit(X, y).predict(new)
+    with pytest.raises(InputError, match="needs the probabilities"):
+        TwoStage(learner="ssvm", decoding="marginal").fit(X, y)
 
 
 def test_a_structured_svm_ranks_by_score():

@@ -1,7 +1,7 @@
 title: Keerthi and Sundararajan's CRF against structured SVM
 description: >-
-  Both learners on each of five feature sets. In every fold sigma is chosen on a validation part,
-  and the model is refitted on training and validation together. The partitions are ours.
+  Both learners on each of five feature sets. In every fold sigma and the CRF's decoding are chosen on
+  a validation part, and the model is refitted on training and validation together. The partitions are ours.
   Part-of-speech tagging uses UD English EWT instead of the report's corpus, so it has no published figures.
 metrics: [average_loss]
 
@@ -14,8 +14,11 @@ runs:
     matrix:
       features.set: [keerthi-1, keerthi-2, keerthi-3, keerthi-4, keerthi-5]
       learner:
-        - {crf.learner: ssvm, crf.tolerance: 0.05, crf.sigma: {select: [0.15, 0.25, 0.4]}}
-        - {crf.learner: crf, crf.tolerance: 0.001, crf.sigma: {select: [1, 3, 10]}}
+        - {crf.learner: ssvm, crf.tolerance: 0.05, crf.sigma: {select: [0.2, 0.4, 0.8]}}
+        - crf.learner: crf
+          crf.tolerance: 0.001
+          crf.sigma: {select: [1, 3, 10]}
+          crf.decoding: {select: [viterbi, marginal]}
       split.train_size: [500, 1000, 2000]
 
   # Table 2: the ten small folds.
@@ -25,7 +28,7 @@ runs:
     runs:
       - crf.learner: ssvm
         crf.tolerance: 0.05
-        crf.sigma: {select: [0.07, 0.15, 0.3]}
+        crf.sigma: {select: [0.15, 0.3, 0.5]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.2667}}
           - {features.set: keerthi-2, published: {average_loss: 0.1924}}
@@ -34,6 +37,7 @@ runs:
           - {features.set: keerthi-5, published: {average_loss: 0.1957}}
       - crf.learner: crf
         crf.sigma: {select: [0.25, 0.5, 1]}
+        crf.decoding: {select: [viterbi, marginal]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.2790}}
           - {features.set: keerthi-2, published: {average_loss: 0.1997}}
@@ -50,7 +54,7 @@ runs:
     runs:
       - crf.learner: ssvm
         crf.tolerance: 0.05
-        crf.sigma: {select: [0.05, 0.1, 0.2]}
+        crf.sigma: {select: [0.1, 0.2, 0.4]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.4037}}
           - {features.set: keerthi-2, published: {average_loss: 0.0810}}
@@ -59,6 +63,7 @@ runs:
           - {features.set: keerthi-5, published: {average_loss: 0.0514}}
       - crf.learner: crf
         crf.sigma: {select: [1, 3, 10]}
+        crf.decoding: {select: [viterbi, marginal]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.3673}}
           - {features.set: keerthi-2, published: {average_loss: 0.1170}}

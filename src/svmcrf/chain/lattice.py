@@ -62,6 +62,18 @@ class Lattice:
         require(possible, _IMPOSSIBLE)
         return paths
 
+    def most_right(self) -> Ints:
+        """Like `best`, for the allowed paths that expect the most items right."""
+
+        def only_bars(potentials: Floats) -> Floats:
+            return np.where(np.isneginf(potentials), potentials, 0)
+
+        node = only_bars(self.node)
+        node[:, : self.chain.labels] += self.marginals()[0]
+        return Lattice(
+            self.offsets, node, only_bars(self.edge), only_bars(self.pattern), self.chain
+        ).best()
+
     def marginals(self) -> tuple[Floats, Floats]:
         """P(label) as (items, L), and each sequence's log Z."""
         node = self.node.copy()

@@ -35,6 +35,7 @@ LIKELIHOOD: Keys = {
     "l1": ("crf.l1",),
     "optimizer": ("crf.optimizer",),
     "backend": ("crf.backend",),
+    "decoding": ("crf.decoding",),
 }
 
 

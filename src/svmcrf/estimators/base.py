@@ -203,7 +203,8 @@ class SequenceEstimator(BaseEstimator):
         return source.restored(chain.from_iterable(answers), empty)
 
     def _best(self, lattice: Lattice) -> list[Any]:
-        return _by_sequence(lattice, self._classes.values[lattice.best()].tolist())
+        codes = self._model.labeller.decode(lattice)
+        return _by_sequence(lattice, self._classes.values[codes].tolist())
 
 
 class ProbabilisticEstimator(SequenceEstimator):

@@ -50,6 +50,7 @@ class CRF(_OneStage, ProbabilisticEstimator):
     l1: float | Select = 0.0
     optimizer: str | Select = "auto"
     backend: str | Select = "native"
+    decoding: str | Select = "viterbi"
     warm_start: bool = False
 
     _keys: ClassVar[Keys] = SHARED | LIKELIHOOD

@@ -64,6 +64,7 @@ class TwoStage(ProbabilisticEstimator):
     min_count: int | Select | None = None
     optimizer: str | Select | None = None
     backend: str | Select | None = None
+    decoding: str | Select | None = None
     tolerance: float | Select | None = None
     max_iterations: int | Select | None = None
     warm_start: bool = False

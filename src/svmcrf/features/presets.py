@@ -81,6 +81,10 @@ def check_compatible(settings: Settings) -> None:
         "crf.l1 needs crf.learner: crf, with crf.optimizer: lbfgs or auto",
     )
     require(
+        crf.decoding == "viterbi" or crf.learner == "crf",
+        f"crf.decoding: marginal needs the probabilities of crf.learner: crf, not {crf.learner}",
+    )
+    require(
         crf.learner != "lexicon" or reads_scores(features),
         f"crf.learner: lexicon reads the first stage's scores, which {features.set} leaves out; "
         "use features.set: two-stage",

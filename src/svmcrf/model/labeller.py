@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.lattice import Lattice
 from svmcrf.chain.padding import padded
 from svmcrf.data.scores import Scores
@@ -20,7 +20,7 @@ from svmcrf.learners.lexicon import Lexicon
 from svmcrf.learners.linear import Weights
 from svmcrf.learners.m3n import KernelWeights, fit_m3n
 from svmcrf.parallel import map_threads
-from svmcrf.settings import CrfSettings
+from svmcrf.settings import CrfSettings, Decoding
 
 _BATCH_CELLS = 2**22  # label pairs times items in one lattice
 
@@ -32,6 +32,7 @@ class Labeller:
     features: Features
     decoder: Weights | KernelWeights | Cliques | Lexicon | None  # None: the first stage's vote
     history: History
+    decoding: Decoding = "viterbi"
 
     def __post_init__(self) -> None:
         if self.decoder is not None:
@@ -44,8 +45,11 @@ class Labeller:
             if self.decoder is None:
                 return scores.vote()
             return Column(self.decoder.best(data, scores), self.features.labels)
-        paths = self.ask(lambda lattice, _: lattice.best(), data, scores, threads)
+        paths = self.ask(lambda lattice, _: self.decode(lattice), data, scores, threads)
         return Column(np.concatenate([np.empty(0, np.int32), *paths]), self.features.labels)
+
+    def decode(self, lattice: Lattice) -> Ints:
+        return lattice.most_right() if self.decoding == "marginal" else lattice.best()
 
     def ask(
         self,
@@ -89,4 +93,4 @@ def fit_labeller(
     if settings.learner == "cgm":
         return Labeller(features, *fit_cgm(features, train, settings, progress))
     fitted = fit_weights(features, train, scores, settings, threads, progress, start)
-    return Labeller(features, *fitted)
+    return Labeller(features, *fitted, settings.decoding)

@@ -58,7 +58,7 @@ class Model:
         self.require_probabilities()
 
         def question(lattice: Lattice, _: slice) -> tuple[np.ndarray, Floats]:
-            best = lattice.best()
+            best = self.labeller.decode(lattice)
             return best, lattice.marginals()[0][np.arange(len(best)), best]
 
         answers = self.labeller.ask(question, data, self.scores(data, threads), threads)

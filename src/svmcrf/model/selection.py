@@ -3,7 +3,7 @@
 import itertools
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -53,20 +53,25 @@ def select_second(
     from svmcrf.features.bins import fit_bins
     from svmcrf.features.layout import Features, fit_features
     from svmcrf.features.presets import check_compatible
-    from svmcrf.model.labeller import fit_labeller
+    from svmcrf.model.labeller import Labeller, fit_labeller
 
     @lru_cache(maxsize=1)
     def features_for(discretize: DiscretizeSettings, features: FeatureSettings) -> Features:
         bins = fit_bins(fit_scores, discretize) if fit_scores else None
         return fit_features(fit, fit_scores, bins, features)
 
-    def loss(values: dict[str, Any]) -> float:
-        tried = settings.updated(values)
-        check_compatible(tried)
+    @lru_cache(maxsize=1)
+    def fitted(tried: Settings) -> Labeller:
         features = features_for(tried.discretize, tried.features)
         with warnings.catch_warnings():  # a poor candidate may well be slow; only the refit counts
             warnings.simplefilter("ignore", ConvergenceWarning)
-            labeller = fit_labeller(features, fit, fit_scores, tried.crf, threads)
+            return fit_labeller(features, fit, fit_scores, tried.crf, threads)
+
+    def loss(values: dict[str, Any]) -> float:
+        tried = settings.updated(values)
+        check_compatible(tried)
+        labeller = fitted(tried.updated({"crf.decoding": "viterbi"}))  # one fit serves both
+        labeller = replace(labeller, decoding=tried.crf.decoding)
         return _loss(validation, labeller.predict(validation, validation_scores, threads))
 
     return search({k: v for k, v in candidates.items() if not k.startswith("svm.")}, loss)
