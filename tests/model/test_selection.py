@@ -42,10 +42,11 @@ def test_a_large_grid_is_searched_a_list_at_a_time_and_nothing_is_tried_twice():
 
 def test_each_trial_has_the_loss_of_a_model_trained_with_its_values():
     candidates = {"svm.C": [0.01, 1.0], "crf.sigma": [0.01, 1.0], "features.order": [0, 1]}
+    candidates["crf.decoding"] = ["viterbi", "marginal"]
     alone = Settings().updated({"features.set": "none", "svm.kernel": "rbf"})
     first = select_first(FIT, HELD, alone, candidates)
     second = select_second(FIT, HELD, None, None, CHAIN, candidates)
-    assert (set(first.values), set(second.values)) == ({"svm.C"}, {"crf.sigma", "features.order"})
+    assert (set(first.values), set(second.values)) == ({"svm.C"}, set(candidates) - {"svm.C"})
     for settings, choice in ((alone, first), (CHAIN, second)):
         losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
         assert [loss for _, loss in choice.trials] == pytest.approx(losses)
