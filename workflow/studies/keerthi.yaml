@@ -27,8 +27,7 @@ runs:
     split.validation: 100
     runs:
       - crf.learner: ssvm
-        crf.tolerance: 0.05
-        crf.sigma: {select: [0.15, 0.3, 0.5]}
+        crf.sigma: {select: [0.15, 0.2, 0.3, 0.4]}
         runs:
           - {features.set: keerthi-1, published: {average_loss: 0.2667}}
           - {features.set: keerthi-2, published: {average_loss: 0.1924}}

@@ -1,8 +1,8 @@
 title: The two-stage method beside M3N and CGM
 description: >-
   The rivals that Hoefel and Elkan quote, run on the same folds. On small folds their settings are
-  chosen on 100 of the training words. On large folds they run on one fold only, with fixed
-  settings from among those candidates. The published M3N figures were read off a plot.
+  chosen on 100 of the training words. On large folds they run on one fold only, with the
+  settings that the small folds chose most often. The published M3N figures were read off a plot.
 metrics: [accuracy_per_char]
 
 runs:
@@ -44,7 +44,7 @@ runs:
         crf.learner: m3n
         crf.kernel: quadratic
         crf.tolerance: 0.05
-        crf.sigma: 0.3
+        crf.sigma: 0.6
         crf.gamma: 0.08
       - features.set: transitions
         crf.learner: cgm
@@ -54,7 +54,7 @@ runs:
         crf.gamma: 0.06
         runs:
           - {crf.clique: 1, published: {accuracy_per_char: .8740}}
-          - {crf.clique: 2, published: {accuracy_per_char: .9690}}
+          - {crf.clique: 2, crf.gamma: 0.03, published: {accuracy_per_char: .9690}}
           - {crf.clique: 3, published: {accuracy_per_char: .9730}}
 
 comparisons:
