@@ -75,6 +75,7 @@ def _unavailable(file: DataFile, folder: Path, cause: str) -> InputError:
 def _from_address(file: DataFile) -> bytes:
     """The answer's body, up to one byte more than the file should have."""
     from http.client import HTTPException
+    from urllib.error import HTTPError
     from urllib.request import urlopen
 
     content = bytearray()
@@ -86,6 +87,8 @@ def _from_address(file: DataFile) -> bytes:
                 if time.monotonic() > deadline:
                     raise _Failure(f"the download took over {TOTAL_SECONDS:g} seconds")
     except (OSError, HTTPException) as error:
+        if isinstance(error, HTTPError):
+            error.close()  # it holds the connection
         raise _Failure(f"the download failed ({error})") from error
     return bytes(content)
 
