@@ -4,11 +4,14 @@ import csv
 import json
 import os
 import re
+import shutil
 import signal
+import sys
 import time
 
 import numpy as np
-from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, readings, write_readings
+import threadpoolctl
+from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, REPOSITORY, readings, write_readings
 
 from svmcrf.data.readers.read import read
 from svmcrf.model.model import Model
@@ -77,6 +80,17 @@ def test_only_what_a_change_affects_reruns(project):
 
     assert "Removed 0 " not in project.run("svmcrf", "store", "--clean")
     assert project.finished_jobs().keys() == first_jobs
+
+
+def test_a_copy_installed_among_its_libraries_has_the_same_keys(project, tmp_path):
+    site = tmp_path / "site-packages"
+    shutil.copytree(REPOSITORY / "src/svmcrf", site / "svmcrf")
+    shutil.copy(threadpoolctl.__file__, site)
+    project.environment["PYTHONPATH"] = str(site)
+
+    assert str(site) in project.run(sys.executable, "-c", "import svmcrf; print(svmcrf.__file__)")
+    project.snakemake()
+    assert not project.ran
 
 
 def test_bad_parameters_stop_the_run_before_any_job(project):

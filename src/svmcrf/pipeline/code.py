@@ -72,7 +72,8 @@ def _imports(name: str) -> list[str]:
 
 
 def _path(name: str) -> Path:
-    return PACKAGE.parent / f"{name.replace('.', '/')}.py"
+    """No such file exists for another library, even one that is installed beside the package."""
+    return PACKAGE / f"{name.partition('.')[2].replace('.', '/')}.py"
 
 
 @functools.cache
