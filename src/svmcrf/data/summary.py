@@ -18,8 +18,8 @@ def describe(data: Sequences, reading: ReadOptions) -> list[str]:
     counts = label_counts(data.truth)
     commonest = [f"{label!r} ({count:,})" for label, count in counts.items()][:_LABELS_SHOWN]
     lines = [
-        f"Read {len(data):,} sequences, {data.items:,} items and "
-        f"{len(counts):,} labels as {reading.format}.",
+        f"Read {_count(len(data), 'sequence')}, {_count(data.items, 'item')} and "
+        f"{_count(len(counts), 'label')} as {reading.format}.",
         f"Labels{_origin(reading)}: {', '.join(commonest) or 'none'}"
         f"{', ...' if len(counts) > _LABELS_SHOWN else '.'}",
         *(f"{role}: {columns}." for role, columns in _roles(data, reading).items() if columns),
@@ -39,6 +39,10 @@ def describe(data: Sequences, reading: ReadOptions) -> list[str]:
         skipped = ", ".join(f"{what} ({count:,})" for what, count in reading.skipped)
         lines.append(f"Skipped: {skipped}.")
     return lines
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _origin(reading: ReadOptions) -> str:
