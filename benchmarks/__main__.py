@@ -7,7 +7,7 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import chunking, commands, crf, fixed, fold, growth, report, script, svm
+from benchmarks import chunking, commands, crf, fixed, fold, growth, report, script, study, svm
 from svmcrf.errors import ConvergenceWarning, InputError
 
 BENCHMARKS = {
@@ -28,6 +28,7 @@ BENCHMARKS = {
     "large-table": commands.large_table,
     "cliff": commands.cliff,
     "first-repro": commands.first_repro,
+    "hoefel": study.hoefel,
     "fixed": fixed.fixed,
     "growth": growth.growth,
 }

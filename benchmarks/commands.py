@@ -14,7 +14,6 @@ from benchmarks.measuring import Ratio, Size
 
 ROWS = 3_000_000
 _TRAIN_CRF = ("svmcrf", "train", "train.csv", "-o", "model", "--set", "features.set=chain")
-_SLACK = 0.005  # of accuracy
 
 
 def compiling() -> Iterator[Ratio]:
@@ -76,7 +75,7 @@ def cliff() -> Iterator[Ratio]:
     work = "`svmcrf train` on 50,000 items of overlapping classes"
     quality = "accuracy {:.4f} and {:.4f}".format(*accuracy)
     peer = f"{release.PEER} on 50,020"
-    yield Ratio(work, peer, *seconds, 0.5, quality, accuracy[1] >= accuracy[0] - _SLACK)
+    yield Ratio(work, peer, *seconds, 0.5, quality, accuracy[1] >= accuracy[0] - release.SLACK)
 
 
 _IN_ONE_PROCESS = """
@@ -113,7 +112,9 @@ def first_repro() -> Iterator[Ratio]:
         accuracy.append(metrics["accuracy_per_char"]["mean"])
     title = "the overhead of a new project's first `dvc repro`, 4,000 rows"
     quality = "accuracy {:.4f} and {:.4f}".format(*accuracy)
-    yield Ratio(title, release.PEER, *seconds, 2, quality, accuracy[1] >= accuracy[0] - _SLACK)
+    yield Ratio(
+        title, release.PEER, *seconds, 2, quality, accuracy[1] >= accuracy[0] - release.SLACK
+    )
 
 
 def _write_signal(path: Path, rows: int, seed: int = 0, run: int = 25, length: int = 100) -> None:

@@ -13,6 +13,7 @@ from benchmarks.measuring import ROOT
 
 COMMIT = "6c31412"
 PEER = "svmcrf 0.1"
+SLACK = 0.005  # an accuracy this far below the release's is still as good
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _MEASURE = """

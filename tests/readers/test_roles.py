@@ -126,6 +126,11 @@ def test_a_header_of_unknown_names_above_tokens(write):
     assert read([path], ReadOptions(label="Classe"))[0].lengths.tolist() == [2] * 5
 
 
+def test_the_summary_counts_one_in_the_singular(write):
+    lines = describe(*read([write("t.csv", "sequence,x,label\na,1,up\n")], ReadOptions()))
+    assert lines[0] == "Read 1 sequence, 1 item and 1 label as csv."
+
+
 def test_the_summary(write):
     content = "Log\nsequence,t,x,note,label\na,0,1,p,up\na,1,,q,\nb,0,NA,r,up\nb,1,2,s,down\n"
     options = ReadOptions(time="t", ignore=("note",))
