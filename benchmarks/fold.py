@@ -18,6 +18,7 @@ PEERS = {
     "L-BFGS to its optimum": ("lbfgs", HOEFEL_LBFGS),
     "5 epochs of SGD": ("l2sgd", {**HOEFEL_SGD, "max_iterations": 5}),
 }
+_BYTES_PER_PAIR = 325 * 26 * 32 * 4  # of letters: F(6) adds a padded table of floats per machine
 
 
 def fold() -> Iterator[Ratio]:
@@ -55,3 +56,13 @@ def steps() -> Iterator[Step]:
     yield Step(f"training the CRF's {len(labeller.decoder.vector):,} weights", seconds)
     seconds, _ = timed(lambda: labeller.predict(test, scores[1]), repeats=2)
     yield Step(f"tagging {test.items:,} letters from their scores", seconds)
+    volume = (test.items - len(test)) * _BYTES_PER_PAIR
+    for megabytes in (1, 6):
+        work = f"only reading as many bytes, {volume / 1e9:.0f} GB, from a table of {megabytes} MB"
+        yield Step(f"for comparison with tagging, {work}", _reading(volume, megabytes))
+
+
+def _reading(volume: int, megabytes: int) -> float:
+    """Seconds to read `volume` bytes, by going over one table again and again."""
+    table = np.ones(megabytes * 2**18, np.int32)
+    return timed(lambda: [table.max() for _ in range(volume // table.nbytes)], repeats=2)[0]
