@@ -61,11 +61,13 @@ def is_text(settings: Settings, written: Collection[str], wordy: bool) -> bool:
 
 def _drifts(data: Sequences) -> bool:
     """Whether this is a signal: long sequences, in which most columns move little at a step."""
+    if data.items < LONG * len(data):
+        return False
     values = np.asarray(data.numbers)
     values = Repair.fit(data, values).apply(data, values)
     steps = np.square(values[data.neighbours(1)] - values).mean(axis=0)
     slow = steps < 0.1 * values.var(axis=0)
-    return bool(data.items >= LONG * len(data) and slow.mean() > 0.5)
+    return bool(slow.mean() > 0.5)
 
 
 def describe(settings: Settings) -> str:

@@ -3,6 +3,7 @@
 import difflib
 import types
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from annotated_types import Ge, Gt, Le, Lt
@@ -78,13 +79,18 @@ def allowed(hint: Any) -> str:
 
 def _convert(key: str, value: Any, hint: Any) -> Any:
     try:
-        converted = TypeAdapter(hint, config=_LENIENCY).validate_python(value)
+        converted = _adapter(hint).validate_python(value)
         # YAML reads `yes` and `on` as true, which must not pass for the number 1.
         if isinstance(converted, bool) or not isinstance(value, bool):
             return converted
     except ValidationError:
         pass
     raise InputError(f"{key}: {value!r} is not allowed; use {allowed(hint)}, or auto")
+
+
+@cache
+def _adapter(hint: Any) -> TypeAdapter:
+    return TypeAdapter(hint, config=_LENIENCY)
 
 
 def _unknown(key: str, known: list[str]) -> str:
