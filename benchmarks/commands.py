@@ -73,9 +73,7 @@ def cliff() -> Iterator[Ratio]:
             seconds.append(usage.seconds)
             accuracy.append(json.loads(said.said)["accuracy_per_char"])
     work = "`svmcrf train` on 50,000 items of overlapping classes"
-    quality = "accuracy {:.4f} and {:.4f}".format(*accuracy)
-    peer = f"{release.PEER} on 50,020"
-    yield Ratio(work, peer, *seconds, 0.5, quality, accuracy[1] >= accuracy[0] - release.SLACK)
+    yield release.ratio(work, seconds, accuracy, 0.5, peer=f"{release.PEER} on 50,020")
 
 
 _IN_ONE_PROCESS = """
@@ -111,10 +109,7 @@ def first_repro() -> Iterator[Ratio]:
         seconds.append(whole.seconds - float(work))
         accuracy.append(metrics["accuracy_per_char"]["mean"])
     title = "the overhead of a new project's first `dvc repro`, 4,000 rows"
-    quality = "accuracy {:.4f} and {:.4f}".format(*accuracy)
-    yield Ratio(
-        title, release.PEER, *seconds, 2, quality, accuracy[1] >= accuracy[0] - release.SLACK
-    )
+    yield release.ratio(title, seconds, accuracy, 2)
 
 
 def _write_signal(path: Path, rows: int, seed: int = 0, run: int = 25, length: int = 100) -> None:

@@ -9,11 +9,11 @@ import tarfile
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.measuring import ROOT
+from benchmarks.measuring import ROOT, Ratio
 
 COMMIT = "6c31412"
 PEER = "svmcrf 0.1"
-SLACK = 0.005  # an accuracy this far below the release's is still as good
+_SLACK = 0.005  # an accuracy this far below the release's is still as good
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _MEASURE = """
@@ -62,3 +62,17 @@ def run(
     if done.returncode:
         raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
     return Usage(*json.loads(done.stdout))
+
+
+def ratio(
+    work: str,
+    seconds: list[float],
+    accuracy: list[float],
+    target: float,
+    peer: str = PEER,
+    measure: str = "accuracy",
+) -> Ratio:
+    """A ratio that counts only if ours is as accurate. The lists are in the order of `sides`."""
+    theirs, ours = accuracy
+    quality = f"{measure} {theirs:.4f} and {ours:.4f}"
+    return Ratio(work, peer, *seconds, target, quality, ours >= theirs - _SLACK)

@@ -27,10 +27,7 @@ def hoefel() -> Iterator[Ratio]:
             table = pd.read_csv(Path(folder, "results/studies/sample/table.csv"))
         accuracy.append(float(table["mean"].mean()))
     work = f"the study `hoefel`, cold: one fold of each protocol, {_KERNEL} SVMs"
-    quality = "mean accuracy {:.4f} and {:.4f}".format(*accuracy)
-    yield Ratio(
-        work, release.PEER, *seconds, 1.5, quality, accuracy[1] >= accuracy[0] - release.SLACK
-    )
+    yield release.ratio(work, seconds, accuracy, 1.5, measure="mean accuracy")
 
 
 def _sample(protocol: str) -> list[dict[str, Any]]:
