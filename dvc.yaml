@@ -30,6 +30,7 @@ stages:
     params: [svm, choose]
     deps:
       - results/manifests/split.json
+      - src/svmcrf/kernels
       - src/svmcrf/model
       - src/svmcrf/scorers
       - src/svmcrf/views

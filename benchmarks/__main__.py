@@ -8,7 +8,8 @@ import warnings
 from threadpoolctl import threadpool_limits
 
 from benchmarks import chunking, commands, crf, fixed, fold, growth, report, script, study, svm
-from svmcrf.errors import ConvergenceWarning, InputError
+from svmcrf import ConvergenceWarning
+from svmcrf.errors import InputError
 
 BENCHMARKS = {
     "crf-134": crf.crf_134,

@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from svmcrf.errors import ConvergenceWarning, InputError
+    from svmcrf.convergence_warning import ConvergenceWarning
+    from svmcrf.errors import InputError
     from svmcrf.estimators.chains import CRF, StructuredSVM
     from svmcrf.estimators.loading import load
     from svmcrf.estimators.scoring import sequence_scorer
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from svmcrf.scorers.softmax import Softmax
     from svmcrf.scorers.trees import Trees
     from svmcrf.settings.sections import Choose
+    from svmcrf.tagging.tagger import Tagger
     from svmcrf.views.encoder import Encoder
     from svmcrf.views.gazetteer import Gazetteer
     from svmcrf.views.scales import Scales
@@ -44,6 +46,7 @@ __all__ = [
     "Softmax",
     "Spans",
     "StructuredSVM",
+    "Tagger",
     "Trees",
     "TwoStage",
     "cross_val_predict",
@@ -63,11 +66,12 @@ _MODULES = {
     "Spans": "model.span_rules",
     "Scales": "views.scales",
     "Softmax": "scorers.softmax",
+    "Tagger": "tagging.tagger",
     "Trees": "scorers.trees",
     "workflow_path": "pipeline.location",
     "CRF": "estimators.chains",
     "Choose": "settings.sections",
-    "ConvergenceWarning": "estimators.base",
+    "ConvergenceWarning": "convergence_warning",
     "InputError": "errors",
     "StructuredSVM": "estimators.chains",
     "TwoStage": "estimators.two_stage",

@@ -5,14 +5,6 @@ class InputError(ValueError):
     """Bad data, settings or files. The message names the place, the cause and the remedy."""
 
 
-class _Warning(UserWarning):
-    """Holds the place of scikit-learn's class, which takes seconds to import; see `estimators`."""
-
-
-class ConvergenceWarning(_Warning):
-    """A solver reached its iteration limit before its stopping criterion."""
-
-
 def require(condition: object, message: str) -> None:
     """Raise an InputError unless `condition` holds."""
     if not condition:

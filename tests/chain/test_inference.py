@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from svmcrf.chain.inference import marginalise
-from svmcrf.chain.lattice import Lattice
+from svmcrf.chain.lattice import Lattice, TransitionMask
 from svmcrf.chain.patterns import Patterns
 from svmcrf.errors import InputError
+from svmcrf.kernels import inference
 
 
 @dataclass
@@ -97,7 +97,7 @@ def test_partition_and_marginals(case):
             pattern[p] += probability
 
     found = case.lattice()
-    log_z = marginalise(found.node, found.edge, found.pattern, found.chain)
+    log_z = inference.marginalise(found, 0)
 
     L = case.labels
     assert log_z == pytest.approx(logsumexp(scores), abs=1e-9)
@@ -132,7 +132,8 @@ def test_constraints(case):
         and not any(forbidden[pair] for pair in itertools.pairwise(path))
         and not (not_first[path[0]] or not_last[path[-1]])
     }
-    lattice = case.lattice().constrained(fixed, forbidden, not_first, not_last)
+    lattice = TransitionMask(forbidden, not_first, not_last).applied(case.lattice())
+    lattice = lattice.constrained(fixed, None)
 
     if not score_of:
         for ask in (

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from svmcrf.estimators.attributes import Attributes, all_attributes
+from svmcrf.tagging.feature_dicts import Attributes, all_attributes
 
 TEXT = st.text("ab:é名😀", max_size=9) | st.just("x" * 300)
 VALUE = TEXT | st.booleans() | st.integers(-2, 2) | st.floats(-9, 9)
@@ -52,7 +52,7 @@ def test_odd_text_and_containers_are_read_and_left_as_they_were():
     items = [OrderedDict(w="\ud800"), {"w": "a\0"}, {"w": "a"}, {"z"}, ()]
     rows, names = all_attributes(items, "=")
     assert names == ["w=\\ud800", "w=a\0", "w=a", "z"]
-    assert Attributes(names).rows(items).columns.tolist() == rows.columns.tolist()
+    assert Attributes(names, "=").rows(items).columns.tolist() == rows.columns.tolist()
     watched = [items[1], items[1]["w"], OrderedDict]
     before = list(map(sys.getrefcount, watched))
     all_attributes([items[1], OrderedDict(w="a")] * 100, "=")

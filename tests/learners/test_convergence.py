@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from learners.reference import Problem, sequences
 
+from svmcrf import ConvergenceWarning
 from svmcrf.chain import design as designs
-from svmcrf.errors import ConvergenceWarning
 from svmcrf.features.layout import fit_features
 from svmcrf.learners import fit, lbfgs
 from svmcrf.model.labeller import fit_labeller
 from svmcrf.settings.sections import CrfSettings, FeatureSettings
 
-pytestmark = pytest.mark.filterwarnings("ignore::svmcrf.errors.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::svmcrf.ConvergenceWarning")
 
 SOLVERS = {
     "auto": {},

@@ -8,13 +8,14 @@ import pytest
 from learners.reference import TYPES, Problem, sequences
 from scipy.optimize import minimize
 
-from svmcrf.errors import ConvergenceWarning, InputError
+from svmcrf import ConvergenceWarning
+from svmcrf.errors import InputError
 from svmcrf.features.layout import fit_features
 from svmcrf.learners.lbfgs import penalised_likelihood
 from svmcrf.model.labeller import fit_labeller
 from svmcrf.settings.sections import CrfSettings, FeatureSettings
 
-pytestmark = pytest.mark.filterwarnings("error::svmcrf.errors.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings("error::svmcrf.ConvergenceWarning")
 
 PIXELS = sequences([1, 3, 5, 7] * 15, labels=4, columns=10, bits=True)
 REALS = sequences([1, 3, 5, 7] * 15, labels=4, columns=5)

@@ -8,13 +8,12 @@ import pytest
 from learners.reference import Problem, sequences
 from sklearn.svm import LinearSVC
 
-from svmcrf.chain.inference import best_path
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
 from svmcrf.learners import m3n
-from svmcrf.learners.dual import KernelBlock, loss_augmented
+from svmcrf.learners.margin import Dual, KernelBlock
 
-pytestmark = pytest.mark.filterwarnings("error::svmcrf.errors.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings("error::svmcrf.ConvergenceWarning")
 
 TINY = sequences([3, 1, 2, 3, 3, 2])
 EXACT = {"tolerance": 1e-4, "max_iterations": 5000}
@@ -24,17 +23,12 @@ EXACT = {"tolerance": 1e-4, "max_iterations": 5000}
 def test_loss_augmented_decoding_equals_enumeration(name):
     problem = Problem(TINY, name)
     design = problem.features.design(TINY, problem.scores)
+    dual = Dual(design, problem.y, 1.0, 0)
     for w in np.random.default_rng(0).normal(0, 0.6, (10, len(problem.live))):
+        dual.w = design.working(problem.placed(w))
         for s, (loss, differences) in enumerate(problem.margins):
-            truth = np.array(problem.truths[s], np.int32)
-            path = np.empty_like(truth)
-            potentials = loss_augmented(
-                design, design.working(problem.placed(w)), KernelBlock.none(len(TINY)), s, truth
-            )
-            best_path(*potentials, design.chain, path)
-            scores = loss + differences @ w
-            found = problem.tables[s][0].tolist().index(path.tolist())
-            assert scores[found] == pytest.approx(scores.max(), abs=1e-5)
+            hinge, _ = dual.losses(np.array([s]), KernelBlock.none(len(TINY)))
+            assert hinge == pytest.approx((loss + differences @ w).max(), abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["hoefel-345", "hoefel-56", "keerthi-3", "keerthi-5", "chain"])

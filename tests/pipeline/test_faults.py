@@ -13,7 +13,6 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-
 from svmcrf.compiled import COMPILING
 
 KILLS = int(os.environ.get("SVMCRF_KILLS", "0"))

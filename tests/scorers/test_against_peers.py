@@ -11,8 +11,8 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
+from svmcrf import ConvergenceWarning
 from svmcrf.data.matrices import as_matrix, dense
-from svmcrf.errors import ConvergenceWarning
 from svmcrf.scorers import decomposition, kernel_svm, solvers
 from svmcrf.scorers.first_stage import fit_first_stage
 from svmcrf.scorers.kernels import KernelFunction

@@ -1,1 +1,1 @@
-"""Inference on label chains: compiled kernels that see only potentials."""
+"""Label chains: their layout, their lattices of potentials, and inference on those."""

@@ -115,6 +115,11 @@ class Design(NamedTuple):
             values=np.concatenate([matrix.values for matrix in sparse]),
         )
 
+    def in_precision(self, dtype: np.dtype) -> "Design":
+        """The same, with the attributes' values in the precision of the weights."""
+        values, dense = (each.astype(dtype, copy=False) for each in (self.values, self.dense))
+        return self._replace(values=values, dense=dense)
+
     @property
     def items(self) -> int:
         return int(self.offsets[-1])

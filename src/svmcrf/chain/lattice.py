@@ -1,32 +1,30 @@
 """The potentials of a batch of sequences, and every question that can be asked of them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
 from svmcrf.arrays import Bools, Floats, Ints, offsets_of
-from svmcrf.chain.inference import SAFE, best_path, marginalise, score_path
-from svmcrf.chain.log_space import stretch_probabilities
+from svmcrf.chain.design import Design
 from svmcrf.chain.n_best import n_best
 from svmcrf.chain.padding import padded
 from svmcrf.chain.patterns import Automaton
-from svmcrf.compiled import kernel
 from svmcrf.errors import require
+from svmcrf.kernels import inference, potentials
 
 _IMPOSSIBLE = (
     "a sequence has no possible labelling: constraints rule out every labelling, or its inputs "
     "are too large to score; relax the constraints, or check the inputs' units"
 )
-_LEAK = 1e-12  # the probability that barred steps may keep
 
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
     """A labelling scores the sum of the potentials that it uses. -inf forbids.
 
-    `edge` and `pattern` have a row an item, or one row for all; see `first_order` and
-    `variable_order` for their cells. Without patterns, `pattern` is a single 0.
+    `edge` and `pattern` have a row an item, or one row for all; `kernels/chain.hpp` describes
+    their cells. Without patterns, `pattern` is a single 0. All three have one precision.
     """
 
     offsets: Ints
@@ -46,6 +44,12 @@ class Lattice:
         node, edge, pattern = (np.ascontiguousarray(x, node.dtype) for x in (node, edge, pattern))
         return cls(offsets, node, edge, pattern, chain)
 
+    @classmethod
+    def of_weights(cls, design: Design, w: Floats) -> "Lattice":
+        """The potentials that the working vector `w` gives to the design's sequences."""
+        node, edge, pattern = potentials.compute(w, design.in_precision(w.dtype))
+        return cls(design.offsets, node, edge, pattern, design.chain)
+
     def add_to_labels(self, scores: Floats) -> None:
         """Add scores (items, L) to the label potentials, in place."""
         self.node[:, : self.chain.labels] += scores
@@ -57,43 +61,25 @@ class Lattice:
         edge[:, labels * self.node.shape[1] + labels] -= odds[:, None]
         return replace(self, edge=edge)
 
-    def constrained(
-        self,
-        fixed: Ints | None,
-        forbidden: Bools | None,
-        not_first: Bools | None = None,
-        not_last: Bools | None = None,
-    ) -> "Lattice":
-        """`fixed` holds a label an item, or -1; `forbidden[a, b]` bars b straight after a.
-
-        `not_first[b]` bars b from a sequence's first item, and `not_last[b]` from its last.
-        """
-        labels = self.chain.labels
-        node, edge = self.node, self.edge
-        if fixed is not None:
-            barred = (fixed[:, None] >= 0) & (fixed[:, None] != np.arange(node.shape[1]))
-            node = np.where(barred, -np.inf, node)
-        if forbidden is not None:
-            barred = np.pad(forbidden, ((0, 0), (0, node.shape[1] - labels))).ravel()
-            edge = np.where(barred, -np.inf, edge)
-        for items, bars in ((self.offsets[:-1], not_first), (self.offsets[1:] - 1, not_last)):
-            if bars is not None:
-                node = node.copy()
-                node[np.ix_(items, np.flatnonzero(bars))] = -np.inf
-        return replace(self, node=node, edge=edge)
+    def constrained(self, fixed: Ints | None, forbidden: Bools | None) -> "Lattice":
+        """`fixed` holds a label an item, or -1; `forbidden[a, b]` bars b straight after a."""
+        lattice = self if forbidden is None else TransitionMask(forbidden).applied(self)
+        if fixed is None:
+            return lattice
+        barred = (fixed[:, None] >= 0) & (fixed[:, None] != np.arange(self.node.shape[1]))
+        return replace(lattice, node=np.where(barred, -np.inf, self.node))
 
     def best(self) -> Ints:
         """Each item's label on its sequence's best path."""
         paths = np.empty(len(self.node), np.int32)
-        possible = _best(self.offsets, self.node, self.edge, self.pattern, self.chain, paths)
-        require(possible, _IMPOSSIBLE)
+        require(inference.best_paths(self, paths), _IMPOSSIBLE)
         return paths
 
     def best_by_marginals(self) -> Ints:
         """Like `best`, for the allowed paths that expect the most items right."""
 
-        def only_bars(potentials: Floats) -> Floats:
-            return np.where(np.isneginf(potentials), potentials, 0)
+        def only_bars(scores: Floats) -> Floats:
+            return np.where(np.isneginf(scores), scores, 0)
 
         node = only_bars(self.node)
         node[:, : self.chain.labels] += self.marginals()[0]
@@ -103,9 +89,8 @@ class Lattice:
 
     def marginals(self) -> tuple[Floats, Floats]:
         """P(label) as (items, L), and each sequence's log Z."""
-        node = self.node.copy()
-        floor = np.abs(self.pattern).max() - 0.99 * SAFE / self.chain.order
-        log_z = _marginals(self.offsets, node, self.edge, self.pattern, self.chain, float(floor))
+        node, log_z = np.empty_like(self.node), np.empty(len(self.offsets) - 1)
+        inference.label_marginals(self, node, log_z)
         require(np.isfinite(log_z).all(), _IMPOSSIBLE)
         return node[:, : self.chain.labels], log_z
 
@@ -147,20 +132,18 @@ class Lattice:
 
         order, found = np.argsort(owner, kind="stable"), np.empty(count)
         bounds = np.searchsorted(owner[order], np.arange(len(self.offsets)))
-        potentials = (self.node, self.edge, self.pattern)
-        asked = (bounds, stretches[order], allowed)
-        require(_stretches(self.offsets, potentials, self.chain, asked, found), _IMPOSSIBLE)
+        possible = inference.span_probabilities(self, bounds, stretches[order], allowed, found)
+        require(possible, _IMPOSSIBLE)
         return found[np.argsort(order)].clip(max=1.0)
 
     def n_best(self, n: int) -> list[list[tuple[Ints, float]]]:
         """For each sequence, its n best paths and their scores."""
         lists = []
-        for start, end in zip(self.offsets[:-1], self.offsets[1:], strict=True):
-            edge, pattern = _rows(self.edge, start, end), _rows(self.pattern, start, end)
-            potentials = (self.node[start:end], edge, pattern, self.chain)
-            paths = n_best(*potentials, n)
+        for s, (start, end) in enumerate(pairwise(self.offsets)):
+            edge, pattern = (x if len(x) == 1 else x[start:end] for x in (self.edge, self.pattern))
+            paths = n_best(inference.prefix_scores(self, s), edge, pattern, self.chain, n)
             require(paths, _IMPOSSIBLE)
-            lists.append([(path, score_path(*potentials, path, 0.0)) for path in paths])
+            lists.append([(path, inference.path_score(self, s, path)) for path in paths])
         return lists
 
 
@@ -169,66 +152,31 @@ def batch_items(labels: int, cells: int) -> int:
     return max(64, cells // (labels * padded(labels)))
 
 
-@kernel
-def _rows(potentials: Floats, start: int, end: int) -> Floats:
-    return potentials if len(potentials) == 1 else potentials[start:end]
+class TransitionMask:
+    """Rules out pairs of neighbouring labels, and labels at either end of a sequence.
 
-
-@kernel
-def _best(
-    offsets: Ints, node: Floats, edge: Floats, pattern: Floats, chain: Automaton, paths: Ints
-) -> bool:
-    possible = True
-    for s in range(len(offsets) - 1):
-        start, end = offsets[s], offsets[s + 1]
-        edges, patterns = _rows(edge, start, end), _rows(pattern, start, end)
-        possible &= best_path(node[start:end], edges, patterns, chain, paths[start:end])
-    return possible
-
-
-@kernel
-def _marginals(
-    offsets: Ints, node: Floats, edge: Floats, pattern: Floats, chain: Automaton, floor: float
-) -> Floats:
-    """Barred steps first score `floor`, which the fast kernels take.
-
-    Their own marginals then bound what that changed. If it shows, they are barred outright.
+    `pairs[a, b]` bars b straight after a, `first[b]` bars b from the first item, and `last[b]`
+    from the last.
     """
-    log_z = np.empty(len(offsets) - 1)
-    for s in range(len(log_z)):
-        start, end = offsets[s], offsets[s + 1]
-        given = _rows(edge, start, end)
-        for score in (floor, -np.inf):
-            nodes, edges = node[start:end].copy(), given.copy()
-            for index in np.ndindex(given.shape):
-                edges[index] = score if given[index] == -np.inf else given[index]
-            log_z[s] = marginalise(nodes, edges, _rows(pattern, start, end).copy(), chain)
-            leaked: Any = 0.0
-            for index in np.ndindex(given.shape):
-                if given[index] == -np.inf:
-                    leaked += edges[index]
-            if leaked <= _LEAK:
-                break
-        for t, y in np.ndindex(nodes.shape):
-            node[start + t, y] = nodes[t, y]
-    return log_z
+
+    def __init__(self, pairs: Bools, first: Bools | None = None, last: Bools | None = None) -> None:
+        self._pairs = _penalties(pairs).ravel()
+        self._first, self._last = (
+            _penalties(bars) if bars is not None and bars.any() else None for bars in (first, last)
+        )
+
+    def applied(self, lattice: Lattice) -> Lattice:
+        node = lattice.node.copy()
+        if self._first is not None:
+            node[lattice.offsets[:-1]] += self._first
+        if self._last is not None:
+            node[lattice.offsets[1:] - 1] += self._last
+        return replace(lattice, node=node, edge=lattice.edge + self._pairs)
 
 
-@kernel
-def _stretches(
-    offsets: Ints,
-    potentials: tuple[Floats, Floats, Floats],
-    chain: Automaton,
-    asked: tuple[Ints, Ints, Bools],
-    found: Floats,
-) -> bool:
-    """Sequence s has the stretches `bounds[s]:bounds[s + 1]`."""
-    (node, edge, pattern), (bounds, stretches, allowed) = potentials, asked
-    possible = True
-    for s in range(len(offsets) - 1):
-        start, end, low, high = offsets[s], offsets[s + 1], bounds[s], bounds[s + 1]
-        if low < high:
-            own = (node[start:end], _rows(edge, start, end), _rows(pattern, start, end))
-            log_z = stretch_probabilities(own, chain, stretches[low:high], allowed, found[low:high])
-            possible &= np.isfinite(log_z)
-    return possible
+def _penalties(barred: Bools) -> Floats:
+    """Return -inf where `barred` and 0 elsewhere, in padded rows."""
+    *rows, labels = barred.shape
+    penalties = np.zeros((*rows, padded(labels)), np.float32)
+    penalties[..., :labels][barred] = -np.inf
+    return penalties

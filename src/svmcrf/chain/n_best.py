@@ -6,20 +6,20 @@ from itertools import count
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.inference import best_prefix_scores
+from svmcrf.chain.padding import padded
 from svmcrf.chain.patterns import Automaton
 
 
-def n_best(node: Floats, edge: Floats, pattern: Floats, chain: Automaton, n: int) -> list[Ints]:
-    """Best first; fewer than n if fewer are possible.
+def n_best(delta: Floats, edge: Floats, pattern: Floats, chain: Automaton, n: int) -> list[Ints]:
+    """Return them best first, or fewer if fewer are possible. `delta` is Viterbi's forward pass.
 
     Read backwards, a labelling is Viterbi's backtrack with some detours, and each detour has a
     known regret. So the next best is always one detour from a labelling already found, at an item
     before that labelling's own detours.
     """
-    T, K = node.shape
+    T, K = len(delta), padded(chain.labels)
     last = chain.last.astype(np.int64)
-    delta = best_prefix_scores(node, edge, pattern, chain)[:, : len(last)].astype(np.float64)
+    delta = delta[:, : len(last)].astype(np.float64)
 
     def options(t: int, states: Ints) -> Floats:
         """For each state at t, the best score through it, given the states after t."""

@@ -1,4 +1,7 @@
-"""Rows over labels are padded to whole vectors, so that kernels need no remainder loops."""
+"""Rows over labels are padded to whole vectors, so that kernels need no remainder loops.
+
+`kernels/lanes.hpp` has the same constants.
+"""
 
 from typing import Any
 

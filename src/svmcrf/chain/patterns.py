@@ -8,7 +8,7 @@ patterns, the states are the labels and this is the ordinary chain.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,8 +38,6 @@ class Automaton(NamedTuple):
     # Additions `slot[to] += slot[from]` that collect each arc's states; see `_sums`.
     sum_to: Ints
     sum_from: Ints
-    # True or None. numba sees None in a type, and then compiles no kernel for patterns.
-    has_patterns: bool | None
 
 
 @stored("label-patterns")
@@ -129,8 +127,7 @@ class Patterns:
             *(_sums(parent, own, source, label) if pattern else ([], [])),
         )
         order = max(map(len, state))
-        arrays: Any = (*(np.array(table, np.uint32) for table in tables), order > 1 or None)
-        return Automaton(labels, order, *arrays)
+        return Automaton(labels, order, *(np.array(table, np.uint32) for table in tables))
 
 
 def _sums(parent: list[int], own: np.ndarray, source: Ints, label: Ints) -> tuple[Ints, Ints]:

@@ -50,7 +50,7 @@ def parser() -> argparse.ArgumentParser:
     store.add_argument("--clean", action="store_true", help="remove what is no longer in use")
     store.add_argument("--verify", action="store_true", help="check every file against its hash")
 
-    command("compile", "compile the kernels now, as for an image or a read-only install")
+    command("compile", "does nothing, as the kernels are compiled during installation")
     return top
 
 

@@ -1,8 +1,6 @@
 """Run a command, and turn whatever stops it into one line on standard error."""
 
-import atexit
 import contextlib
-import gc
 import importlib
 import io
 import os
@@ -22,7 +20,7 @@ _ANSWERING = ("tag", "evaluate", "compare")  # their result is what they print
 
 def run(argv: list[str] | None) -> int:
     arguments = parser().parse_args(argv)
-    _cut_fixed_costs()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would only spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     with contextlib.redirect_stderr(_Remarks(sys.stderr)), warnings.catch_warnings():
@@ -73,13 +71,6 @@ def _status(arguments: Namespace) -> int:
         _say("error: out of memory; use less data, a smaller window or fewer features")
         return 1
     return 0
-
-
-def _cut_fixed_costs() -> None:
-    """Spare a short run the collector's walks over Numba's objects, and BLAS's idle threads."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _dispatch(arguments: Namespace) -> None:

@@ -2,9 +2,7 @@
 
 import warnings
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
 from svmcrf.data import slips
@@ -12,21 +10,18 @@ from svmcrf.data.readers.options import TABLE_FORMATS, TEXT_FORMATS, ReadOptions
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.features.templates import AS_IS
-from svmcrf.learners.crfsuite_file import MAGIC
 from svmcrf.model.model import Model
-from svmcrf.storage import archive
+from svmcrf.tagging.tagger import Tagger
 
 
 def load_model(path: str) -> Model:
-    """One that can read files."""
-    only_python = (
+    """Open a model that can read data files."""
+    model = Tagger.load(path).model
+    require(
+        not model.feature_dicts,
         f"{path}: was trained on feature dicts, which no data file holds; "
-        "open it with svmcrf.load in Python, and give it the same features"
+        "open it with svmcrf.load in Python, and give it the same features",
     )
-    with suppress(OSError), Path(path).open("rb") as file:
-        require(file.read(len(MAGIC)) != MAGIC, only_python)
-    model: Model = archive.load(path, Model)
-    require(not model.feature_dicts, only_python)
     return model
 
 

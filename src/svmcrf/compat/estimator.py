@@ -14,7 +14,6 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from svmcrf.chain.lattice import Lattice
 from svmcrf.compat.training import (
     ALGORITHMS,
     Examples,
@@ -24,13 +23,13 @@ from svmcrf.compat.training import (
 )
 from svmcrf.compat.writing import crfsuite_bytes
 from svmcrf.errors import InputError, require
-from svmcrf.estimators.crfsuite_models import SEPARATOR, model_of, open_crfsuite
-from svmcrf.estimators.dict_tagger import DictTagger
-from svmcrf.estimators.inputs import listed
-from svmcrf.estimators.labels import flattened
 from svmcrf.learners.crfsuite_file import CrfsuiteModel, WeightList
 from svmcrf.storage import archive
 from svmcrf.storage.atomic import replacing
+from svmcrf.tagging.crfsuite_models import model_of, open_crfsuite
+from svmcrf.tagging.inputs import Input, listed
+from svmcrf.tagging.labels import flattened
+from svmcrf.tagging.tagger import Tagger
 
 _NOT_FOR_THE_SOLVER = ("algorithm", "verbose", "model_filename", "keep_tempfiles", "trainer_cls")
 
@@ -46,8 +45,8 @@ class _Trained:
         return _Trained, (self.weights,)
 
     @cached_property
-    def tagger(self) -> DictTagger:
-        return DictTagger(model_of(self.weights), SEPARATOR)
+    def tagger(self) -> Tagger:
+        return Tagger(model_of(self.weights))
 
     @cached_property
     def content(self) -> bytes:
@@ -80,12 +79,16 @@ class _Trained:
                 weakref.finalize(self, Path(file.name).unlink, missing_ok=True)
         return self._file
 
-    def best(self, lattice: Lattice) -> list[str]:
-        return list(map(self.weights.labels.__getitem__, lattice.best().tolist()))
+    def predict(self, sequences: list[list[Any]]) -> list[list[str]]:
+        return self.tagger.predict(Input(sequences, known_dicts=True))
 
-    def marginals(self, lattice: Lattice) -> list[dict[str, float]]:
-        labels = self.weights.labels
-        return [dict(zip(labels, row, strict=True)) for row in lattice.marginals()[0].tolist()]
+    def predict_marginals(self, sequences: list[list[Any]]) -> list[list[dict[str, float]]]:
+        """Each dict lists the labels in CRFsuite's order, which is not that of the columns."""
+        labels, columns = self.weights.labels, np.argsort(self.tagger.classes.order)
+        return [
+            [dict(zip(labels, row, strict=True)) for row in table[:, columns].tolist()]
+            for table in self.tagger.predict_marginals(Input(sequences, known_dicts=True))
+        ]
 
     def _named(self, listed: WeightList, sources: tuple[str, ...]) -> dict[tuple[str, str], float]:
         rows = (each.tolist() for each in (listed.sources, listed.labels, listed.values))
@@ -182,21 +185,17 @@ class CRF(BaseEstimator):
 
     def predict(self, X: Any) -> Any:
         """Each sequence's list of labels, in an array of objects."""
-        trained = self._required()
-        return np.array(trained.tagger.answers(trained.best, _sequences(X, "X")), dtype=object)
+        return np.array(self._required().predict(_sequences(X, "X")), dtype=object)
 
     def predict_single(self, xseq: Any) -> list[str]:
-        trained = self._required()
-        return trained.tagger.answers(trained.best, [_items(xseq, "xseq")])[0]
+        return self._required().predict([_items(xseq, "xseq")])[0]
 
     def predict_marginals(self, X: Any) -> Any:
         """Each sequence's list of {label: probability}, in an array of objects."""
-        trained = self._required()
-        return np.array(trained.tagger.answers(trained.marginals, _sequences(X, "X")), dtype=object)
+        return np.array(self._required().predict_marginals(_sequences(X, "X")), dtype=object)
 
     def predict_marginals_single(self, xseq: Any) -> list[dict[str, float]]:
-        trained = self._required()
-        return trained.tagger.answers(trained.marginals, [_items(xseq, "xseq")])[0]
+        return self._required().predict_marginals([_items(xseq, "xseq")])[0]
 
     def score(self, X: Any, y: Any) -> float:
         """The share of items labelled right."""

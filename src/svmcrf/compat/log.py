@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.vectors import dot
+from svmcrf.kernels import vectors
 
 _SHOWN = {
     "loss": "loss {:.2f}",
@@ -38,7 +38,7 @@ class TrainingLog:
         self.last_iteration = last = {
             "num": len(self.iterations) + 1,
             "loss": loss,
-            "feature_norm": dot(w, w) ** 0.5,
+            "feature_norm": vectors.dot(w, w) ** 0.5,
             "active_features": int(np.count_nonzero(w)),
             "time": self.training_seconds - before,
             "scores": {},

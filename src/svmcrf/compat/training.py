@@ -11,15 +11,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from svmcrf.arrays import Floats, Ints, offsets_of
+from svmcrf.chain.design import Design
+from svmcrf.chain.lattice import Lattice
 from svmcrf.compat.log import TrainingLog, holdout_scores
 from svmcrf.errors import InputError, require
-from svmcrf.estimators.attributes import Attributes, Rows, all_attributes
-from svmcrf.estimators.crfsuite_models import SEPARATOR, crfsuite_features
-from svmcrf.estimators.dict_tagger import design_of, lattice_of
-from svmcrf.features.layout import Features
+from svmcrf.features.layout import Features, constant_rows
 from svmcrf.learners.crfsuite_file import CrfsuiteModel, WeightList, read_crfsuite
 from svmcrf.learners.lbfgs import lbfgs
 from svmcrf.limits import MAX_WEIGHTS, require_label_count
+from svmcrf.tagging.crfsuite_models import SEPARATOR, crfsuite_features
+from svmcrf.tagging.feature_dicts import Attributes, Rows, all_attributes
 
 ALGORITHMS = ("lbfgs", "l2sgd", "ap", "averaged-perceptron", "pa", "passive-aggressive", "arow")
 # The arguments that our L-BFGS honours, with CRFsuite's defaults. 0 iterations is no limit.
@@ -78,10 +79,14 @@ def train_natively(
     require_label_count(len(labels))
     y, offsets = train.codes(labels), train.offsets
     rows, names = all_attributes(train.items, SEPARATOR)
-    rows.require_finite(names)
+    if (entry := rows.first_unusable()) is not None:
+        raise InputError(
+            f"X has the value {rows.values[entry]} for the feature "
+            f"{names[rows.columns[entry]]!r}; use a finite number, or leave the feature out"
+        )
     states, transitions = _weights_wanted(rows, len(names), y, offsets, len(labels), given)
     features = crfsuite_features(labels, tuple(names), states, transitions)
-    design = design_of(features, offsets, rows.where(rows.values != 0))
+    design = _design(features, offsets, rows.where(rows.values != 0))
     w, log = np.zeros(features.size, np.float32), TrainingLog(features.size, verbose)
     scores = _scores(features, names, dev, w)
 
@@ -137,6 +142,13 @@ def _number(name: str, value: Any) -> float:
     return number
 
 
+def _design(features: Features, offsets: Ints, rows: Rows) -> Design:
+    """Lay out the weights over items that have the constant, and the attributes in `rows`."""
+    with np.errstate(over="ignore"):
+        attributes = rows._replace(values=rows.values.astype(np.float32))
+    return features.empty_design.over(offsets, [constant_rows(int(offsets[-1])), attributes])
+
+
 def _weights_wanted(
     rows: Rows, attributes: int, y: Ints, offsets: Ints, labels: int, given: Mapping[str, float]
 ) -> tuple[Ints, Ints]:
@@ -166,10 +178,12 @@ def _scores(features: Features, names: list[str], dev: Examples, w: Floats) -> I
     """Each time that it is asked, how `w` then does on the development data."""
     while not dev.X:
         yield {}
-    design = design_of(features, dev.offsets, Attributes(names, SEPARATOR).rows(dev.items))
+    design = _design(features, dev.offsets, Attributes(names, SEPARATOR).rows(dev.items))
     truth = dev.codes(features.labels)
     while True:
-        yield holdout_scores(features.labels, truth, lattice_of(design, w).best(), design.offsets)
+        yield holdout_scores(
+            features.labels, truth, Lattice.of_weights(design, w).best(), design.offsets
+        )
 
 
 def _without_zeros(

@@ -237,6 +237,9 @@ def batches(offsets: Ints, items: int) -> Iterator[tuple[int, int]]:
     """Runs [first, end) of whole sequences, each with at most `items` items or one sequence."""
     first = 0
     while first < len(offsets) - 1:
+        if offsets[-1] - offsets[first] <= items:
+            yield first, len(offsets) - 1
+            return
         end = max(first + 1, int(np.searchsorted(offsets, offsets[first] + items, "right")) - 1)
         yield first, end
         first = end

@@ -81,13 +81,6 @@ def in_terms_of(keys: Keys, arguments: Mapping[str, Any]) -> Iterator[None]:
         raise
 
 
-def require_count(name: str, value: Any) -> None:
-    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-    require(
-        whole and value >= 1, f"{name}: {value!r} is not allowed; use a whole number at least 1"
-    )
-
-
 def plain(value: Any) -> Any:
     """Without NumPy's types, which grids of parameters are often made of."""
     if isinstance(value, Mapping):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -14,29 +14,23 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, Tags
 
 from svmcrf.arrays import Floats
-from svmcrf.chain.lattice import Lattice
-from svmcrf.errors import ConvergenceWarning, require
+from svmcrf.errors import require
 from svmcrf.estimators.arguments import (
     Keys,
     arguments_of,
     in_terms_of,
     of_parts,
-    require_count,
     written,
 )
-from svmcrf.estimators.inputs import DICTS, TOKENS, Expected, Input, listed
-from svmcrf.estimators.labels import Classes, flattened, item_weights, named
-from svmcrf.estimators.live import LiveTagger
 from svmcrf.estimators.pruning import pruned
-from svmcrf.estimators.quick import Quick
 from svmcrf.estimators.raw_text import RawText
 from svmcrf.estimators.scoring import sequence_scorer
 from svmcrf.model.choosing import Choice
 from svmcrf.model.defaults import suggest
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
-from svmcrf.model.live import MAX_LAG, Live
+from svmcrf.model.live import MAX_LAG
 from svmcrf.model.model import Label, Model
-from svmcrf.model.segments import Segment, segments
+from svmcrf.model.segments import Segment
 from svmcrf.model.training import train
 from svmcrf.parts import PARTS
 from svmcrf.scorers.base import Scorer
@@ -47,12 +41,11 @@ from svmcrf.settings.resolve import Resolved
 from svmcrf.settings.sections import Settings
 from svmcrf.settings.unread import warn_of_unread
 from svmcrf.storage import archive
+from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count
+from svmcrf.tagging.labels import flattened, item_weights, named
+from svmcrf.tagging.live import LiveTagger
+from svmcrf.tagging.tagger import Tagger
 from svmcrf.views.base import ItemView
-
-MAX_N_BEST = 100_000
-
-# From here on, a filter for scikit-learn's warning holds for ours too.
-ConvergenceWarning.__bases__ = (exceptions.ConvergenceWarning,)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -128,17 +121,7 @@ class SequenceEstimator(RawText, BaseEstimator):
         `fixed` is shaped like `y`, with None where the label is free. `forbidden` lists the
         (label, next label) pairs that must not occur.
         """
-        model = self._fitted()
-        if fixed is not None or forbidden is not None:
-            return self._answers(self._best, X, fixed, forbidden, list)
-        if labels := self._quick.predict(X, self.threads):
-            return labels
-        source = Input(X)
-        if not source.places:
-            return source.restored((), list)
-        data = source.for_model(self._expected)
-        codes = model.predict(data, self.threads).coded_as(model.labels)
-        return source.restored(data.split(self._classes.values[codes].tolist()), list)
+        return self._fitted().predict(X, fixed=fixed, forbidden=forbidden, threads=self.threads)
 
     def predict_n_best(
         self, X: Any, n: int, *, fixed: Any = None, forbidden: Any = None
@@ -147,43 +130,25 @@ class SequenceEstimator(RawText, BaseEstimator):
 
         The value is a CRF's probability, given any constraints, or another learner's score.
         """
-        require_count("n", n)
-        require(n <= MAX_N_BEST, f"n: {n:,} is over the limit of {MAX_N_BEST:,}; ask for fewer")
-        probable = self._fitted().settings.gives_probabilities
-
-        def question(lattice: Lattice) -> list[Any]:
-            log_z = lattice.marginals()[1] if probable else None
-            return [
-                [
-                    (
-                        self._classes.values[path].tolist(),
-                        score if log_z is None else float(np.exp(min(score - log_z[s], 0))),
-                    )
-                    for path, score in paths
-                ]
-                for s, paths in enumerate(lattice.n_best(n))
-            ]
-
-        return self._answers(question, X, fixed, forbidden, lambda: [([], float(probable))])
+        tagger = self._fitted()
+        return tagger.predict_n_best(X, n, fixed=fixed, forbidden=forbidden, threads=self.threads)
 
     def predict_segments(self, X: Any) -> list[list[Segment]]:
         """Each sequence's spans or runs, as (sequence, start, end, label, confidence)."""
-        model, source = self._fitted(), Input(X)
-        found: list[list[Segment]] = [[] for _ in source.lengths]
-        values = dict(zip(model.labels, self._classes.values, strict=True))
-        data = source.for_model(self._expected) if source.places else None
-        for row in segments(model, data, self.threads) if data else ():
-            place = source.places[row.sequence]
-            found[place].append(
-                row._replace(sequence=place, label=values.get(row.label, row.label))
-            )
-        return found
+        return self._fitted().predict_segments(X, threads=self.threads)
+
+    def tag(self, texts: Any) -> list[Any]:
+        """The spans in a string, or a list of them for each of many.
+
+        A span is a named tuple (start, end, label, confidence), and is `text[start:end]`.
+        """
+        return self._fitted().tag(texts, threads=self.threads)
 
     def live(self, lag: int, *, confidence: bool = False) -> LiveTagger:
         """A tagger that answers each item at most `lag` items after it is pushed."""
         whole = isinstance(lag, int | np.integer) and not isinstance(lag, bool)
         require(whole and 0 <= lag <= MAX_LAG, f"lag: use a whole number from 0 to {MAX_LAG:,}")
-        return LiveTagger(Live(self._fitted(), lag, confidence), self._expected, self._classes)
+        return LiveTagger(self._fitted(), lag, confidence)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of items labelled right. `sequence_scorer` has the other metrics."""
@@ -198,8 +163,8 @@ class SequenceEstimator(RawText, BaseEstimator):
     def strongest_weights(self, n: int = 20) -> list[Weight]:
         """The `n` largest weights by size, each a named tuple (attribute, labels, value)."""
         require_count("n", n)
-        model = self._fitted()
-        values = dict(zip(model.labels, self._classes.values, strict=True))
+        model = self._fitted().model
+        values = dict(zip(model.labels, self._tagger.classes.values, strict=True))
         return [
             weight._replace(labels=tuple(map(values.get, weight.labels)))
             for weight in strongest_weights(model.labeller, n)
@@ -207,8 +172,8 @@ class SequenceEstimator(RawText, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, with no pickle, for `svmcrf.load` and the command line."""
-        model = self._storable(self._fitted())
-        for label in self._classes.values:
+        model = self._storable(self._fitted().model)
+        for label in self.classes_:
             require(
                 type(label) in Label.__args__ and label not in (np.inf, -np.inf),
                 f"the label {label!r} cannot be saved; use strings, finite numbers or bools",
@@ -255,45 +220,18 @@ class SequenceEstimator(RawText, BaseEstimator):
         return partial(carried_over, self._model.labeller) if hasattr(self, "_model") else None
 
     def _adopt(self, model: Model) -> Self:
-        self._model, self._expected, self._quick = model, Expected(model), Quick(model)
-        self._classes = Classes(model.label_values or model.labels)
-        self.classes_ = self._classes.values[self._classes.order]
+        self._model, self._tagger = model, Tagger(model)
+        self.classes_ = self._tagger.classes_
         self.history_ = model.labeller.history
         self.settings_ = self._arguments_for(model.settings)
         return self
 
-    def _fitted(self) -> Model:
+    def _fitted(self) -> Tagger:
         if not hasattr(self, "_model"):
             raise exceptions.NotFittedError(
                 f"this {type(self).__name__} is not fitted; call fit, or svmcrf.load"
             )
-        return self._model
-
-    def _answers(
-        self,
-        question: Callable[[Lattice], list[Any]],
-        X: Any,
-        fixed: Any,
-        forbidden: Any,
-        empty: Callable[[], Any],
-    ) -> list[Any]:
-        """`question` gives an answer for each sequence of a lattice, here a constrained one."""
-        model, source = self._fitted(), Input(X)
-        codes = None if fixed is None else self._classes.fixed(fixed, source.lengths)
-        barred = None if forbidden is None else self._classes.forbidden(forbidden)
-        if not source.places:
-            return source.restored((), empty)
-
-        def ask(lattice: Lattice, rows: slice) -> list[Any]:
-            return question(lattice.constrained(None if codes is None else codes[rows], barred))
-
-        data = source.for_model(self._expected)
-        answers = model.map_lattices(ask, data, self.threads)
-        return source.restored(chain.from_iterable(answers), empty)
-
-    def _best(self, lattice: Lattice) -> list[Any]:
-        codes = self._model.labeller.decode(lattice)
-        return _by_sequence(lattice, self._classes.values[codes].tolist())
+        return self._tagger
 
 
 class ProbabilisticEstimator(SequenceEstimator):
@@ -301,18 +239,11 @@ class ProbabilisticEstimator(SequenceEstimator):
         self, X: Any, *, fixed: Any = None, forbidden: Any = None
     ) -> list[Floats]:
         """For each sequence, P(label) as (items, labels), in the order of `classes_`."""
-        with self._in_its_terms():
-            self._fitted().require_probabilities()
-        order = self._classes.order
-
-        def question(lattice: Lattice) -> list[Any]:
-            return _by_sequence(lattice, lattice.marginals()[0][:, order].astype(float))
-
-        return self._answers(question, X, fixed, forbidden, lambda: np.empty((0, len(order))))
-
-
-def _by_sequence(lattice: Lattice, entries: Any) -> list[Any]:
-    return [entries[start:end] for start, end in pairwise(lattice.offsets.tolist())]
+        tagger = self._fitted()
+        if not tagger.model.settings.gives_probabilities:
+            with self._in_its_terms():
+                tagger.model.require_probabilities()
+        return tagger.predict_marginals(X, fixed=fixed, forbidden=forbidden, threads=self.threads)
 
 
 def _groups(groups: Any, source: Input) -> Any:

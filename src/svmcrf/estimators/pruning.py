@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from svmcrf.arrays import offsets_of
-from svmcrf.estimators.dict_tagger import reads_dicts_plainly
 from svmcrf.features.layout import Entries
 from svmcrf.features.numbers import NumberEncoder
 from svmcrf.learners.linear import Weights
 from svmcrf.model.model import Model
+from svmcrf.tagging.feature_dicts import is_linear_in_dicts
 
 
 def pruned(model: Model) -> Model:
     """It gives the same answers. Only an L1 penalty leaves enough zeros to matter."""
     features, weights = model.labeller.features, model.labeller.decoder
-    if not (model.settings.crf.l1 and reads_dicts_plainly(model) and isinstance(weights, Weights)):
+    if not (model.settings.crf.l1 and is_linear_in_dicts(model) and isinstance(weights, Weights)):
         return model
     vector, design = weights.vector, features.empty_design
     names = features.attribute_names("numbers")

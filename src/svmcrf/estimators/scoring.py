@@ -8,10 +8,10 @@ import numpy as np
 
 from svmcrf.arrays import Floats, offsets_of
 from svmcrf.errors import require
-from svmcrf.estimators.labels import flattened, named
 from svmcrf.evaluation.metrics import METRICS, metric_named, tally
 from svmcrf.evaluation.readings import Readings
 from svmcrf.evaluation.spans import MODES
+from svmcrf.tagging.labels import flattened, named
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sklearn.model_selection import GroupKFold, check_cv
 from sklearn.utils.validation import has_fit_parameter
 
 from svmcrf.errors import require
-from svmcrf.estimators.inputs import listed
+from svmcrf.tagging.inputs import listed
 
 
 def cross_val_predict(

@@ -10,6 +10,7 @@ from svmcrf.data.columns import Scaling
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
+from svmcrf.kernels import sparse
 from svmcrf.settings.sections import DiscretizeSettings
 from svmcrf.storage.schema import stored
 
@@ -154,11 +155,11 @@ def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
 
 def dense_rows(values: Floats) -> SparseRows:
     """A matrix's non-zero entries."""
-    (count, width), places = values.shape, np.flatnonzero(values != 0)
-    firsts = np.arange(count + 1) * width
-    starts = np.searchsorted(places, firsts)
-    columns = (places - np.repeat(firsts[:-1], np.diff(starts))).astype(np.int32)
-    return SparseRows(starts, columns, values.ravel().take(places), width)
+    count = np.count_nonzero(values != 0)
+    starts = np.empty(len(values) + 1, np.int64)
+    columns, kept = np.empty(count + 1, np.int32), np.empty(count + 1, np.float32)
+    sparse.compress_rows(values, starts, columns, kept)
+    return SparseRows(starts, columns[:count], kept[:count], values.shape[1])
 
 
 def _values(scores: Scores, settings: DiscretizeSettings) -> Floats:

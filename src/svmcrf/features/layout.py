@@ -109,8 +109,7 @@ class Features:
             return self.numbers.transform(data, self.min_count)
         if encoder := {"text": self.text, "pair text": self.pair_text}.get(source):
             return encoder.transform(data)
-        ones = np.ones(data.items, np.float32)
-        return SparseRows(np.arange(data.items + 1), np.zeros(data.items, np.int32), ones, 1)
+        return constant_rows(data.items)
 
     def attribute_names(self, source: str) -> list[str]:
         if source == "scores":
@@ -153,6 +152,12 @@ class Features:
         values = numbers.dense(data)
         sample = values[:: 1 + len(values) // 1000]
         return values if 2 * np.count_nonzero(sample) > sample.size else dense_rows(values)
+
+
+def constant_rows(items: int) -> SparseRows:
+    """Return the source that gives every item one attribute, with the value 1."""
+    ones = np.ones(items, np.float32)
+    return SparseRows(np.arange(items + 1), np.zeros(items, np.int32), ones, 1)
 
 
 def fit_features(

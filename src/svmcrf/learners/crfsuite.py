@@ -4,14 +4,14 @@ import json
 import subprocess
 import sys
 import tempfile
-import warnings
 from pathlib import Path
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.design import LABEL, Design
-from svmcrf.errors import ConvergenceWarning, require
+from svmcrf.convergence import warn_not_converged
+from svmcrf.errors import require
 from svmcrf.learners import crfsuite_process
 from svmcrf.learners.crfsuite_file import CrfsuiteModel, read_crfsuite
 from svmcrf.learners.history import Steps
@@ -58,11 +58,9 @@ def crfsuite(design: Design, y: Ints, w: Floats, settings: CrfSettings, limit: i
     steps = log[next((i for i, line in enumerate(log) if line.startswith("*****")), len(log)) :]
     losses = [float(line.split()[1]) for line in steps if line.startswith("Loss: ")]
     if failures and not w.any():
-        warnings.warn(
+        warn_not_converged(
             f"CRFsuite gave up with no weights ({failures[0].strip()}), so our own L-BFGS takes "
-            "over; scale the inputs, or use crf.backend: native",
-            ConvergenceWarning,
-            stacklevel=2,
+            "over; scale the inputs, or use crf.backend: native"
         )
     converged = any(sign in line for line in log for sign in _SUCCESSES)
     losses = losses or [len(y) * np.log(design.chain.labels)]  # the loss at w = 0

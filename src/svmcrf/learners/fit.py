@@ -1,6 +1,5 @@
 """Choose a solver for a linear chain, run it, and check what it claims."""
 
-import warnings
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -10,9 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.design import Design
+from svmcrf.convergence import warn_not_converged
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
-from svmcrf.errors import ConvergenceWarning
 from svmcrf.features.layout import Features
 from svmcrf.learners import lbfgs, margin, sgd
 from svmcrf.learners.history import History, Steps, follow, warn_unless_converged
@@ -42,11 +41,9 @@ def fit_weights(
     inputs = (design.values, design.dense)
     largest = max(max(values.max(initial=0), -values.min(initial=0)) for values in inputs)
     if largest > _LARGE_VALUE:
-        warnings.warn(
+        warn_not_converged(
             f"inputs reach {largest:.3g}, and with values so far from 1 a solver can stall well "
-            "short of the optimum; scale them, or set features.scale: true",
-            ConvergenceWarning,
-            stacklevel=2,
+            "short of the optimum; scale them, or set features.scale: true"
         )
     w, energy = np.zeros(features.size, np.float32), input_energy(design)
     if settings.learner == "ssvm":

@@ -1,11 +1,10 @@
 """What a solver reports, while it runs and afterwards."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from svmcrf.errors import ConvergenceWarning
+from svmcrf.convergence import warn_not_converged
 from svmcrf.progress import counting
 from svmcrf.storage.schema import stored
 
@@ -35,10 +34,8 @@ def follow(steps: Steps, solver: str, measure: str, limit: int, progress: bool) 
 
 def warn_unless_converged(history: History) -> None:
     if not history.converged:
-        warnings.warn(
+        warn_not_converged(
             f"{history.solver} did not converge in {len(history.values)} iterations "
             f"({history.measure} {history.values[-1]:.6g}); "
-            "raise crf.max_iterations, lower crf.sigma, or scale the inputs",
-            ConvergenceWarning,
-            stacklevel=2,
+            "raise crf.max_iterations, lower crf.sigma, or scale the inputs"
         )

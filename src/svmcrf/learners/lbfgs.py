@@ -9,11 +9,10 @@ from itertools import zip_longest
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.chain.abreast import Abreast, suits_abreast
+from svmcrf.chain.batched import BatchedLikelihood, suits_batches
 from svmcrf.chain.design import Design, short_calls
-from svmcrf.chain.vectors import add_scaled, dot
+from svmcrf.kernels import likelihood, vectors
 from svmcrf.learners.curvature import Preconditioner, inverse_hessian
-from svmcrf.learners.likelihood import EVEN, add_gradients
 from svmcrf.learners.memory import require_memory
 from svmcrf.parallel import map_threads
 
@@ -22,6 +21,7 @@ MAX_ITERATIONS = 1000
 MEMORY = 10  # steps remembered
 PERIOD = 10  # iterations over which progress is judged
 _NEGLIGIBLE = 1e-7
+_UNSCALED = np.empty(0, np.float32)  # no attribute has a step scale of its own
 _MAX_SHARDS = 8
 _SHORTENINGS = 20  # of one step
 
@@ -31,12 +31,12 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 def penalised_likelihood(design: Design, y: Ints, sigma: float, threads: int) -> Objective:
     """loss + |w|^2 / (2 sigma^2), and its gradient."""
     one_by_one = _likelihood(design, y, threads)
-    abreast = Abreast(design, y) if suits_abreast(design, y) else None
+    batched = BatchedLikelihood(design, y) if suits_batches(design, y) else None
 
     def objective(w: Floats) -> tuple[float, Floats]:
-        loss, gradient = (abreast and abreast.loss(w, threads)) or one_by_one(w)
-        add_scaled(gradient, sigma**-2, w)
-        return loss + dot(w, w) / (2 * sigma**2), gradient
+        loss, gradient = (batched and batched.loss(w, threads)) or one_by_one(w)
+        vectors.add_scaled(gradient, sigma**-2, w)
+        return loss + vectors.dot(w, w) / (2 * sigma**2), gradient
 
     return objective
 
@@ -59,7 +59,10 @@ def _likelihood(design: Design, y: Ints, threads: int) -> Objective:
     working, parts = design.zeros(), [design.zeros() for _ in shards]
 
     def run(task: tuple[Floats, Ints]) -> float:
-        return add_gradients(design, y, working, task[1], task[0], 1.0, EVEN, _NEGLIGIBLE)
+        gradient, sequences = task
+        return likelihood.add_gradients(
+            design, y, working, sequences, gradient, 1.0, _UNSCALED, _NEGLIGIBLE
+        )
 
     def objective(w: Floats) -> tuple[float, Floats]:
         design.working(w, working)
@@ -96,13 +99,13 @@ def lbfgs(
             direction *= (w != 0) | (direction * slope < 0)
         before, previous, length = w.copy(), gradient, 1.0
         for _ in range(_SHORTENINGS):
-            add_scaled(w, length, direction)
+            vectors.add_scaled(w, length, direction)
             if l1:  # a weight stops at 0 rather than change its sign
                 w *= w * before >= 0
             value, gradient = objective(w)
             value += l1 * _l1_norm(w, l1)
             step = w - before
-            promised = dot(slope, step)
+            promised = vectors.dot(slope, step)
             if value < values[-1] + 1e-4 * min(promised, 0.0):
                 break
             w[:] = before
@@ -116,13 +119,16 @@ def lbfgs(
             if remembered:
                 remembered = []
                 continue
-            yield values[-1], -dot(slope, direction) <= max(tolerance, 1e-3) * max(values[-1], 1.0)
+            yield (
+                values[-1],
+                -vectors.dot(slope, direction) <= max(tolerance, 1e-3) * max(values[-1], 1.0),
+            )
             return
         values.append(value)
         change = gradient - previous
         if l1:  # what stays at 0 takes no part, and would blur the curvature of the rest
             change *= step != 0
-        if (curvature := dot(step, change)) > 0:
+        if (curvature := vectors.dot(step, change)) > 0:
             remembered = [*remembered[1 - MEMORY :], (step, change, curvature)]
         slow = len(values) > PERIOD and values[-1 - PERIOD] - value <= tolerance * max(value, 1.0)
         yield value, slow
@@ -137,13 +143,15 @@ def _direction(
         return precondition(direction)
     shares = []
     for step, change, curvature in reversed(remembered):
-        shares.append(dot(step, direction) / curvature)
-        add_scaled(direction, -shares[-1], change)
+        shares.append(vectors.dot(step, direction) / curvature)
+        vectors.add_scaled(direction, -shares[-1], change)
     _, change, curvature = remembered[-1]
     direction = precondition(direction)
-    direction *= curvature / dot(change, precondition(change))
+    direction *= curvature / vectors.dot(change, precondition(change))
     for step, change, curvature in remembered:
-        add_scaled(direction, shares.pop() - dot(change, direction) / curvature, step)
+        vectors.add_scaled(
+            direction, shares.pop() - vectors.dot(change, direction) / curvature, step
+        )
     return direction
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from svmcrf.arrays import Floats, require_array
 from svmcrf.chain.design import working_vector
 from svmcrf.chain.lattice import Lattice
-from svmcrf.chain.potentials import batch_potentials
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
@@ -54,9 +53,10 @@ class Weights:
     def lattice(self, features: Features, data: Sequences, scores: Scores | None) -> Lattice:
         design = features.design(data, scores)
         design, read = design.with_rows_read() or (design, None)
-        w = self._working if read is None else working_vector(self.rows[read], self.rest)
-        return Lattice(data.offsets, *batch_potentials(design, w), design.chain)
+        w = self.working if read is None else working_vector(self.rows[read], self.rest)
+        return Lattice.of_weights(design, w)
 
     @cached_property
-    def _working(self) -> Floats:
+    def working(self) -> Floats:
+        """The weights as kernels take them."""
         return working_vector(self.rows, self.rest)

@@ -15,9 +15,9 @@ from svmcrf.errors import require
 from svmcrf.features.layout import Features
 from svmcrf.features.numbers import NumberEncoder
 from svmcrf.learners import margin
-from svmcrf.learners.dual import KernelBlock
 from svmcrf.learners.history import History, follow, warn_unless_converged
 from svmcrf.learners.linear import Weights
+from svmcrf.learners.margin import KernelBlock
 from svmcrf.learners.prior import Prior, input_energy
 from svmcrf.limits import require_kernel_learner_size
 from svmcrf.scorers.kernels import Gram, KernelFunction

@@ -1,17 +1,18 @@
 """The structured SVM with Hamming loss, trained in the dual until the duality gap is small.
 
+`kernels/frank_wolfe.hpp` derives the dual and takes its steps.
 Memory: three weight vectors, and a few label pairs an item.
 """
 
 from collections.abc import Iterator
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.design import Design, short_calls
-from svmcrf.chain.vectors import dot
-from svmcrf.learners.dual import KernelBlock, Marginals, dual_pass, scratch_for
+from svmcrf.kernels import frank_wolfe, vectors
 from svmcrf.learners.memory import require_memory
 
 TOLERANCE = 0.02
@@ -22,6 +23,46 @@ _FEW_ITEMS, _FEW_ITERATIONS, _FINE_TOLERANCE = 2000, 100, 0.004
 _PASSES = 4  # an iteration
 
 
+class PairMasses(NamedTuple):
+    """The dual's marginals on pairs of labels.
+
+    Item i gives `mass[i, m]` to the labels `before[i, m], label[i, m]`, for each m < `used[i]`.
+    """
+
+    before: Ints  # int32; 0 at a sequence's first item
+    label: Ints  # int32
+    mass: Ints  # int64
+    used: Ints  # int32
+
+    @classmethod
+    def on_truth(cls, y: Ints, offsets: Ints) -> "PairMasses":
+        before = np.roll(y, 1)
+        before[offsets[:-1]] = 0
+        mass = np.full((len(y), 1), frank_wolfe.WHOLE_MASS)
+        return cls(before[:, None], y[:, None].copy(), mass, np.ones(len(y), np.int32))
+
+    def with_room(self) -> "PairMasses":
+        """Make room for one more pair at each item, which is the most that a pass can add."""
+        if self.used.max() < self.mass.shape[1]:
+            return self
+        before, label, mass = (np.pad(table, ((0, 0), (0, 4))) for table in self[:3])
+        return PairMasses(before, label, mass, self.used)
+
+
+class KernelBlock(NamedTuple):
+    """Label weights in a kernel's space, sum_i beta[y, i] phi(x_i), over a batch of B items."""
+
+    rows: Ints  # (sequences,) each sequence's first row in the batch
+    gram: Floats  # (B, B); empty for a linear model
+    beta: Floats  # (L, B)
+    scores: Floats  # (L, B) the label potentials that these weights give
+
+    @classmethod
+    def none(cls, sequences: int) -> "KernelBlock":
+        empty = np.empty((0, 0), np.float32)
+        return cls(np.zeros(sequences, np.int64), empty, empty, empty)
+
+
 class Dual:
     """The solver's state. It starts with all mass on the truth, where the weights are 0."""
 
@@ -29,15 +70,15 @@ class Dual:
         require_memory(design, 2, 1, "the structured SVM", "raise features.min_count")
         self.design, self.y, self.w, self.variance = design, y, design.zeros(), sigma**2
         self.work = design.work()
-        self.mu = Marginals.on_truth(y, design.offsets)
+        self.mu = PairMasses.on_truth(y, design.offsets)
         self.gaps = np.ones(len(design.offsets) - 1)
-        self.scratch = scratch_for(design)
+        self.scratch = design.zeros()
         self.rng = np.random.default_rng(seed)
 
     def improve(self, sequences: Ints, block: KernelBlock) -> None:
         """One pass over the sequences, then a few over those that hold most of the gap."""
         for _ in range(_PASSES):
-            self.mu = self.mu.with_room(1)
+            self.mu = self.mu.with_room()
             self._visit(self.rng.permutation(sequences), block, self.variance)
             gaps = self.gaps[sequences]
             sequences = sequences[gaps >= 0.2 * min(gaps.mean(), gaps.max())]
@@ -54,15 +95,14 @@ class Dual:
         Under a strong penalty the primal stays near its value at w = 0, one for each item,
         whichever way w points. Then the share is rather of what can be gained from there.
         """
-        penalty = (dot(self.w, self.w) + kernel_norm) / (2 * self.variance)
+        penalty = (vectors.dot(self.w, self.w) + kernel_norm) / (2 * self.variance)
         primal, dual = hinge + penalty, expected - penalty
         scale = min(primal, 4 * (len(self.y) - dual) + 0.01 * len(self.y))
         return (primal - dual) / scale if scale > 0 else 0.0
 
     def _visit(self, sequences: Ints, block: KernelBlock, variance: float) -> tuple[float, float]:
-        state = (self.design, self.y, self.w, self.mu, block)
         losses = [
-            dual_pass(*state, call, variance, self.scratch, self.gaps)
+            frank_wolfe.dual_pass(self, block, call, variance)
             for call in short_calls(sequences, self.work)
         ]
         hinge, expected = map(sum, zip(*losses, strict=True))

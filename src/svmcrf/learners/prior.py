@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from svmcrf.chain.design import Design
-from svmcrf.chain.vectors import dot
+from svmcrf.kernels import vectors
 
 _FAINT = 0.1  # sigma^2 times the energy, which bounds a typical potential
 _HARD = 1e6  # sigma^2 times an item's energy: the dual's steps are about its inverse
@@ -29,4 +29,6 @@ class Prior(NamedTuple):
 
 def input_energy(design: Design) -> float:
     """The sum of squares of all that the blocks read."""
-    return sum(dot(values, values) for values in map(design.source_values, design.blocks[:, 0]))
+    return sum(
+        vectors.dot(values, values) for values in map(design.source_values, design.blocks[:, 0])
+    )

@@ -1,6 +1,6 @@
 """Averaged stochastic gradient on the penalised likelihood, one sequence a step.
 
-Memory: two working weight vectors and the plain one, and two more if attributes differ in pace.
+Memory: two working weight vectors and the plain one, and two more if steps are scaled.
 """
 
 from collections.abc import Callable, Generator
@@ -9,9 +9,8 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.design import Design, short_calls
-from svmcrf.chain.vectors import blend, dot
+from svmcrf.kernels import likelihood, vectors
 from svmcrf.learners.curvature import moments, per_weight
-from svmcrf.learners.likelihood import EVEN, add_gradients
 from svmcrf.learners.memory import require_memory
 
 TOLERANCE = 1e-3
@@ -29,8 +28,8 @@ def sgd(
 
     Converged: an epoch lowered the objective by less than `tolerance` for each labelled item.
     """
-    paces, weight_paces, energy = _paces(design, sigma)
-    copies = 4 if len(paces) else 2
+    scales, weight_scales, energy = _step_scales(design, sigma)
+    copies = 4 if len(scales) else 2
     require_memory(design, copies, 1, "stochastic gradient", "raise features.min_count")
     rng, work = np.random.default_rng(seed), design.work()
     count, labelled = design.sequences, int(np.count_nonzero(y >= 0))
@@ -38,7 +37,7 @@ def sgd(
 
     def descend(sequences: Ints, rate: float) -> float:
         return sum(
-            add_gradients(design, y, current, call, current, -rate, paces, _NEGLIGIBLE)
+            likelihood.add_gradients(design, y, current, call, current, -rate, scales, _NEGLIGIBLE)
             for call in short_calls(sequences, work)
         )
 
@@ -59,34 +58,36 @@ def sgd(
             for part in np.array_split(rng.permutation(count), slices):
                 rate = first_rate / (1 + first_rate * done / slices / sigma**2)
                 loss += descend(part, rate)
-                current *= np.exp(-rate / slices / sigma**2 * weight_paces).astype(np.float32)
+                current *= np.exp(-rate / slices / sigma**2 * weight_scales).astype(np.float32)
                 done += 1
-                blend(average, current, 4 / (done + 3))  # weighs a slice by the cube of its number
-            value = loss + dot(current, current) / (2 * sigma**2)
+                vectors.blend(
+                    average, current, 4 / (done + 3)
+                )  # weighs a slice by the cube of its number
+            value = loss + vectors.dot(current, current) / (2 * sigma**2)
             yield value, previous - value < tolerance * labelled
             previous = value
     finally:
         w[:] = design.plain(average)
 
 
-def _paces(design: Design, sigma: float) -> tuple[Floats, Floats, float]:
+def _step_scales(design: Design, sigma: float) -> tuple[Floats, Floats, float]:
     """Factors on the rate that even out the sizes of real values, by attribute and by weight.
 
-    Also the sum of squares of the values, each times its pace.
+    Also the sum of squares of the values, each times its scale.
     """
     if not design.dense.size and (design.values == 1).all():
-        return EVEN, np.ones(()), float(len(design.values))
-    paces, plain, energy = [], np.ones(design.size, np.float32), 0.0
+        return np.empty(0, np.float32), np.ones(()), float(len(design.values))
+    scales, plain, energy = [], np.ones(design.size, np.float32), 0.0
     for block in design.placed_blocks():
         counts, _, squares = moments(design, block.source, block.width)
         sizes = squares / counts.clip(min=1)
         real = counts[sizes != 1].sum() / design.items
         level = np.where(sizes == 1, 1.0, min(1.0, _SOURCE_WEIGHT / max(real, 1.0)))
         # Small values step faster only as far as a weak penalty lets their weights grow.
-        paces.append((level / sizes.clip(min=1e-30)).clip(max=max(1.0, sigma**2)) * (sizes > 0))
-        plain[block.span] = per_weight(design, block, np.where(sizes > 0, paces[-1], 1.0))
-        energy += (paces[-1] * squares).sum()
-    return np.concatenate(paces).astype(np.float32), design.working(plain), max(energy, 1.0)
+        scales.append((level / sizes.clip(min=1e-30)).clip(max=max(1.0, sigma**2)) * (sizes > 0))
+        plain[block.span] = per_weight(design, block, np.where(sizes > 0, scales[-1], 1.0))
+        energy += (scales[-1] * squares).sum()
+    return np.concatenate(scales).astype(np.float32), design.working(plain), max(energy, 1.0)
 
 
 def _best_rate(trial: Callable[[float], float], rate: float) -> float:

@@ -1,12 +1,12 @@
 """Choose among a user's candidates by their loss on validation data."""
 
 import itertools
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from svmcrf.errors import ConvergenceWarning, require
+from svmcrf.convergence import without_convergence_warnings
+from svmcrf.errors import require
 from svmcrf.evaluation.metrics import METRICS, loss
 from svmcrf.model.order import STAGES, Made, Run, Stage, Workbench
 from svmcrf.settings.compatible import check_compatible
@@ -61,8 +61,7 @@ class Round:
         """
         require(len(given["apply"]), "selecting needs two training sequences; give single values")
         bench, quiet = Workbench(given), replace(run, progress=False, start=None)
-        with warnings.catch_warnings():  # a poor candidate may well be slow; only the refit counts
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        with without_convergence_warnings():
             return search(
                 self.candidates(candidates), lambda values: self._loss(bench, quiet.updated(values))
             )

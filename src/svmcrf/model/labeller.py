@@ -1,6 +1,6 @@
 """The second stage: what turns inputs and scores into labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -48,6 +48,11 @@ class Labeller:
         if self.decoder is not None:
             self.decoder.check(self.features)
 
+    @property
+    def has_chain(self) -> bool:
+        """False if the labels come from the first stage's vote or from a lexicon."""
+        return not (self.decoder is None or isinstance(self.decoder, Lexicon))
+
     def predict(self, data: Sequences, scores: Scores | None, threads: int = 1) -> Column:
         if self.decoder is None or isinstance(self.decoder, Lexicon):
             require(scores is not None, "the model has no first stage; retrain it")
@@ -69,7 +74,7 @@ class Labeller:
         threads: int = 1,
     ) -> list[Answer]:
         """Put a question to the lattice of each batch of sequences, given the batch's items."""
-        decoder, labels = self.decoder, len(self.features.labels)
+        decoder = self.decoder
         if decoder is None or isinstance(decoder, Lexicon):
             raise InputError("this model has no chain to decode; train it with a feature set")
 
@@ -79,13 +84,19 @@ class Labeller:
             lattice = decoder.lattice(self.features, part, scores and scores.take(rows))
             if self.changes:
                 lattice = self.changes.applied(lattice, part)
-            if self.spans:
-                lattice = self.spans.applied(lattice, self.features.labels)
-            return question(calibrated(lattice, self.calibration), rows)
+            return question(self.adjusted(lattice), rows)
 
-        return map_threads(
-            answer, batches(data.offsets, batch_items(labels, _BATCH_CELLS)), threads
-        )
+        return map_threads(answer, self.batches(data.offsets), threads)
+
+    def batches(self, offsets: Ints) -> Iterator[tuple[int, int]]:
+        """Cut the sequences into runs, each small enough for one lattice."""
+        return batches(offsets, batch_items(len(self.features.labels), _BATCH_CELLS))
+
+    def adjusted(self, lattice: Lattice) -> Lattice:
+        """Apply the rules for spans, and the calibration, to a lattice from the decoder."""
+        if self.spans:
+            lattice = self.spans.applied(lattice, self.features.labels)
+        return calibrated(lattice, self.calibration)
 
 
 def fit_labeller(

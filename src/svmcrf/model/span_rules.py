@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
 
 if TYPE_CHECKING:
-    from svmcrf.chain.lattice import Lattice
+    from svmcrf.chain.lattice import Lattice, TransitionMask
 
 
 class Bars(NamedTuple):
@@ -65,19 +66,26 @@ class Spans(Part, name="spans"):
         return not settings.is_vote and settings.crf.learner != "lexicon"
 
     def applied(self, lattice: "Lattice", labels: Sequence[str]) -> "Lattice":
-        tags = Tags.of(labels)
         if self.balance:
-            lattice = _favouring(lattice, tags, self.balance)
+            lattice = _favouring(lattice, Tags.of(labels), self.balance)
         if self.temperature:
             parts = ("node", "edge", "pattern")
             cooled: Any = {name: getattr(lattice, name) / self.temperature for name in parts}
             lattice = replace(lattice, **cooled)
-        return lattice.constrained(None, *Bars.of(tags)) if self.scheme else lattice
+        return _scheme_mask(tuple(labels)).applied(lattice) if self.scheme else lattice
 
     def without_balance(self, lattice: "Lattice", labels: Sequence[str]) -> "Lattice":
         """From what `applied` gave. Wanting more spans makes none of them likelier."""
         bonus = (self.balance or 0) / (self.temperature or 1)
         return _favouring(lattice, Tags.of(labels), -bonus) if bonus else lattice
+
+
+@lru_cache(16)
+def _scheme_mask(labels: tuple[str, ...]) -> "TransitionMask":
+    """It is kept, because making it takes longer than tagging a sentence."""
+    from svmcrf.chain.lattice import TransitionMask
+
+    return TransitionMask(*Bars.of(Tags.of(labels)))
 
 
 def _favouring(lattice: "Lattice", tags: Tags, bonus: float) -> "Lattice":

@@ -1,4 +1,7 @@
-"""Which source files and libraries a job's results depend on, found by following its imports."""
+"""Which source files and libraries a job's results depend on, found by following its imports.
+
+A kernel's source stands for its binary, since `svmcrf.kernels` refuses one built from any other.
+"""
 
 import functools
 import re
@@ -10,10 +13,13 @@ from svmcrf.pipeline.checksums import digest
 PACKAGE = Path(__file__).parent.parent
 
 _IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
+_INCLUDE = re.compile(r'^#include "(\w+)\.hpp"', re.MULTILINE)
+_KERNELS = "svmcrf.kernels"
+# How every kernel is built and called. These name all the kernels, and so are not followed further.
+_KERNEL_BUILD = ("CMakeLists.txt", "arrays.hpp", "instruction_set.cpp", "module.cpp")
 _LIBRARIES = {
     "numpy": "numpy",
     "scipy": "scipy",
-    "numba": "numba",
     "sklearn": "scikit-learn",
     "libsvm": "libsvm-official",
     "pycrfsuite": "python-crfsuite",
@@ -39,13 +45,15 @@ def modules(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> set[str]:
 
 
 def source_files(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> list[Path]:
-    """Those modules' files, and the `templates` folder beside any that renders one."""
+    """Those modules' files, with the templates that they render and what builds their kernels."""
     files = set()
     for name in modules(entries, unused):
         if (path := _path(name)).is_file():
             files.add(path)
             if "jinja2" in _imports(name):
                 files.update(path.parent.glob("templates/*.*"))
+            if path.suffix == ".hpp":
+                files.update(path.with_name(each) for each in _KERNEL_BUILD)
     return sorted(files)
 
 
@@ -63,6 +71,8 @@ def _imports(name: str) -> list[str]:
     path = _path(name)
     if not path.is_file():
         return []
+    if path.suffix == ".hpp":
+        return [f"{_KERNELS}.{header}" for header in _INCLUDE.findall(_text(path))]
     found = []
     for plain, source, members in _IMPORT.findall(_text(path)):
         module = plain or source
@@ -75,8 +85,12 @@ def _imports(name: str) -> list[str]:
 
 
 def _path(name: str) -> Path:
-    """No such file exists for another library, even one that is installed beside the package."""
-    return PACKAGE / f"{name.partition('.')[2].replace('.', '/')}.py"
+    """Return a module's source, which for a kernel is its C++ header.
+
+    No such file exists for another library, even one that is installed beside the package.
+    """
+    suffix = "hpp" if name.startswith(f"{_KERNELS}.") else "py"
+    return PACKAGE / f"{name.partition('.')[2].replace('.', '/')}.{suffix}"
 
 
 @functools.cache

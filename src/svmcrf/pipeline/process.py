@@ -1,6 +1,5 @@
 """What every process that a rule starts has in common."""
 
-import gc
 import signal
 import sys
 import warnings
@@ -13,11 +12,9 @@ from svmcrf.errors import InputError
 def run_process(main: Callable[..., None]) -> None:
     # The rule holds Ctrl-C off until here. From now on it ends the job at once, with no traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    gc.set_threshold(200_000)  # collecting while numba is imported would cost a third of a second
     warnings.showwarning = lambda message, *_, **__: tell(warning_line(message))
     with plain_errors():
         main(*sys.argv[1:])
-    gc.freeze()  # and so would collecting on the way out
 
 
 @contextmanager

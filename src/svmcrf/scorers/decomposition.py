@@ -6,13 +6,11 @@ makes one such move at a time, each with two new rows of K. Here many are made w
 and one matrix product then brings all the other errors up to date. The stopping rule is LIBSVM's.
 """
 
-import warnings
-
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.compiled import kernel
-from svmcrf.errors import ConvergenceWarning
+from svmcrf.convergence import warn_not_converged
+from svmcrf.kernels import svm
 from svmcrf.scorers.kernels import Gram
 from svmcrf.scorers.smo import Dual
 
@@ -33,7 +31,7 @@ def solve_in_blocks(gram: Gram, signs: Floats, cost: float, tolerance: float) ->
         gap = falling.max() - rising.min()
         if gap >= tolerance and moves_left <= 0:
             message = "an SVM stopped short of its optimum; lower svm.C, or set svm.scale"
-            warnings.warn(message, ConvergenceWarning, stacklevel=1)
+            warn_not_converged(message)
         if gap < tolerance or moves_left <= 0:
             return coefficients, -float(falling.max() + rising.min()) / 2
         is_free = np.isfinite(rising) & np.isfinite(falling)
@@ -41,7 +39,8 @@ def solve_in_blocks(gram: Gram, signs: Floats, cost: float, tolerance: float) ->
         moved, own = coefficients[block], errors[block]
         values = gram[block, block].values().astype(np.float32, copy=False)
         enough = max(tolerance / 2, _EFFORT * gap)
-        moves_left -= len(block) + _descend(values, moved, own, low[block], high[block], enough)
+        moves = svm.smo(values, moved, own, low[block], high[block], enough, _MOVES * len(block))
+        moves_left -= len(block) + moves
         changes = moved - coefficients[block]
         errors += gram[block[changes != 0], :].weighted(changes[changes != 0])
         coefficients[block], errors[block] = moved, own
@@ -54,31 +53,3 @@ def _next_block(kept: Ints, rising: Floats, falling: Floats) -> Ints:
     worst = [np.argpartition(each, count)[:count] for each in (rising, -falling)]
     both = np.concatenate([*worst, kept])
     return both[np.sort(np.unique(both, return_index=True)[1])]
-
-
-@kernel
-def _descend(K: Floats, c: Floats, errors: Floats, low: Floats, high: Floats, gap: float) -> int:
-    """SMO: i has the least error that can rise, and gains most with j. Returns its moves."""
-    own, gains = np.empty(len(c)), np.empty(len(c))
-    for k in range(len(c)):
-        own[k] = K[k, k]
-    for move in range(_MOVES * len(c)):
-        i, least, largest = 0, np.inf, -np.inf
-        for k in range(len(c)):
-            rising = errors[k] if c[k] < high[k] else np.inf
-            if rising < least:
-                i, least = k, rising
-            largest = max(largest, errors[k] if c[k] > low[k] else -np.inf)
-        if largest - least < gap:
-            return move
-        for k in range(len(c)):
-            slope = max(errors[k] - least, 0.0) * (c[k] > low[k])
-            gains[k] = slope * slope / max(own[i] + own[k] - 2 * K[i, k], 1e-12)
-        j = np.argmax(gains)
-        step = (errors[j] - least) / max(own[i] + own[j] - 2 * K[i, j], 1e-12)
-        up, down = high[i] - c[i], c[j] - low[j]
-        step = min(step, up, down)
-        c[i], c[j] = high[i] if step == up else c[i] + step, low[j] if step == down else c[j] - step
-        for k in range(len(c)):
-            errors[k] += step * (np.float64(K[i, k]) - K[j, k])
-    return _MOVES * len(c)

@@ -5,14 +5,12 @@ Below, a row of X is (x, 1), a row of A is that times the item's sign, and v is 
 so that A v holds the margins. The bias is not penalised.
 """
 
-import warnings
-
 import numpy as np
 from scipy.linalg import lapack
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.convergence import warn_not_converged
 from svmcrf.data.matrices import blocks, rows_of, sample_of_each_sign
-from svmcrf.errors import ConvergenceWarning
 
 _GAP = 1e-7  # of the objective
 _GAIN = 1e-5  # likewise
@@ -159,4 +157,4 @@ def _factor(normal: Floats) -> Floats:
 
 def _warn() -> None:
     message = "a linear SVM did not converge; set svm.scale, or lower svm.C"
-    warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    warn_not_converged(message)

@@ -8,6 +8,7 @@ from svmcrf.arrays import Floats, require_array
 from svmcrf.data.matrices import Matrix, as_matrix, blocks
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
+from svmcrf.kernels import svm
 from svmcrf.scorers.base import Decide, Machines
 from svmcrf.scorers.kernels import KernelFunction
 from svmcrf.storage.schema import stored
@@ -59,8 +60,6 @@ class KernelMachines(Machines):
         return self.vectors.shape[1], len(self.bias)
 
     def decider(self, inputs: Matrix) -> Decide:
-        from svmcrf.scorers.loops import add_weighted
-
         gram, weights = self.kernel.between(as_matrix(self.vectors), inputs), self.coefficients
 
         def decide(block: slice) -> Floats:
@@ -68,7 +67,7 @@ class KernelMachines(Machines):
             sums = np.zeros((len(self.bias), strip.right.shape[0]))
             for vectors in blocks(weights.shape[0]):
                 starts = weights.starts[vectors.start : vectors.stop + 1]
-                add_weighted(
+                svm.add_weighted_rows(
                     sums, strip[vectors, :].values(), starts, weights.columns, weights.values
                 )
             return sums.T + self.bias

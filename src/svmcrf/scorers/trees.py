@@ -8,6 +8,7 @@ from annotated_types import Ge, Gt, Le
 
 from svmcrf.arrays import Floats, Ints, require_array, require_indices
 from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
+from svmcrf.kernels import trees as tree_kernels
 from svmcrf.progress import counting
 from svmcrf.scorers.base import ABSENT, Decide, Examples, Machines, Scorer
 from svmcrf.settings.declare import setting
@@ -106,13 +107,10 @@ class Forest(Machines):
         return self.width, len(self.bias)
 
     def decider(self, inputs: Matrix) -> Decide:
-        from svmcrf.scorers.tree_loops import add_trees
-
         def decide(block: slice) -> Floats:
             items = np.ascontiguousarray(dense(inputs[block]).T, np.float32)
             sums = np.repeat(self.bias[:, None], items.shape[1], axis=1)
-            tests = self.columns, self.thresholds, self.masks
-            add_trees(sums, items, *tests, self.values, self.targets)
+            tree_kernels.add_trees(self, items, sums)
             return sums.T
 
         return decide

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -10,6 +10,7 @@ from annotated_types import Ge, Le
 from svmcrf.arrays import Floats, Ints, require_array
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
+from svmcrf.kernels import windows
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
 from svmcrf.views.base import ItemView, ItemViewer
@@ -84,10 +85,21 @@ def suited_reaches(train: Sequences) -> tuple[int, ...]:
     return tuple(dict.fromkeys(np.geomspace(2, longest, count).round().astype(int).tolist()))
 
 
+class _Windows(NamedTuple):
+    """Which rolling statistics to compute. `kernels/windows.hpp` defines each."""
+
+    reaches: Ints
+    octaves: Ints  # how many each reach has
+    ahead: int
+    baseline: int  # the reach of the mean that levels are measured from, or 0
+    back: int  # the furthest that anything reads
+    units: Floats  # the usual step of each column that gets more than mean, band and step
+
+
 @stored("scales-view")
 @dataclass(frozen=True, eq=False)
 class Windows(ItemViewer):
-    """The first `len(units)` columns get all of `window_loops`' statistics; others get three."""
+    """The first `len(units)` columns get all the statistics, and the others only three."""
 
     columns: int
     reaches: tuple[Reach, ...]
@@ -114,15 +126,13 @@ class Windows(ItemViewer):
         return max(2 * self.reaches[-1] + 1, self.baseline), self.ahead
 
     def reader(self, offsets: Ints, values: Floats) -> Callable[[Ints], Floats]:
-        from svmcrf.views.window_loops import Plan, describe
-
         values = values.clip(*self.bounds)
         reaches, octaves = np.array(self.reaches), np.array(self._octaves)
-        plan = Plan(reaches, octaves, self.ahead, self.baseline, self.context[0], self.units)
+        plan = _Windows(reaches, octaves, self.ahead, self.baseline, self.context[0], self.units)
 
         def at(rows: Ints) -> Floats:
             found = np.zeros((self.shape[1], len(rows)), np.float32)
-            describe(plan, offsets, values, rows, found)
+            windows.describe(plan, offsets, values, rows, found)
             return found.T
 
         return at

@@ -1,11 +1,10 @@
 """The choice that comes before all others: which kind of model suits the data."""
 
-import warnings
 from collections.abc import Collection
 from dataclasses import replace
 
+from svmcrf.convergence import without_convergence_warnings
 from svmcrf.data.sequences import Sequences
-from svmcrf.errors import ConvergenceWarning
 from svmcrf.model.automatic import signals, text
 from svmcrf.model.automatic.trial import FIRST_STAGE, Trial
 from svmcrf.model.choosing import Choice
@@ -19,8 +18,7 @@ def choose_method(run: Run, fit: Sequences, written: Collection[str]) -> Choice:
     trial = Trial(replace(run, start=None), fit, written)
     if run.settings.choose.effort == "none":
         return Choice({}, None, [])
-    with warnings.catch_warnings():  # a poor candidate may well be slow; only the refit counts
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with without_convergence_warnings():
         choice = (text if is_text(run.settings, written, may_be_words(fit)) else signals).choose(
             trial
         )

@@ -1,24 +1,24 @@
-"""A fitted estimator on a sequence that is still arriving."""
+"""A trained model on a sequence that is still arriving."""
 
 from typing import Any
 
-from svmcrf.estimators.inputs import Expected, Input
-from svmcrf.estimators.labels import Classes
 from svmcrf.model.live import Answers, Live
+from svmcrf.tagging.inputs import Input
+from svmcrf.tagging.tagger import Tagger
 
 
 class LiveTagger:
     """Its answers are labels, or (label, confidence) pairs, in the order of the items."""
 
-    def __init__(self, live: Live, expected: Expected, classes: Classes) -> None:
-        self._live, self._expected, self._classes = live, expected, classes
+    def __init__(self, tagger: Tagger, lag: int, confidence: bool) -> None:
+        self._live, self._tagger = Live(tagger.model, lag, confidence), tagger
 
     def push(self, items: Any) -> list[Any]:
         """Take the next items, in the form of one sequence of `X`; give the answers now due."""
         source = Input([items])
         if not source.places:
             return []
-        return self._listed(self._live.push(source.for_model(self._expected)))
+        return self._listed(self._live.push(source.for_model(self._tagger.expected)))
 
     def finish(self) -> list[Any]:
         """End the sequence, and give the answers that are left. Another may then begin."""
@@ -27,6 +27,6 @@ class LiveTagger:
     def _listed(self, answers: list[Answers]) -> list[Any]:
         found: list[Any] = []
         for labels, confidence in answers:
-            values = self._classes.values[labels.codes].tolist()
+            values = self._tagger.classes.values[labels.codes].tolist()
             found += values if confidence is None else zip(values, confidence.tolist(), strict=True)
         return found

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from svmcrf.arrays import offsets_of
-from svmcrf.chain.abreast import Abreast, suits_abreast
+from svmcrf.chain.batched import BatchedLikelihood, suits_batches
 from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.features.layout import fit_features
 from svmcrf.learners import lbfgs
@@ -35,8 +35,8 @@ def problem(labels, sequences=150, **settings):
 )
 def test_the_loss_and_gradient_are_the_same(labels, size, settings):
     design, y, w = problem(labels, **settings)
-    assert suits_abreast(design, y)
-    loss, gradient = Abreast(design, y).loss(size * w, 1)
+    assert suits_batches(design, y)
+    loss, gradient = BatchedLikelihood(design, y).loss(size * w, 1)
     wanted = lbfgs._likelihood(design, y, 1)(size * w)
     assert loss == pytest.approx(wanted[0], rel=1e-6, abs=1e-3)
     assert gradient == pytest.approx(wanted[1], abs=2e-3)
@@ -44,18 +44,18 @@ def test_the_loss_and_gradient_are_the_same(labels, size, settings):
 
 def test_threads_change_nothing():
     design, y, w = problem(3, 12_000, set="chain")
-    abreast = Abreast(design, y)
-    one, two = abreast.loss(w, 1), abreast.loss(w, 2)
-    assert len(abreast._shards) > 1
+    batched = BatchedLikelihood(design, y)
+    one, two = batched.loss(w, 1), batched.loss(w, 2)
+    assert len(batched._shards) > 1
     assert one[0] == two[0] and np.array_equal(one[1], two[1])
 
 
 def test_all_else_goes_one_by_one():
     for labels, settings in ((33, {}), (3, {"order": 2}), (3, {"order": 0})):
-        assert not suits_abreast(*problem(labels, set="chain", **settings)[:2])
-    assert not suits_abreast(*problem(3, set="keerthi-5")[:2])
+        assert not suits_batches(*problem(labels, set="chain", **settings)[:2])
+    assert not suits_batches(*problem(3, set="keerthi-5")[:2])
     design, y, w = problem(3, set="chain")
-    assert not suits_abreast(design, np.minimum(y, 1) - 1)
-    assert Abreast(design, y).loss(1000 * w, 1) is None
+    assert not suits_batches(design, np.minimum(y, 1) - 1)
+    assert BatchedLikelihood(design, y).loss(1000 * w, 1) is None
     loss = lbfgs.penalised_likelihood(design, y, 1e10, 1)(1000 * w)[0]
     assert loss == pytest.approx(lbfgs._likelihood(design, y, 1)(1000 * w)[0])

@@ -47,7 +47,7 @@ class ExactWeights(Weights):
             Weights(self.rows, self.rest.astype(np.float32))  # which checks their size
 
     @cached_property
-    def _working(self) -> Floats:
+    def working(self) -> Floats:
         return self.rest
 
 

@@ -1,24 +1,23 @@
 """The forms that `X` may take, each turned into `Sequences`."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, count
-from typing import Any
+from itertools import accumulate, chain, count
+from typing import Any, cast
 
 import numpy as np
-from scipy import sparse
 
-from svmcrf.arrays import Floats, Ints, offsets_of
+from svmcrf.arrays import Floats, Ints
 from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.readers.read import with_tokeniser
 from svmcrf.data.sequences import Column, Sequences, SparseRows, narrowed
 from svmcrf.errors import InputError, require
-from svmcrf.estimators.attributes import Attributes, attribute_matrix
-from svmcrf.estimators.crfsuite_models import separator_of
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
+from svmcrf.tagging.crfsuite_models import separator_of
+from svmcrf.tagging.feature_dicts import Attributes, common_attributes
 
 MATRICES, FRAMES, DICTS, TOKENS = "numbers", "a data frame", "feature dicts", "tokens"
 _FORMS = (
@@ -40,23 +39,43 @@ class Expected:
 
 
 class Input:
-    """`X`, with its empty sequences set aside: `Sequences` has no room for them."""
+    """`X`, with its empty sequences set aside, because `Sequences` has no room for them.
 
-    def __init__(self, X: Any) -> None:
+    `places` are the positions in `X` of the other sequences, and `offsets` their items' bounds.
+    With `known_dicts`, `X` is a list of lists that are read as feature dicts whatever they hold,
+    and unknown attributes draw no warning, as in CRFsuite.
+    """
+
+    def __init__(self, X: Any, known_dicts: bool = False) -> None:
         everything = listed(X, "X", f"a list of sequences, each {_FORMS}")
-        self._plain = _are_like_matrices(everything)  # which spares checking them one by one
-        everything, self._vectors = (
-            (everything, []) if self._plain else _without_vectors(everything)
-        )
-        self.lengths = list(
-            map(len, everything) if self._plain else map(_length, everything, count())
-        )
-        self.places = np.flatnonzero(self.lengths).tolist()
-        self.offsets = offsets_of([length for length in self.lengths if length])
-        self._sequences = [everything[place] for place in self.places]
-        forms = list(map(_form, self._sequences[: 1 if self._plain else None]))
-        self.form = forms[0] if forms else None
-        self._require_alike(forms, "holds {}")
+        self._known_dicts = known_dicts
+        self._vectors: list[Any] = []
+        # The two commonest forms are recognised as a whole, which spares checking each sequence.
+        self.form = DICTS if known_dicts else _common_form(everything)
+        self._uniform = self.form is not None
+        if self._uniform:
+            self.lengths = list(map(len, everything))
+        else:
+            everything, self._vectors = _without_vectors(everything)
+            self.lengths = list(map(_length, everything, count()))
+        self.places: Sequence[int] = range(len(everything))
+        self._sequences = everything
+        if not all(self.lengths):
+            self.places = np.flatnonzero(self.lengths).tolist()
+            self._sequences = [everything[place] for place in self.places]
+        self.offsets = np.array([0, *accumulate(filter(None, self.lengths))], np.int64)
+        if not self._uniform and self.places:
+            forms = list(map(_form, self._sequences))
+            self._require_alike(forms, "holds {}")
+            self.form = forms[0]
+
+    @classmethod
+    def of(cls, X: Any) -> "Input":
+        return X if isinstance(X, Input) else cls(X)
+
+    def items(self, first: int = 0, end: int | None = None) -> list[Any]:
+        """Return the items of these sequences, end to end. Empty sequences are not counted."""
+        return list(chain.from_iterable(self._sequences[first:end]))
 
     def for_training(self, min_count: int) -> Sequences:
         require(self.places, "X has no items; give at least one sequence that is not empty")
@@ -71,22 +90,22 @@ class Input:
                 f"X holds {self.form}, and the model was trained on {wanted}; give those"
             )
         data = self._converted(expected)
-        if (
-            isinstance(data.numbers, SparseRows)
-            and self.form == DICTS
-            and not len(data.numbers.values)
-        ):
-            warnings.warn(
-                "no attribute of X is known to the model, so its labels do not depend on X; "
-                "make the features as they were made for training",
-                stacklevel=4,
-            )
+        if self.form == DICTS and not len(cast(SparseRows, data.numbers).values):
+            self.warn_of_unknown_attributes()
         require(
             expected.width in (0, data.numbers.shape[1]),
             f"X has {data.numbers.shape[1]} numeric columns and the model {expected.width}; "
             "give the columns that it was trained on",
         )
         return data
+
+    def warn_of_unknown_attributes(self) -> None:
+        if not self._known_dicts:
+            warnings.warn(
+                "no attribute of X is known to the model, so its labels do not depend on X; "
+                "make the features as they were made for training",
+                stacklevel=6,
+            )
 
     def reading(self, data: Sequences) -> ReadOptions | None:
         """How the command line is to read files that hold the same columns."""
@@ -102,6 +121,8 @@ class Input:
 
     def restored(self, answers: Iterable[Any], empty: Any) -> list[Any]:
         """An answer for every sequence of `X`: `empty()` for those without items."""
+        if len(self.places) == len(self.lengths):
+            return list(answers)
         rest = iter(answers)
         return [next(rest) if length else empty() for length in self.lengths]
 
@@ -111,18 +132,26 @@ class Input:
         if self.form == TOKENS:
             return self._tokens(expected)
         if self.form == DICTS:
-            items = list(chain.from_iterable(self._sequences))
-            matrix, index = attribute_matrix(items, expected.index if expected else None, min_count)
-            names = expected.names if expected else tuple(index)
-            return Sequences(self.offsets, self._numbers(matrix, names), names)
+            return self._dicts(expected, min_count)
         return Sequences(self.offsets, self._numbers(self._stacked(self._sequences)))
+
+    def _dicts(self, expected: Expected | None, min_count: int) -> Sequences:
+        names: Sequence[str]
+        if expected:
+            rows, names = expected.index.rows(self.items()), expected.names
+        else:
+            rows, names = common_attributes(self.items(), min_count)
+        if (entry := rows.first_unusable()) is not None:
+            row = _holder(rows.starts, entry)
+            raise self._bad_cell(row, names[rows.columns[entry]], rows.values[entry])
+        return Sequences(self.offsets, rows.summed(len(names)), tuple(names))
 
     def _tokens(self, expected: Expected | None) -> Sequences:
         """Columns are named by their numbers, as in a CoNLL file, and go by position."""
         if all(getattr(sequence, "ndim", 1) == 2 for sequence in self._sequences):
             columns = self._stacked(self._sequences).T.tolist()
         else:
-            columns = [list(chain.from_iterable(self._sequences))]
+            columns = [self.items()]
         names = [str(place) for place in range(len(columns))]
         if expected and len(columns) == len(expected.text) == 1:
             names = list(expected.text)
@@ -155,33 +184,33 @@ class Input:
         return Sequences(self.offsets, numbers, tuple(numeric), strings)
 
     def _stacked(self, sequences: list[Any]) -> Any:
-        if self._plain:
+        if self._uniform:
             return np.concatenate(sequences)
         matrices = list(map(_matrix, sequences, self.places))
         self._require_alike([matrix.shape[1] for matrix in matrices], "has {} columns")
-        if any(map(sparse.issparse, matrices)):
-            return sparse.vstack(
-                [m if sparse.issparse(m) else sparse.csr_array(m) for m in matrices]
-            )
+        if any(map(_is_sparse, matrices)):
+            from scipy import sparse
+
+            return sparse.vstack([m if _is_sparse(m) else sparse.csr_array(m) for m in matrices])
         return np.concatenate(matrices)
 
     def _numbers(self, matrix: Any, names: tuple[str, ...] = ()) -> Floats | SparseRows:
-        matrix = matrix.tocsr() if sparse.issparse(matrix) else matrix
-        cells = matrix.data if sparse.issparse(matrix) else matrix
+        matrix = matrix.tocsr() if _is_sparse(matrix) else matrix
+        cells = matrix.data if _is_sparse(matrix) else matrix
         values = _floats(cells)
         with np.errstate(invalid="ignore"):
             narrow = values.dtype == np.float32
             bad = np.isinf(values) if narrow else np.abs(values) > np.finfo(np.float32).max
-        if sparse.issparse(matrix):
+        if _is_sparse(matrix):
             bad |= np.isnan(values)
         if bad.any():
             entry = int(bad.argmax())
-            if sparse.issparse(matrix):
+            if _is_sparse(matrix):
                 row, column = _holder(matrix.indptr, entry), matrix.indices[entry]
             else:
                 row, column = divmod(entry, matrix.shape[1])
             raise self._bad_cell(row, names[column] if names else int(column), cells.flat[entry])
-        return SparseRows.of(matrix) if sparse.issparse(matrix) else values
+        return SparseRows.of(matrix) if _is_sparse(matrix) else values
 
     def _text(self, cells: list[Any], name: str, categories: bool = False) -> Column:
         """With `categories`, whole numbers and bools pass as text, and a missing value as ""."""
@@ -215,18 +244,44 @@ class Input:
 
 def listed(value: Any, name: str, wanted: str) -> list[Any]:
     """`value` as a list, refusing what Python would iterate over to no purpose."""
+    if type(value) is list:
+        return value.copy()
     misleading = isinstance(value, str | bytes | Mapping | Set) or hasattr(value, "columns")
     scalar = not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
-    if misleading or scalar or sparse.issparse(value):
+    if misleading or scalar or _is_sparse(value):
         raise InputError(f"{name} is of type {type(value).__name__}; give {wanted}")
     return value.tolist() if isinstance(value, np.ndarray) and value.ndim == 1 else list(value)
 
 
-def _are_like_matrices(sequences: list[Any]) -> bool:
-    if set(map(type, sequences)) != {np.ndarray}:
-        return False
+def strings(texts: Any) -> list[str]:
+    """Return the argument `texts` as a list of strings."""
+    texts = listed(texts, "texts", "a list of strings")
+    for at, text in enumerate(texts):
+        require(isinstance(text, str), f"texts[{at}] is {text!r:.60}; give a string")
+    return texts
+
+
+def require_count(name: str, value: Any) -> None:
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    require(
+        whole and value >= 1, f"{name}: {value!r} is not allowed; use a whole number at least 1"
+    )
+
+
+def _is_sparse(value: Any) -> bool:
+    """Whether it is one of SciPy's sparse matrices, found out without importing SciPy."""
+    return hasattr(value, "tocsr")
+
+
+def _common_form(sequences: list[Any]) -> str | None:
+    """Return the form of lists of dicts, or of numeric arrays of one type and width, else None."""
+    kinds = set(map(type, sequences))
+    if kinds == {list}:
+        return DICTS if {type(each[0]) for each in sequences if each} == {dict} else None
+    if kinds != {np.ndarray}:
+        return None
     (dtype, columns), *others = {(each.dtype, each.shape[1:]) for each in sequences}
-    return not others and dtype.kind in "biuf" and len(columns) == 1
+    return MATRICES if not others and dtype.kind in "biuf" and len(columns) == 1 else None
 
 
 def _without_vectors(sequences: list[Any]) -> tuple[list[Any], list[Any]]:
@@ -266,7 +321,7 @@ def _length(sequence: Any, place: int) -> int:
 def _form(sequence: Any) -> str:
     if hasattr(sequence, "columns"):
         return FRAMES
-    if sparse.issparse(sequence):
+    if _is_sparse(sequence):
         return MATRICES
     if isinstance(sequence, np.ndarray) and sequence.ndim > 1:
         return TOKENS if sequence.size and isinstance(sequence.flat[0], str) else MATRICES
@@ -280,7 +335,7 @@ def _form(sequence: Any) -> str:
 
 def _matrix(sequence: Any, place: int) -> Any:
     try:
-        matrix = sequence if sparse.issparse(sequence) else np.asarray(sequence)
+        matrix = sequence if _is_sparse(sequence) else np.asarray(sequence)
     except ValueError as error:
         raise InputError(f"X[{place}] has rows of different lengths; make them alike") from error
     if matrix.ndim != 2:

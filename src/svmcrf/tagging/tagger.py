@@ -1,0 +1,249 @@
+"""`Tagger`, through which the estimators, `compat` and users' own services get predictions."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.chain.lattice import Lattice
+from svmcrf.data.documents import Document
+from svmcrf.data.tokenisers import Tokeniser, tokens
+from svmcrf.errors import require
+from svmcrf.model.documents import Span, find_spans
+from svmcrf.model.model import Model
+from svmcrf.model.segments import Segment, segments
+from svmcrf.parallel import map_threads
+from svmcrf.storage import archive
+from svmcrf.tagging.crfsuite_models import is_crfsuite, model_of, open_crfsuite, separator_of
+from svmcrf.tagging.feature_dicts import DictLattices, is_linear_in_dicts
+from svmcrf.tagging.inputs import DICTS, Expected, Input, require_count, strings
+from svmcrf.tagging.labels import Classes
+
+MAX_N_BEST = 100_000
+
+Question = Callable[[Lattice], list[Any]]
+"""Gives an answer for each sequence of a lattice."""
+
+
+class Tagger:
+    """A trained model that labels new data, and imports little more than NumPy to do so.
+
+    Get one from `Tagger.load`. It never changes, so threads may share it.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted. The columns of `predict_marginals` are in this order.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.expected = model, Expected(model)
+        self.classes = Classes(model.label_values or model.labels)
+        self.classes_ = self.classes.values[self.classes.order]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the compiled tables out of a pickle. They are built again on first use."""
+        return Tagger, (self.model,)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Tagger":
+        """Open a model file.
+
+        Parameters
+        ----------
+        path : str or path
+            A file from an estimator's `save`, `svmcrf train`, the pipeline or CRFsuite.
+        """
+        return cls(
+            model_of(open_crfsuite(path)) if is_crfsuite(path) else archive.load(path, Model)
+        )
+
+    def predict(
+        self, X: Any, *, fixed: Any = None, forbidden: Any = None, threads: int = 1
+    ) -> list[list[Any]]:
+        """Return the best labels of each sequence.
+
+        Parameters
+        ----------
+        X : list of sequences
+            Each is an array, a data frame, a list of tokens or a list of feature dicts, as in
+            training.
+        fixed : list of lists, optional
+            For each item, the label that it must have, or None where it is free.
+        forbidden : list of pairs, optional
+            The (label, next label) pairs that must not occur.
+        threads : int
+            How many threads to use. The result does not depend on it.
+        """
+        source = Input.of(X)
+        if self.model.labeller.has_chain or fixed is not None or forbidden is not None:
+            return self._answer(self._best, list, source, fixed, forbidden, threads)
+        if not source.places:
+            return source.restored((), list)
+        data = source.for_model(self.expected)
+        codes = self.model.predict(data, threads).coded_as(self.model.labels)
+        return source.restored(data.split(self.classes.values[codes].tolist()), list)
+
+    def predict_marginals(
+        self, X: Any, *, fixed: Any = None, forbidden: Any = None, threads: int = 1
+    ) -> list[Floats]:
+        """Return each label's probability at each item, for a model that is a CRF.
+
+        The parameters are those of `predict`. Each sequence gets an array of shape
+        (items, labels), whose columns are in the order of `classes_`.
+        """
+        self.model.require_probabilities()
+        order = self.classes.order
+
+        def marginals(lattice: Lattice) -> list[Any]:
+            return _by_sequence(lattice, lattice.marginals()[0][:, order].astype(float))
+
+        def empty() -> Floats:
+            return np.empty((0, len(order)))
+
+        return self._answer(marginals, empty, Input.of(X), fixed, forbidden, threads)
+
+    def predict_n_best(
+        self, X: Any, n: int, *, fixed: Any = None, forbidden: Any = None, threads: int = 1
+    ) -> list[list[tuple[list[Any], float]]]:
+        """Return each sequence's `n` best labellings as (labels, value), with the best first.
+
+        The value is a CRF's probability, given any constraints, or another learner's score. The
+        other parameters are those of `predict`.
+        """
+        require_count("n", n)
+        require(n <= MAX_N_BEST, f"n: {n:,} is over the limit of {MAX_N_BEST:,}; ask for fewer")
+        probable = self.model.settings.gives_probabilities
+
+        def n_best(lattice: Lattice) -> list[Any]:
+            log_z = lattice.marginals()[1] if probable else None
+            return [
+                [
+                    (
+                        self.classes.values[path].tolist(),
+                        score if log_z is None else float(np.exp(min(score - log_z[s], 0))),
+                    )
+                    for path, score in paths
+                ]
+                for s, paths in enumerate(lattice.n_best(n))
+            ]
+
+        def empty() -> list[Any]:
+            return [([], float(probable))]
+
+        return self._answer(n_best, empty, Input.of(X), fixed, forbidden, threads)
+
+    def predict_segments(self, X: Any, *, threads: int = 1) -> list[list[Segment]]:
+        """Return each sequence's spans, or its runs of one label.
+
+        Each is a named tuple (sequence, start, end, label, confidence). The parameters are those
+        of `predict`.
+        """
+        source = Input.of(X)
+        found: list[list[Segment]] = [[] for _ in source.lengths]
+        if not source.places:
+            return found
+        values = dict(zip(self.model.labels, self.classes.values, strict=True))
+        for row in segments(self.model, source.for_model(self.expected), threads):
+            place, label = source.places[row.sequence], values.get(row.label, row.label)
+            found[place].append(row._replace(sequence=place, label=label))
+        return found
+
+    def tag(self, texts: Any, *, threads: int = 1) -> list[Span] | list[list[Span]]:
+        """Return the spans in raw text, for a model that reads only words.
+
+        Parameters
+        ----------
+        texts : str or list of str
+            One text, which gives a list of spans, or many, which give a list for each.
+        threads : int
+            How many threads to use. The result does not depend on it.
+
+        Returns
+        -------
+        list
+            A span is a named tuple (start, end, label, confidence), and is `text[start:end]`.
+        """
+        one = isinstance(texts, str)
+        documents = [Document.raw(t, self._tokeniser) for t in strings([texts] if one else texts)]
+        found = find_spans(self.model, documents, threads)
+        return found[0] if one else found
+
+    def tokenize(self, text: str) -> list[str]:
+        """Return the tokens into which `tag` cuts a text, which `predict` also takes."""
+        require(isinstance(text, str), f"text is {text!r:.60}; give a string")
+        return tokens(text, self._tokeniser)
+
+    @property
+    def _tokeniser(self) -> Tokeniser:
+        reading: Any = self.model.reading
+        return (reading and reading.tokeniser) or "words"
+
+    @cached_property
+    def _dict_lattices(self) -> DictLattices | None:
+        linear = is_linear_in_dicts(self.model)
+        return DictLattices(self.model, separator_of(self.model)) if linear else None
+
+    def _best(self, lattice: Lattice) -> list[Any]:
+        codes = self.model.labeller.decode(lattice)
+        return _by_sequence(lattice, self.classes.values.take(codes).tolist())
+
+    def _answer(
+        self,
+        question: Question,
+        empty: Callable[[], Any],
+        source: Input,
+        fixed: Any,
+        forbidden: Any,
+        threads: int,
+    ) -> list[Any]:
+        """Ask about each sequence, under any constraints. One with no items gets `empty()`."""
+        codes = None if fixed is None else self.classes.fixed(fixed, source.lengths)
+        barred = None if forbidden is None else self.classes.forbidden(forbidden)
+
+        def ask(lattice: Lattice, rows: slice) -> list[Any]:
+            if codes is not None or barred is not None:
+                lattice = lattice.constrained(None if codes is None else codes[rows], barred)
+            return question(lattice)
+
+        if not source.places:
+            answers = []
+        elif source.form == DICTS and self._dict_lattices:
+            answers = self._map_dict_lattices(ask, self._dict_lattices, source, threads)
+        else:
+            answers = self.model.map_lattices(ask, source.for_model(self.expected), threads)
+        return source.restored(chain.from_iterable(answers), empty)
+
+    def _map_dict_lattices(
+        self,
+        ask: Callable[[Lattice, slice], list[Any]],
+        lattices: DictLattices,
+        source: Input,
+        threads: int,
+    ) -> list[list[Any]]:
+        """Do what `Model.map_lattices` does, on feature dicts that never become `Sequences`."""
+        labeller, offsets, known_counts = self.model.labeller, source.offsets, []
+
+        def answer(batch: tuple[int, int]) -> list[Any]:
+            first, end = batch
+            own = offsets[first : end + 1]
+            found = lattices(source.items(first, end), own - own[0] if first else own)
+            if found is None:
+                source.for_model(self.expected)  # raises the error that names the bad value
+            assert found is not None
+            lattice, known = found
+            known_counts.append(known)
+            return ask(labeller.adjusted(lattice), slice(own[0], own[-1]))
+
+        answers = map_threads(answer, labeller.batches(offsets), threads)
+        if not any(known_counts):
+            source.warn_of_unknown_attributes()
+        return answers
+
+
+def _by_sequence(lattice: Lattice, entries: Any) -> list[Any]:
+    return [entries[start:end] for start, end in pairwise(lattice.offsets.tolist())]
