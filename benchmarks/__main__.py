@@ -7,7 +7,19 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import chunking, commands, crf, fixed, fold, growth, report, script, study, svm
+from benchmarks import (
+    chunking,
+    commands,
+    crf,
+    dicts,
+    fixed,
+    fold,
+    growth,
+    report,
+    serving,
+    study,
+    svm,
+)
 from svmcrf import ConvergenceWarning
 from svmcrf.errors import InputError
 
@@ -17,15 +29,16 @@ BENCHMARKS = {
     "pixels": crf.pixels,
     "dense": crf.dense,
     "chunking": chunking.chunking,
-    "script": script.script,
-    "new-process": script.new_process,
+    "script": dicts.script,
+    "addresses": dicts.addresses,
+    "serving": serving.serving,
+    "new-process": serving.new_process,
     "quadratic": svm.quadratic,
     "overlapping": svm.overlapping,
     "linear": svm.linear,
     "fold": fold.fold,
     "fold-steps": fold.steps,
     "threads": crf.threads,
-    "compiling": commands.compiling,
     "large-table": commands.large_table,
     "cliff": commands.cliff,
     "first-repro": commands.first_repro,

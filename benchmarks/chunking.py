@@ -60,7 +60,7 @@ def chunking() -> Iterator[Ratio]:
             name = f"python-crfsuite, {epochs} epochs of {algorithm}"
             return attempt(name, fit, lambda model: tag(model, _parse(testing)[0]), converting)
 
-        _train(testing, 1)  # loads the compiled code
+        _train(testing, 1)  # imports what it needs
         own = _quickest([ours])
         converting, trainer = timed(lambda: Trainer(*_parse(training)))
         peer = _quickest([partial(theirs, algorithm) for algorithm in PEERS])

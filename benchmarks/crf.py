@@ -41,7 +41,7 @@ def pixels() -> Iterator[Ratio]:
     def on(words: list[Floats]) -> Iterator[list[list[bytes]]]:
         return ([names[row].tolist() for row in word > 0] for word in words)
 
-    CRF().fit(X[::4], y[::4]).predict(X)  # loads the compiled code
+    CRF().fit(X[::4], y[::4]).predict(X)  # imports what it needs
     ways = [lambda: Trainer(on(X), y).fit("lbfgs", {}), lambda: CRF().fit(X, y)]
     seconds, (theirs, ours) = in_turn(ways, 3)
     tagging, found = in_turn([lambda: tag(theirs, on(new)), lambda: ours.predict(new)], 9)

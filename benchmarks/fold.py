@@ -24,7 +24,7 @@ _BYTES_PER_PAIR = 325 * 26 * 32 * 4  # of letters: F(6) adds a padded table of f
 def fold() -> Iterator[Ratio]:
     small, test = ocr_parts()
     few = small.take(np.arange(0, len(small), 2))
-    train(few, Settings()).predict(few)  # loads the compiled code
+    train(few, Settings()).predict(few)  # imports what it needs
     seconds, ours = timed(lambda: train(small, Settings()).predict(test).strings())
 
     def first_stage() -> tuple:

@@ -18,7 +18,7 @@ ITERATIONS = 5
 
 
 def growth() -> Iterator[Growth]:
-    _measured(**USUAL)  # loads the compiled code
+    _measured(**USUAL)  # imports what it needs
     usual = _measured(**USUAL)
     yield usual
     lines = {}

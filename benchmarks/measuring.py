@@ -69,7 +69,7 @@ class Growth:
 def timed(
     work: Callable[[], Result], repeats: int = 1, clock: Callable[[], float] = time.process_time
 ) -> tuple[float, Result]:
-    """The least time of `repeats` runs, and the result. Only a first run loads compiled code."""
+    """The least time of `repeats` runs, and the result."""
     times = []
     for _ in range(repeats):
         start = clock()
@@ -78,11 +78,13 @@ def timed(
     return min(times), result
 
 
-def in_turn(ways: list[Callable[[], Any]], rounds: int) -> tuple[list[float], list[Any]]:
+def in_turn(
+    ways: list[Callable[[], Any]], rounds: int, clock: Callable[[], float] = time.process_time
+) -> tuple[list[float], list[Any]]:
     """Each way's least time, and its result. Taking turns gives all the same disturbances."""
     times = []
     for _ in range(rounds):
-        seconds, results = zip(*map(timed, ways), strict=True)
+        seconds, results = zip(*(timed(way, 1, clock) for way in ways), strict=True)
         times.append(seconds)
     return np.min(times, axis=0).tolist(), list(results)
 
@@ -96,6 +98,16 @@ def ocr_parts() -> tuple[Sequences, Sequences]:
     """Fold 0, and the other nine: a small training set and its test set, or the reverse."""
     data = letters()
     return data.take(np.flatnonzero(data.folds == 0)), data.take(np.flatnonzero(data.folds != 0))
+
+
+def text_parts(name: str) -> tuple[Sequences, Sequences]:
+    """A corpus's training part and its test part."""
+    data = load_dataset(name, DOWNLOADS)
+    return data.take(np.flatnonzero(data.folds == 0)), data.take(np.flatnonzero(data.folds == 1))
+
+
+def words_of(data: Sequences) -> list[list[str]]:
+    return data.split(next(iter(data.text.values())).strings())
 
 
 def settings_with(name: str, **crf: Any) -> Settings:

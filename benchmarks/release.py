@@ -1,8 +1,9 @@
-"""Release 0.1 as a peer: its source from git's history, and a Python that imports either side."""
+"""Earlier releases as peers: their source from git's history, and a Python that imports either side."""
 
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -11,8 +12,8 @@ from typing import NamedTuple
 
 from benchmarks.measuring import ROOT, Ratio
 
-COMMIT = "6c31412"
-PEER = "svmcrf 0.1"
+COMMITS = {"0.1": "6c31412", "0.2": "f0c6552"}
+_NUMBA = ("numba==0.68.1", "llvmlite==0.50.0")
 _SLACK = 0.005  # an accuracy this far below the release's is still as good
 
 # A child's peak memory starts from its parent's, so a small process stands between.
@@ -31,26 +32,31 @@ class Usage(NamedTuple):
     said: str
 
 
-def sides() -> tuple[Path, Path]:
-    """The release's checkout and this one. The former is kept, and with it its compiled code."""
-    folder = ROOT / "build" / COMMIT
-    if not folder.exists():
-        done = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True)
+def sides(version: str) -> tuple[Path, Path]:
+    """A release's checkout and this one. The former is kept, and with it its compiled code."""
+    commit = COMMITS[version]
+    folder, partial = ROOT / "build" / commit, ROOT / "build" / f"{commit}.part"
+    if not (folder / "src/numba").exists():
+        done = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
         if done.returncode:
-            raise SystemExit(f"this benchmark needs the commit {COMMIT}; run it in a full clone")
+            raise SystemExit(f"this benchmark needs the commit {commit}; run it in a full clone")
         with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-            archive.extractall(folder.with_suffix(".part"), filter="data")
-        folder.with_suffix(".part").rename(folder)
+            archive.extractall(partial, filter="data")
+        # The releases need numba, which goes beside their source and not into our environment.
+        pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", partial / "src"]
+        subprocess.run([*pip, *_NUMBA], check=True, capture_output=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        partial.rename(folder)
     return folder, ROOT
 
 
 def run(
-    side: Path, *command: str, folder: str | None = None, text: str = "", **variables: str
+    side: Path | None, *command: str, folder: str | None = None, text: str = "", **variables: str
 ) -> Usage:
-    """A command that imports one side's svmcrf, with byte code cached as an install has it."""
+    """A command that imports one side's svmcrf, or its own, with byte code cached as an install has it."""
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "PYTHONPATH": str(side / "src"),
+        "PYTHONPATH": str(side / "src") if side else "",
         "PYTHONDONTWRITEBYTECODE": "",
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
         **variables,
@@ -69,7 +75,7 @@ def ratio(
     seconds: list[float],
     accuracy: list[float],
     target: float,
-    peer: str = PEER,
+    peer: str,
     measure: str = "accuracy",
 ) -> Ratio:
     """A ratio that counts only if ours is as accurate. The lists are in the order of `sides`."""

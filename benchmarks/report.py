@@ -7,13 +7,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, astuple
 from importlib.metadata import version
 
-import llvmlite.binding
-
 from benchmarks.measuring import RESULTS, ROOT, Cost, Growth, Ratio, Size, Step
+from svmcrf import kernels
 from svmcrf.evaluation.tables import Table
 from svmcrf.storage.atomic import write_text
 
-PACKAGES = ("svmcrf", "numpy", "numba", "python-crfsuite", "libsvm-official", "scikit-learn")
+PACKAGES = ("svmcrf", "numpy", "python-crfsuite", "libsvm-official", "scikit-learn")
 PAGE = ROOT / "docs" / "performance.md"
 MARK = "<!-- `make bench` writes all that lies between these two marks. -->"
 
@@ -41,7 +40,7 @@ def write_tables(names: Iterable[str]) -> str:
         parts += [
             "## Against the peers",
             "CPU seconds on one thread unless a row says otherwise. Both sides' times include "
-            "converting their inputs, and leave out imports and compiling.",
+            "converting their inputs, and leave out imports.",
             _ratios(ratios, "s", 1).markdown(),
         ]
     if volumes := rows(Size):
@@ -90,7 +89,7 @@ def _growth(sizes: list[Growth]) -> Table:
 
 
 def _machine() -> str:
-    processor = f"{platform.machine()} ({llvmlite.binding.get_host_cpu_name()})"
+    processor = f"{platform.machine()} ({kernels.INSTRUCTION_SET})"
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     return (
         f"{platform.system()} on {processor}, {os.cpu_count()} cores, {memory:.0f} GB; "

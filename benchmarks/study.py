@@ -19,7 +19,7 @@ def hoefel() -> Iterator[Ratio]:
     """CPU seconds of Snakemake and its jobs, after a little run that fetches and compiles."""
     runs = [run for protocol in ("small", "large") for run in _sample(protocol)]
     seconds, accuracy = [], []
-    for side in release.sides():
+    for side in release.sides("0.1"):
         with tempfile.TemporaryDirectory() as folder:
             release.run(side, "svmcrf", "init", ".", folder=folder)
             _study(side, Path(folder), [runs[-1] | _COMPILING])
@@ -27,7 +27,7 @@ def hoefel() -> Iterator[Ratio]:
             table = pd.read_csv(Path(folder, "results/studies/sample/table.csv"))
         accuracy.append(float(table["mean"].mean()))
     work = f"the study `hoefel`, cold: one fold of each protocol, {_KERNEL} SVMs"
-    yield release.ratio(work, seconds, accuracy, 1.5, measure="mean accuracy")
+    yield release.ratio(work, seconds, accuracy, 1.5, "svmcrf 0.1", measure="mean accuracy")
 
 
 def _sample(protocol: str) -> list[dict[str, Any]]:

@@ -40,7 +40,7 @@ def svc_scores(svc: SVC, data: Sequences, labels: tuple[str, ...]) -> Scores:
 def quadratic() -> Iterator[Ratio]:
     test, train = ocr_parts()
     labels = train.truth.distinct()
-    fit_first_stage(test, SvmSettings()).scores(test)  # loads the compiled code
+    fit_first_stage(test, SvmSettings()).scores(test)  # imports what it needs
     seconds, stage = timed(lambda: fit_first_stage(train, SvmSettings()))
     slow, svc = timed(lambda: quadratic_svc(train))  # LIBSVM's own binding trains far more slowly
     held_out = svc_scores(svc, test, labels), stage.scores(test)

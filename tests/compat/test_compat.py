@@ -233,7 +233,7 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
 
 
 def test_refusals_when_predicting():
-    with pytest.raises(InputError, match="inf for the feature 'size'"):
+    with pytest.raises(InputError, match="item 0: column 'size' is inf"):
         CRF().fit(X, y).predict_single([{"size": np.inf}])
     with pytest.raises(InputError, match="nowhere is missing"):
         CRF(model_filename="nowhere").predict(X)

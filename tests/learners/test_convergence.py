@@ -75,13 +75,15 @@ def test_units_do_not_matter_under_a_weak_penalty(optimizer):
 
 @pytest.mark.parametrize("solver", [name for name in SOLVERS if name != "l1"])
 def test_the_whole_range_of_sigma_works(solver):
-    train, settings = sequences([6] * 40), SOLVERS[solver]
+    train, settings = sequences([6] * 40), SOLVERS[solver] | {"max_iterations": 60}
+
+    def typical(sigma):
+        """With no penalty, a margin solver wanders, and one run's end depends on rounding."""
+        runs = (trained(train, sigma=sigma, seed=seed, **settings) for seed in range(5))
+        return np.median([accuracy(each, HELD_OUT) for each in runs])
+
     for extreme, moderate, slack in ((1e-10, 3e-3, 0.02), (1e10, 1.0, 0.15)):
-        found, expected = (
-            accuracy(trained(train, sigma=sigma, max_iterations=60, **settings), HELD_OUT)
-            for sigma in (extreme, moderate)
-        )
-        assert found > expected - slack
+        assert typical(extreme) > typical(moderate) - slack
 
 
 def test_a_strong_penalty_leaves_sigma_squared_times_the_gradient():
@@ -120,7 +122,9 @@ def test_cutting_a_pass_into_short_calls_changes_nothing(solver, monkeypatch):
 
 def test_no_call_takes_more_than_its_share_of_the_work(monkeypatch):
     monkeypatch.setattr(designs, "_CALL", 1e5)
-    calls, kernel = [], lbfgs.add_gradients
-    monkeypatch.setattr(lbfgs, "add_gradients", lambda *a: calls.append(a[3]) or kernel(*a))
+    calls, kernel = [], lbfgs.likelihood.add_gradients
+    monkeypatch.setattr(
+        lbfgs.likelihood, "add_gradients", lambda *a: calls.append(a[3]) or kernel(*a)
+    )
     trained(sequences([6] * 100), max_iterations=1)
     assert max(map(len, calls)) < 10
