@@ -12,6 +12,7 @@ from svmcrf.storage import archive
 
 CLEAN = "sequence,x,place,y,label\na,1.5,café,10,NA\na,-2,hall,20,007\nb,0.25,hall,30,null\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+GZIPPED = gzip.compress(CLEAN.encode(), mtime=0)  # by default it holds the current time
 
 
 def check_clean(data):
@@ -38,7 +39,7 @@ VARIANTS = {
     "separator line": "sep=;\n" + SEMICOLONS,
     "header case": CLEAN.replace("sequence", "Sequence").replace("label", "LABEL"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": GZIPPED,
 }
 
 
@@ -74,7 +75,7 @@ def test_ordinary_variants_read_alike(write, name, variant):
         ("sequence,label\na,b\n", "line 1: has no input column"),
         (CLEAN.encode("cp1252"), "line 2: not utf-8 text"),
         (CLEAN.replace("é", "e").encode("utf-16-le"), "line 1: not utf-8 text"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged or cut short"),
+        pytest.param(GZIPPED[:-9], "damaged or cut short", id="truncated gzip"),
     ],
 )
 def test_faults_are_named_with_file_and_line(write, content, message):
