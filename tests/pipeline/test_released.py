@@ -1,26 +1,42 @@
-"""`released/project` is what `svmcrf init` wrote in release 0.1. It must run unchanged."""
+"""Each folder of `released/` is what `svmcrf init` wrote in that release. It must run unchanged.
+
+Release 0.2 records where svmcrf was installed from. Its project has the placeholder that `init`
+writes when that is unknown.
+"""
 
 import shutil
 from pathlib import Path
 
+import pytest
 from pipeline.miniature import DATA, PAPERS_METHOD, Project
 
 
-def test_a_released_project_runs_todays_jobs_under_both_tools(finished, tmp_path):
+@pytest.mark.parametrize(
+    ("release", "told_to_upgrade", "stages_at_default_sigma"),
+    [
+        # Release 0.1 knew no rules of spans, so its chain has a key of its own.
+        pytest.param("0.1", True, {"crf", "evaluate"}, id="0.1"),
+        pytest.param("0.2", False, set(), id="0.2"),
+    ],
+)
+def test_a_released_project_runs_todays_jobs_under_both_tools(
+    release, told_to_upgrade, stages_at_default_sigma, finished, tmp_path
+):
     project = Project(tmp_path / "old")
-    shutil.copytree(Path(__file__).parent / "released/project", project.folder)
+    shutil.copytree(Path(__file__).parent / "released" / release, project.folder)
     shutil.copytree(finished / "results/store", project / "results/store")
     shutil.copy(finished / DATA, project / DATA)
-    project.set(PAPERS_METHOD | {"data.keep": list(PAPERS_METHOD), "crf.sigma": 0.05})
+    if release == "0.1":
+        project.set({"data.keep": list(PAPERS_METHOD)})
+    project.set(PAPERS_METHOD | {"crf.sigma": 0.05})
     project.run("git", "init", "--quiet")
 
-    assert "To upgrade" in project.snakemake()
+    assert ("To upgrade" in project.snakemake()) == told_to_upgrade
     assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
     assert project.accuracy() == project.true_accuracy() != finished.accuracy()
     assert (project / "results/current/evaluate/all/model.npz").is_file()
 
     project.set({"crf.sigma": 1})
     project.run("dvc", "repro", "--single-item", "download", "crf", "evaluate")
-    # The release knew no rules of spans, so its chain has a key of its own.
-    assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
+    assert project.ran.keys() == stages_at_default_sigma and not project.repeated
     assert project.metrics() == finished.metrics()

@@ -1,0 +1,11 @@
+name: svmcrf
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - cxx-compiler # LIBSVM is built from source
+  - pip
+  - pip: # neither LIBSVM's binding nor Snakemake is on conda-forge
+      - -r requirements.txt
+      - "./put-the-path-or-address-of-svmcrf-here"
