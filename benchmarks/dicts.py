@@ -70,7 +70,7 @@ def _script(name: str, folder: Path) -> Iterator[Ratio | Size]:
 
 
 def addresses() -> Iterator[Ratio]:
-    """The address parser usaddress, whose model has 29 labels and whose feature dicts are nested."""
+    """The address parser usaddress, with its 29 labels and its nested feature dicts."""
     rng = np.random.default_rng(0)
     parts = (
         ("", "N", "South", "W."),

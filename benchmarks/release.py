@@ -1,4 +1,4 @@
-"""Earlier releases as peers: their source from git's history, and a Python that imports either side."""
+"""Earlier releases as peers: their source from git, and a Python that imports either side."""
 
 import io
 import json
@@ -53,7 +53,7 @@ def sides(version: str) -> tuple[Path, Path]:
 def run(
     side: Path | None, *command: str, folder: str | None = None, text: str = "", **variables: str
 ) -> Usage:
-    """A command that imports one side's svmcrf, or its own, with byte code cached as an install has it."""
+    """A command that imports one side's svmcrf, if any, with byte code cached as in an install."""
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(side / "src") if side else "",

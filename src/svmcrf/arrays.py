@@ -11,6 +11,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+_CACHE_LINE = 64
+
 
 def require_array(name: str, array: NDArray[Any], dtype: type, *shape: int | None) -> None:
     """Check an array's type, shape (None is any size) and finiteness.
@@ -35,6 +37,13 @@ def require_offsets(name: str, offsets: Ints, total: int) -> None:
     require_array(name, offsets, np.int64, None)
     rises = len(offsets) > 0 and offsets[0] == 0 and (offsets[1:] >= offsets[:-1]).all()
     require(rises and offsets[-1] == total, f"{name} does not rise from 0 to {total}")
+
+
+def aligned_zeros(size: int, dtype: Any = np.float32) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    spare = np.zeros(size + _CACHE_LINE, dtype)
+    skip = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
+    return spare[skip : skip + size]
 
 
 def offsets_of(lengths: Any) -> Ints:

@@ -36,7 +36,7 @@ def problem(labels, sequences=150, **settings):
 def test_the_loss_and_gradient_are_the_same(labels, size, settings):
     design, y, w = problem(labels, **settings)
     assert suits_batches(design, y)
-    loss, gradient = BatchedLikelihood(design, y).loss(size * w, 1)
+    loss, gradient = BatchedLikelihood(design, y, 1).loss(size * w)
     wanted = lbfgs._likelihood(design, y, 1)(size * w)
     assert loss == pytest.approx(wanted[0], rel=1e-6, abs=1e-3)
     assert gradient == pytest.approx(wanted[1], abs=2e-3)
@@ -44,8 +44,8 @@ def test_the_loss_and_gradient_are_the_same(labels, size, settings):
 
 def test_threads_change_nothing():
     design, y, w = problem(3, 12_000, set="chain")
-    batched = BatchedLikelihood(design, y)
-    one, two = batched.loss(w, 1), batched.loss(w, 2)
+    batched = BatchedLikelihood(design, y, 2)
+    one, two = BatchedLikelihood(design, y, 1).loss(w), batched.loss(w)
     assert len(batched._shards) > 1
     assert one[0] == two[0] and np.array_equal(one[1], two[1])
 
@@ -56,6 +56,6 @@ def test_all_else_goes_one_by_one():
     assert not suits_batches(*problem(3, set="keerthi-5")[:2])
     design, y, w = problem(3, set="chain")
     assert not suits_batches(design, np.minimum(y, 1) - 1)
-    assert BatchedLikelihood(design, y).loss(1000 * w, 1) is None
+    assert BatchedLikelihood(design, y, 1).loss(1000 * w) is None
     loss = lbfgs.penalised_likelihood(design, y, 1e10, 1)(1000 * w)[0]
     assert loss == pytest.approx(lbfgs._likelihood(design, y, 1)(1000 * w)[0])

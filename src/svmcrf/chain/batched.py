@@ -4,13 +4,13 @@ This is the case of names in text, where it takes a third of the time that one s
 another does. `kernels/batched_likelihood.hpp` has the loops.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Floats, Ints, aligned_zeros
 from svmcrf.chain.design import LABEL, PAIR, Design
-from svmcrf.chain.padding import HALF_LANES, LANES, NARROW_LANES, aligned_zeros
+from svmcrf.chain.padding import HALF_LANES, LANES, NARROW_LANES
 from svmcrf.kernels import batched_likelihood, inference
 from svmcrf.parallel import map_threads
 
@@ -18,17 +18,6 @@ _BATCH = batched_likelihood.BATCH  # sequences side by side
 _MAX_CELLS = 2**25  # in the table of all attributes' rows, which then takes 128 MB
 _MAX_LENGTH = 2**13
 _MAX_SHARDS = 8
-
-
-class SparseExamples(NamedTuple):
-    """Labelled sequences, with each item's attributes as a compressed sparse row."""
-
-    labels: int  # how many there are
-    offsets: Ints  # int64: the sequences
-    y: Ints  # int32: each item's label
-    starts: Ints  # int64
-    columns: Ints  # uint32
-    values: Floats  # float32
 
 
 def suits_batches(design: Design, y: Ints) -> bool:
@@ -58,8 +47,8 @@ class BatchedLikelihood:
     The kernel's weights are a padded row for each attribute, and then the L * L transitions.
     """
 
-    def __init__(self, design: Design, y: Ints) -> None:
-        labels = design.chain.labels
+    def __init__(self, design: Design, y: Ints, threads: int) -> None:
+        self._labels = labels = design.chain.labels
         self._row = row = _row_length(labels)
         attributes, places = int(design.blocks[:, 3].sum()), []
         for block in design.placed_blocks():
@@ -67,31 +56,31 @@ class BatchedLikelihood:
             own = (block.first + keys // labels) * row + keys % labels
             places.append(own if block.scope == LABEL else attributes * row + keys)
         self._places = np.concatenate(places)  # of the plain weights among the kernel's
-        starts, columns, values = design.label_attributes()
-        columns = columns.astype(np.uint32)
-        self._examples = SparseExamples(labels, design.offsets, y, starts, columns, values)
         order = np.argsort(-np.diff(design.offsets), kind="stable")
         batches = np.pad(order, (0, -len(order) % _BATCH), constant_values=-1).reshape(-1, _BATCH)
         # As elsewhere, shards depend on the data alone, and each pays for its own gradient.
-        count = 2 ** int(np.log2(np.clip(len(values) / (8 * attributes + 1e5), 1, _MAX_SHARDS)))
+        read = (block.source for block in design.placed_blocks() if block.scope == LABEL)
+        entries = sum(len(design.source_values(source)) for source in read)
+        count = 2 ** int(np.log2(np.clip(entries / (8 * attributes + 1e5), 1, _MAX_SHARDS)))
         self._w = aligned_zeros(attributes * row + labels**2)
-        self._shards = [
-            (batches[i::count].copy(), aligned_zeros(len(self._w))) for i in range(count)
-        ]
 
-    def loss(self, w: Floats, threads: int) -> tuple[float, Floats] | None:
+        def shard(first: int) -> tuple[Any, Floats]:
+            packed = batched_likelihood.PackedBatches(design, y, batches[first::count].copy())
+            return packed, aligned_zeros(len(self._w))
+
+        self._shards, self._threads = map_threads(shard, range(count), threads), threads
+
+    def loss(self, w: Floats) -> tuple[float, Floats] | None:
         """Return the loss and its gradient, or None if the transitions are too large to scale."""
         self._w[self._places] = w
-        if np.abs(self._w[-(self._examples.labels**2) :]).max() > inference.SAFE_STEP:
+        if np.abs(self._w[-(self._labels**2) :]).max() > inference.SAFE_STEP:
             return None
 
-        def run(shard: tuple[Ints, Floats]) -> tuple[float, Floats]:
+        def run(shard: tuple[Any, Floats]) -> tuple[float, Floats]:
             batches, gradient = shard
             gradient.fill(0)
-            loss = batched_likelihood.add_gradients(
-                self._examples, batches, self._row, self._w, gradient
-            )
+            loss = batched_likelihood.add_gradients(batches, self._row, self._w, gradient)
             return loss, gradient.take(self._places)
 
-        losses, gradients = zip(*map_threads(run, self._shards, threads), strict=True)
+        losses, gradients = zip(*map_threads(run, self._shards, self._threads), strict=True)
         return sum(losses), sum(gradients[1:], gradients[0])

@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints, offsets_of
-from svmcrf.chain.padding import aligned_zeros, padded, padded_cells
+from svmcrf.arrays import Floats, Ints, aligned_zeros, offsets_of
+from svmcrf.chain.padding import padded, padded_cells
 from svmcrf.chain.patterns import Automaton
 
 LABEL, FIRST, LAST, PAIR = range(4)  # a block's scope

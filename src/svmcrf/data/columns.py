@@ -39,7 +39,7 @@ def aligned_numbers(data: Sequences, names: tuple[str, ...], width: int) -> Floa
 
 def column_blocks(values: Floats) -> list[slice]:
     """So few columns at a time that their copies in float64 stay small."""
-    size = max(16, 2**23 // max(1, len(values)))
+    size = max(16, 2**19 // max(1, len(values)))
     return [slice(start, start + size) for start in range(0, values.shape[1], size)]
 
 

@@ -155,11 +155,11 @@ def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
 
 def dense_rows(values: Floats) -> SparseRows:
     """A matrix's non-zero entries."""
-    count = np.count_nonzero(values != 0)
-    starts = np.empty(len(values) + 1, np.int64)
-    columns, kept = np.empty(count + 1, np.int32), np.empty(count + 1, np.float32)
-    sparse.compress_rows(values, starts, columns, kept)
-    return SparseRows(starts, columns[:count], kept[:count], values.shape[1])
+    values, starts = np.ascontiguousarray(values, np.float32), np.empty(len(values) + 1, np.int64)
+    sparse.count_entries(values, starts)
+    columns, entries = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    sparse.list_entries(values, columns, entries)
+    return SparseRows(starts, columns, entries, values.shape[1])
 
 
 def _values(scores: Scores, settings: DiscretizeSettings) -> Floats:

@@ -10,8 +10,6 @@ find_package(nanobind CONFIG REQUIRED)
 # Without contraction, a * b + c is rounded twice on every processor, and so gives the same bits.
 # No kernel reads errno or floating-point exceptions, and saying so lets plain loops vectorise.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
-# -O3 doubles the time to build, and unrolls nothing that the kernels do not unroll themselves.
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -DNDEBUG")
 
 nanobind_add_module(_compiled NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS module.cpp)
 

@@ -94,25 +94,27 @@ double first_order_marginals(const Potentials<Real>& potentials, Index L) {
     return log_z;
 }
 
-// Viterbi's forward pass: delta[t, b] = node[t, b] + max_a (delta[t-1, a] + edge[t, a, b]).
+// Viterbi's forward pass: delta[t, b] = node[t, b] + max_a (delta[t-1, a] + edge[t, a, b]). The
+// first a that reaches the maximum goes to back[t, b]. Both tables have rows of padded(L, N) cells.
 //
 // In floats, each row's largest value is subtracted, which keeps long sequences precise. In doubles
 // it is not, so that the sums equal CRFsuite's to the last bit, and ties fall as they do there.
 template <int N, class Real>
-Table<Real> first_order_prefix_scores(const Potentials<Real>& potentials, Index L) {
+void first_order_prefix_scores(const Potentials<Real>& potentials, Index L, Matrix<Real> delta,
+                               Matrix<Real> back) {
     using Reals = Lanes<Real, N>;
-    const Index T = potentials.items(), K = potentials.node.columns;
-    Table<Real> delta(T, padded(L, N));
-    for (Index t = 0; t < T; t++) {
+    const Index K = potentials.node.columns;
+    for (Index t = 0; t < potentials.items(); t++) {
         const Real* edge = potentials.edge[potentials.edge_row(t)];
         Reals top = Real(-1e30);
         for (Index k = 0; k < L; k += N) {
-            Reals best = Real(t == 0 ? 0 : -INF);
+            Reals best = Real(t == 0 ? 0 : -INF), from = Real(0), label = Real(0);
             if (t > 0)
-                for (Index a = 0; a < L; a++)
-                    best = best.max(Reals::load(edge + a * K + k) + delta[t - 1][a]);
+                for (Index a = 0; a < L; a++, label = label + Real(1))
+                    best.raise_to(Reals::load(edge + a * K + k) + delta[t - 1][a], label, from);
             best = best + Reals::load(potentials.node[t] + k);
             best.store(delta[t] + k);
+            from.store(back[t] + k);
             top = best.max(top);
         }
         if constexpr (std::is_same_v<Real, float>) {
@@ -121,5 +123,28 @@ Table<Real> first_order_prefix_scores(const Potentials<Real>& potentials, Index 
                 (Reals::load(delta[t] + k) - shift).store(delta[t] + k);
         }
     }
-    return delta;
+}
+
+// The tables of Viterbi's forward pass over one sequence.
+template <class Real>
+struct FirstOrderViterbi {
+    Table<Real> delta, back;
+
+    FirstOrderViterbi(const Potentials<Real>& potentials, Index L)
+        : delta(potentials.items(), L <= HALF_LANES ? HALF_LANES : padded(L)),
+          back(delta.rows, delta.columns) {
+        if (L <= HALF_LANES) first_order_prefix_scores<HALF_LANES>(potentials, L, delta, back);
+        else first_order_prefix_scores<LANES>(potentials, L, delta, back);
+    }
+};
+
+// Write the best labels to `path`, and return false if every labelling is forbidden.
+template <class Real>
+bool first_order_best_path(const Potentials<Real>& potentials, Index L, int32_t* path) {
+    const Index T = potentials.items();
+    const FirstOrderViterbi<Real> viterbi(potentials, L);
+    const Real* last = viterbi.delta[T - 1];
+    path[T - 1] = std::max_element(last, last + L) - last;
+    for (Index t = T - 1; t > 0; t--) path[t - 1] = viterbi.back[t][path[t]];
+    return last[path[T - 1]] > -INF;
 }

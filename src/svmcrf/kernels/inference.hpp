@@ -37,35 +37,15 @@ double marginalise(const Potentials<Real>& potentials, const Automaton& chain) {
 template <class Real>
 Table<Real> prefix_scores(const Potentials<Real>& potentials, const Automaton& chain) {
     if (chain.order > 1) return variable_order_prefix_scores(potentials, chain);
-    if (chain.labels <= HALF_LANES)
-        return first_order_prefix_scores<HALF_LANES>(potentials, chain.labels);
-    return first_order_prefix_scores<LANES>(potentials, chain.labels);
+    return FirstOrderViterbi<Real>(potentials, chain.labels).delta;
 }
 
-// Write one sequence's best labels to `path`. Return false if every labelling is forbidden.
+// Write one sequence's best labels to `path`, and return false if every labelling is forbidden.
 // Of equally good states, the first is taken.
 template <class Real>
 bool viterbi(const Potentials<Real>& potentials, const Automaton& chain, int32_t* path) {
-    const Index T = potentials.items(), S = chain.states();
-    const Table<Real> delta = prefix_scores(potentials, chain);
-    Index state = std::max_element(delta[T - 1], delta[T - 1] + S) - delta[T - 1];
-    const bool possible = delta[T - 1][state] > -INF;
-    for (Index t = T - 1; t > 0; t--) {
-        const Index y = path[t] = chain.last_label(state);
-        const Real* pattern = potentials.pattern[potentials.pattern_row(t)];
-        Real best = -INF;
-        Index before = 0;
-        for (Index s = 0; s < S; s++) {
-            if (chain.order > 1 && chain.next_state(s, y) != state) continue;
-            Real score = delta[t - 1][s] + potentials.pair(t, chain.last_label(s), y);
-            if (chain.order > 1) score += pattern[chain.completed_pattern(s, y)];
-            before = score > best ? s : before;
-            best = std::max(best, score);
-        }
-        state = before;
-    }
-    path[0] = chain.last_label(state);
-    return possible;
+    if (chain.order > 1) return variable_order_best_path(potentials, chain, path);
+    return first_order_best_path(potentials, chain.labels, path);
 }
 
 // Call `visit` with a reference to each potential that `path` uses.

@@ -10,10 +10,10 @@
 
 #if REGISTER_BYTES == 64
 #define INSTRUCTION_SET avx512
-#define FEATURES "avx512f,avx512vl,avx512dq,avx512bw,popcnt"
+#define FEATURES "avx512f,avx512vl,avx512dq,avx512bw"
 #elif REGISTER_BYTES == 32
 #define INSTRUCTION_SET avx2
-#define FEATURES "avx2,popcnt"
+#define FEATURES "avx2"
 #else
 #define INSTRUCTION_SET portable
 #endif

@@ -75,12 +75,20 @@ struct Lanes {
     LANEWISE(zero_below, a < b ? Register{} : a)
 #undef LANEWISE
 
+    // Where `other` is greater, take its value, and write `tag` to that lane of `tags`.
+    INLINE void raise_to(const Lanes& other, const Lanes& tag, Lanes& tags) {
+        FOR_EACH_REGISTER tags.part[r] = other.part[r] > part[r] ? tag.part[r] : tags.part[r];
+        *this = other.max(*this);
+    }
+
     INLINE Lanes abs() const { return max(*this * T(-1)); }
 
     // Reductions combine the lower half of the lanes with the upper half, until one is left.
+    INLINE Lanes<T, N / 2> folded() const { return half(0) + half(1); }
+
     INLINE T sum() const {
         if constexpr (N == 2) return part[0][0] + part[0][1];
-        else return (half(0) + half(1)).sum();
+        else return folded().sum();
     }
 
     INLINE T largest() const {
@@ -107,7 +115,7 @@ struct Lanes {
     }
 
 private:
-    INLINE auto half(int which) const {
+    INLINE Lanes<T, N / 2> half(int which) const {
         Lanes<T, N / 2> result;
         if constexpr (REGISTERS > 1) {
 #pragma GCC unroll 8

@@ -24,7 +24,7 @@ NB_MODULE(_compiled, module) {
     };
     offer("portable", portable::bind);
 #ifdef HAS_X86_KERNELS
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt")) {
+    if (__builtin_cpu_supports("avx2")) {
         offer("avx2", avx2::bind);
         if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
             __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))

@@ -2,23 +2,35 @@
 
 #pragma once
 
-// Write the entries of `dense` that are not 0, row by row. `columns` and `values` need room for one
-// more.
-inline void compress_rows(Matrix<const float> dense, Vector<int64_t> starts,
-                          Vector<int32_t> columns, Vector<float> values) {
-    Index count = starts[0] = 0;
+// Write where each row's entries that are not 0 will start, and where the last row's will end.
+inline void count_entries(Matrix<const float> dense, Vector<int64_t> starts) {
+    starts[0] = 0;
     for (Index row = 0; row < dense.rows; row++) {
-        for (Index column = 0; column < dense.columns; column++) {
-            // Each cell is written, and a zero is then overwritten. A branch would be mispredicted.
-            const float value = dense[row][column];
-            columns[count] = column;
-            values[count] = value;
-            count += value != 0;
-        }
-        starts[row + 1] = count;
+        int32_t count = 0;
+        for (Index column = 0; column < dense.columns; column++) count += dense[row][column] != 0;
+        starts[row + 1] = starts[row] + count;
     }
 }
 
+// Write the columns and values of the entries that are not 0, row by row.
+inline void list_entries(Matrix<const float> dense, Vector<int32_t> columns, Vector<float> values) {
+    Index count = 0;
+    for (Index row = 0; row < dense.rows; row++)
+        for (Index first = 0; first < dense.columns; first += 32) {
+            // A branch for each cell would often be mispredicted, so 32 cells first become bits.
+            const float* cells = dense[row] + first;
+            const uint32_t width = std::min<Index>(32, dense.columns - first);
+            uint32_t present = 0;
+            for (uint32_t i = 0; i < width; i++) present |= uint32_t(cells[i] != 0) << i;
+            for (; present; present &= present - 1, count++) {
+                const int i = __builtin_ctz(present);
+                columns[count] = first + i;
+                values[count] = cells[i];
+            }
+        }
+}
+
 inline void bind_sparse(nb::module_ module) {
-    module.def("compress_rows", compress_rows, WithoutGil());
+    module.def("count_entries", count_entries, WithoutGil());
+    module.def("list_entries", list_entries, WithoutGil());
 }

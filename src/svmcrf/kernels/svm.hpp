@@ -2,16 +2,40 @@
 
 #pragma once
 
-// products = scale * left @ right.T, for rows of 0 and 1 that are packed into 64-bit words.
-inline void count_common_bits(Matrix<const uint64_t> left, Matrix<const uint64_t> right,
+#include "lanes.hpp"
+
+// The number of set bits in each group of four, left in that group's place.
+INLINE uint32_t bits_by_nibble(uint32_t word) {
+    word -= (word >> 1) & 0x55555555;
+    return (word & 0x33333333) + ((word >> 2) & 0x33333333);
+}
+
+// The number of set bits in four words. Unlike the popcount instruction, these steps vectorise on
+// every processor.
+INLINE int32_t count_bits(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    const uint32_t first = bits_by_nibble(a) + bits_by_nibble(b),
+                   second = bits_by_nibble(c) + bits_by_nibble(d);
+    constexpr uint32_t LOW = 0x0F0F0F0F;
+    uint32_t bytes = (first & LOW) + ((first >> 4) & LOW) + (second & LOW) + ((second >> 4) & LOW);
+    bytes += bytes >> 16;
+    return (bytes + (bytes >> 8)) & 0xFF;
+}
+
+// products += scale * left @ right, for bits that are packed into a multiple of four words.
+// `left` is (items, words), and `right` is (words, other items).
+inline void count_common_bits(Matrix<const uint32_t> left, Matrix<const uint32_t> right,
                               double scale, Matrix<float> products) {
-    for (Index i = 0; i < left.rows; i++)
-        for (Index j = 0; j < right.rows; j++) {
-            int count = 0;
-            for (Index word = 0; word < left.columns; word++)
-                count += __builtin_popcountll(left[i][word] & right[j][word]);
-            products[i][j] = count * float(scale);
+    for (Index word = 0; word < left.columns; word += 4) {
+        const uint32_t *a = right[word], *b = right[word + 1], *c = right[word + 2],
+                       *d = right[word + 3];
+        for (Index i = 0; i < left.rows; i++) {
+            const uint32_t* own = left[i] + word;
+            float* row = products[i];
+            for (Index j = 0; j < right.columns; j++)
+                row[j] += count_bits(own[0] & a[j], own[1] & b[j], own[2] & c[j], own[3] & d[j]) *
+                          float(scale);
         }
+    }
 }
 
 // sums += weights.T @ rows, where `weights` is in compressed sparse rows.
@@ -26,6 +50,23 @@ void add_weighted_rows(Matrix<double> sums, Matrix<const Real> rows, Vector<cons
         }
 }
 
+// The largest of some values, which are padded to whole lanes with -inf.
+inline double largest_of(const std::vector<double>& values) {
+    Lanes<double> top = -INF;
+    for (size_t k = 0; k < values.size(); k += LANES)
+        top = top.max(Lanes<double>::load(&values[k]));
+    return top.largest();
+}
+
+// The position of the first of the largest values.
+inline Index position_of_largest(const std::vector<double>& values) {
+    const double top = largest_of(values);
+    for (size_t k = 0; k < values.size(); k += LANES)
+        if (Lanes<double>::load(&values[k]).largest() == top)
+            return std::find(&values[k], &values[k] + LANES, top) - values.data();
+    return 0;
+}
+
 // Sequential minimal optimisation on a block of items, until their gap is below `gap`.
 //
 // K is their kernel matrix, and c their coefficients, which lie between `low` and `high`. A move
@@ -35,28 +76,30 @@ inline Index smo(Matrix<const float> K, Vector<double> c, Vector<double> errors,
                  Vector<const double> low, Vector<const double> high, double gap,
                  Index most_moves) {
     const Index n = c.size;
-    std::vector<double> diagonal(n), gains(n);
+    // `rising` holds minus the error of an item whose c can rise, and `falling` the error of one
+    // whose c can fall. For other items they hold -inf.
+    std::vector<double> rising(padded(n), -INF), falling = rising, gains = rising, diagonal(n);
     for (Index k = 0; k < n; k++) diagonal[k] = K[k][k];
     for (Index move = 0; move < most_moves; move++) {
-        Index i = 0;
-        double least = INF, largest = -INF;
         for (Index k = 0; k < n; k++) {
-            const double rising = c[k] < high[k] ? errors[k] : INF;
-            if (rising < least) {
-                i = k;
-                least = rising;
-            }
-            largest = std::max(largest, c[k] > low[k] ? errors[k] : -INF);
+            const double error = errors[k];
+            rising[k] = c[k] < high[k] ? -error : -INF;
         }
-        if (largest - least < gap) return move;
+        for (Index k = 0; k < n; k++) {
+            const double error = errors[k];
+            falling[k] = c[k] > low[k] ? error : -INF;
+        }
+        const Index i = position_of_largest(rising);
+        const double least = -rising[i], own = diagonal[i];
+        if (largest_of(falling) - least < gap) return move;
         auto curvature = [&](Index k) {
-            return std::max(diagonal[i] + diagonal[k] - 2.0 * K[i][k], 1e-12);
+            return std::max(own + diagonal[k] - 2.0 * K[i][k], 1e-12);
         };
         for (Index k = 0; k < n; k++) {
-            const double slope = c[k] > low[k] ? std::max(errors[k] - least, 0.0) : 0.0;
+            const double slope = std::max(falling[k] - least, 0.0);
             gains[k] = slope * slope / curvature(k);
         }
-        const Index j = std::max_element(gains.begin(), gains.end()) - gains.begin();
+        const Index j = position_of_largest(gains);
         const double up = high[i] - c[i], down = c[j] - low[j];
         const double step = std::min({(errors[j] - least) / curvature(j), up, down});
         c[i] = step == up ? high[i] : c[i] + step;

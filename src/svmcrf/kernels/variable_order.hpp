@@ -117,3 +117,31 @@ Table<Real> variable_order_prefix_scores(const Potentials<Real>& potentials,
     }
     return delta;
 }
+
+// Write the best labels to `path`, and return false if every labelling is forbidden.
+template <class Real>
+bool variable_order_best_path(const Potentials<Real>& potentials, const Automaton& chain,
+                              int32_t* path) {
+    const Index T = potentials.items(), S = chain.states();
+    const Table<Real> delta = variable_order_prefix_scores(potentials, chain);
+    Index state = std::max_element(delta[T - 1], delta[T - 1] + S) - delta[T - 1];
+    const bool possible = delta[T - 1][state] > -INF;
+    for (Index t = T - 1; t > 0; t--) {
+        const Index y = path[t] = chain.last[state];
+        const Real* pattern = potentials.pattern[potentials.pattern_row(t)];
+        Real best = -INF;
+        Index before = 0;
+        for (Index s = 0; s < S; s++) {
+            if (chain.step[s][y] != state) continue;
+            const Real score =
+                delta[t - 1][s] + potentials.pair(t, chain.last[s], y) + pattern[chain.match[s][y]];
+            if (score > best) {
+                best = score;
+                before = s;
+            }
+        }
+        state = before;
+    }
+    path[0] = chain.last[state];
+    return possible;
+}

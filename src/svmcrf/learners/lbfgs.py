@@ -31,10 +31,10 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 def penalised_likelihood(design: Design, y: Ints, sigma: float, threads: int) -> Objective:
     """loss + |w|^2 / (2 sigma^2), and its gradient."""
     one_by_one = _likelihood(design, y, threads)
-    batched = BatchedLikelihood(design, y) if suits_batches(design, y) else None
+    batched = BatchedLikelihood(design, y, threads) if suits_batches(design, y) else None
 
     def objective(w: Floats) -> tuple[float, Floats]:
-        loss, gradient = (batched and batched.loss(w, threads)) or one_by_one(w)
+        loss, gradient = (batched and batched.loss(w)) or one_by_one(w)
         vectors.add_scaled(gradient, sigma**-2, w)
         return loss + vectors.dot(w, w) / (2 * sigma**2), gradient
 
@@ -102,8 +102,12 @@ def lbfgs(
             vectors.add_scaled(w, length, direction)
             if l1:  # a weight stops at 0 rather than change its sign
                 w *= w * before >= 0
-            value, gradient = objective(w)
-            value += l1 * _l1_norm(w, l1)
+            # A step so long that the penalty alone rules it out is not worth a pass over the data,
+            # least of all the slow one that such large weights need.
+            value = np.inf
+            if vectors.dot(w, w) / (2 * sigma**2) <= values[-1]:
+                value, gradient = objective(w)
+                value += l1 * _l1_norm(w, l1)
             step = w - before
             promised = vectors.dot(slope, step)
             if value < values[-1] + 1e-4 * min(promised, 0.0):

@@ -55,9 +55,10 @@ class Gram:
         return replace(self, left=self.left[part[0]], right=self.right[part[1]])
 
     def values(self) -> Floats:
-        if self.left.dtype == np.uint64:
-            products = np.empty((len(self.left), len(self.right)), np.float32)
-            svm.count_common_bits(self.left, self.right, self.kernel.gamma, products)
+        if self.left.dtype == np.uint32:
+            products = np.zeros((len(self.left), len(self.right)), np.float32)
+            words = np.ascontiguousarray(self.right.T)
+            svm.count_common_bits(self.left, words, self.kernel.gamma, products)
         else:
             products = np.ascontiguousarray(dense(self.left @ self.right.T))
         if self.kernel.name == "rbf":
@@ -81,8 +82,8 @@ def _all_bits(rows: Matrix) -> bool:
 
 
 def _packed(bits: Floats) -> Ints:
-    padded = np.pad(bits == 1, ((0, 0), (0, -bits.shape[1] % 64)))
-    return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint64)
+    padded = np.pad(bits == 1, ((0, 0), (0, -bits.shape[1] % 128)))
+    return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint32)
 
 
 def _beside(rows: Matrix, *columns: Floats) -> Matrix:
