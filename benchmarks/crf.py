@@ -15,7 +15,8 @@ from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.features.bins import fit_bins
 from svmcrf.features.layout import Features, fit_features
-from svmcrf.model.labeller import Labeller, fit_labeller
+from svmcrf.model.labeller import Labeller
+from svmcrf.model.stages.crf import fit_labeller
 from svmcrf.scorers.first_stage import fit_first_stage
 from svmcrf.settings.sections import Settings, SvmSettings
 

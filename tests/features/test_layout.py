@@ -13,7 +13,7 @@ from svmcrf.errors import InputError
 from svmcrf.features.bins import dense_rows, fit_bins
 from svmcrf.features.layout import Entries, fit_features
 from svmcrf.learners import memory
-from svmcrf.model.labeller import fit_labeller
+from svmcrf.model.stages.crf import fit_labeller
 from svmcrf.settings.sections import CrfSettings, DiscretizeSettings, FeatureSettings
 
 

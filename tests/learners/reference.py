@@ -14,7 +14,7 @@ from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.features.bins import fit_bins
 from svmcrf.features.layout import fit_features
-from svmcrf.model.labeller import fit_labeller
+from svmcrf.model.stages.crf import fit_labeller
 from svmcrf.settings.sections import CrfSettings, DiscretizeSettings, FeatureSettings
 
 # A feature type is (what it reads, the labels that it sees, the item read relative to t).

@@ -11,7 +11,7 @@ from svmcrf import ConvergenceWarning
 from svmcrf.chain import design as designs
 from svmcrf.features.layout import fit_features
 from svmcrf.learners import fit, lbfgs
-from svmcrf.model.labeller import fit_labeller
+from svmcrf.model.stages.crf import fit_labeller
 from svmcrf.settings.sections import CrfSettings, FeatureSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore::svmcrf.ConvergenceWarning")

@@ -12,7 +12,7 @@ from svmcrf import ConvergenceWarning
 from svmcrf.errors import InputError
 from svmcrf.features.layout import fit_features
 from svmcrf.learners.lbfgs import penalised_likelihood
-from svmcrf.model.labeller import fit_labeller
+from svmcrf.model.stages.crf import fit_labeller
 from svmcrf.settings.sections import CrfSettings, FeatureSettings
 
 pytestmark = pytest.mark.filterwarnings("error::svmcrf.ConvergenceWarning")

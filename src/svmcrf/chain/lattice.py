@@ -1,6 +1,6 @@
 """The potentials of a batch of sequences, and every question that can be asked of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -50,6 +50,9 @@ class Lattice:
         node, edge, pattern = potentials.compute(w, design.in_precision(w.dtype))
         return cls(design.offsets, node, edge, pattern, design.chain)
 
+    def with_potentials(self, node: Floats, edge: Floats) -> "Lattice":
+        return Lattice(self.offsets, node, edge, self.pattern, self.chain)
+
     def add_to_labels(self, scores: Floats) -> None:
         """Add scores (items, L) to the label potentials, in place."""
         self.node[:, : self.chain.labels] += scores
@@ -59,7 +62,7 @@ class Lattice:
         labels = np.arange(self.chain.labels)
         edge = np.array(np.broadcast_to(self.edge, (len(self.node), self.edge.shape[1])), order="C")
         edge[:, labels * self.node.shape[1] + labels] -= odds[:, None]
-        return replace(self, edge=edge)
+        return self.with_potentials(self.node, edge)
 
     def constrained(self, fixed: Ints | None, forbidden: Bools | None) -> "Lattice":
         """`fixed` holds a label an item, or -1; `forbidden[a, b]` bars b straight after a."""
@@ -67,7 +70,7 @@ class Lattice:
         if fixed is None:
             return lattice
         barred = (fixed[:, None] >= 0) & (fixed[:, None] != np.arange(self.node.shape[1]))
-        return replace(lattice, node=np.where(barred, -np.inf, self.node))
+        return self.with_potentials(np.where(barred, -np.inf, self.node), lattice.edge)
 
     def best(self) -> Ints:
         """Each item's label on its sequence's best path."""
@@ -167,11 +170,13 @@ class TransitionMask:
 
     def applied(self, lattice: Lattice) -> Lattice:
         node = lattice.node.copy()
+        offsets = lattice.offsets
+        alone = len(offsets) == 2  # a plain index is far quicker than an array of them
         if self._first is not None:
-            node[lattice.offsets[:-1]] += self._first
+            node[0 if alone else offsets[:-1]] += self._first
         if self._last is not None:
-            node[lattice.offsets[1:] - 1] += self._last
-        return replace(lattice, node=node, edge=lattice.edge + self._pairs)
+            node[-1 if alone else offsets[1:] - 1] += self._last
+        return lattice.with_potentials(node, lattice.edge + self._pairs)
 
 
 def _penalties(barred: Bools) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
+from svmcrf.kernels import sparse as sparse_kernels
 
 Matrix = Any
 """A float32 array, or a SciPy sparse array in compressed rows."""
@@ -25,6 +26,14 @@ def dense(rows: Matrix) -> Floats:
 
 def as_matrix(rows: Floats | SparseRows) -> Matrix:
     return rows.scipy() if isinstance(rows, SparseRows) else rows
+
+
+def summed_rows(starts: Ints, columns: Ints, values: Floats, width: int) -> SparseRows:
+    """Return a sparse matrix whose columns rise in each row, with repeated ones added up."""
+    starts, columns = starts.astype(np.int64), columns.astype(np.int32)
+    values = values.astype(np.float32)
+    sparse_kernels.sum_duplicates(starts, columns, values)
+    return SparseRows(starts, columns[: starts[-1]], values[: starts[-1]], width)
 
 
 def as_storable(rows: Matrix) -> Floats | SparseRows:

@@ -46,7 +46,8 @@ class RawText:
         for report in aligner.finish():
             warnings.warn(report, stacklevel=2)
         own = copy(self)
-        own.parts = [Choose(effort="normal", metric="span_f1"), *(self.parts or ())]
+        if not any(isinstance(part, Choose) for part in self.parts or ()):
+            own.parts = [Choose(effort="normal", metric="span_f1"), *(self.parts or ())]
         own.fit([each.words for each in documents], [each.tags for each in documents], groups)
         vars(self).update(vars(own), parts=self.parts)
         model = self._fitted().model

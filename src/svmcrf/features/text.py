@@ -14,6 +14,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from svmcrf.arrays import Ints, offsets_of, require_array, require_indices
+from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.features.names import SHORT
@@ -119,9 +120,9 @@ class TextEncoder:
         fires = found >= 0
         columns = found.T[fires.T]
         starts = offsets_of(fires.sum(axis=0, dtype=np.int32))
-        rows = SparseRows(starts, columns, np.ones(len(columns), np.float32), self.width)
         # Variants of one template may fire the same attribute: add those up.
-        return rows if row == len(self.templates) else SparseRows.of(rows.scipy())
+        matrix = SparseRows if row == len(self.templates) else summed_rows
+        return matrix(starts, columns, np.ones(len(columns), np.float32), self.width)
 
     def names(self) -> tuple[str, ...]:
         """Each column's name. A CRF++ template's are those that CRF++ gives."""

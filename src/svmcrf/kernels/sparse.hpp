@@ -30,7 +30,28 @@ inline void list_entries(Matrix<const float> dense, Vector<int32_t> columns, Vec
         }
 }
 
+// Sort each row by column, and add up the entries that share one. This works in place, and leaves
+// the new number of entries in the last of the `starts`.
+inline void sum_duplicates(Vector<int64_t> starts, Vector<int32_t> columns, Vector<float> values) {
+    std::vector<std::pair<int32_t, float>> entries;
+    for (Index row = 0, read = 0, count = 0; row + 1 < starts.size; row++) {
+        for (entries.clear(); read < starts[row + 1]; read++)
+            entries.emplace_back(columns[read], values[read]);
+        std::sort(entries.begin(), entries.end());
+        for (const auto& [column, value] : entries) {
+            if (count > starts[row] && columns[count - 1] == column) {
+                values[count - 1] += value;
+            } else {
+                columns[count] = column;
+                values[count++] = value;
+            }
+        }
+        starts[row + 1] = count;
+    }
+}
+
 inline void bind_sparse(nb::module_ module) {
     module.def("count_entries", count_entries, WithoutGil());
+    module.def("sum_duplicates", sum_duplicates, WithoutGil());
     module.def("list_entries", list_entries, WithoutGil());
 }

@@ -1,6 +1,6 @@
 """A lattice whose marginals are calibrated."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.lattice import Lattice
@@ -23,6 +23,9 @@ class _Calibrated(Lattice):
         marginals, log_z = super().marginals()
         allowed = self.node[:, : marginals.shape[1]] > -float("inf")
         return self.calibration.applied(marginals, allowed), log_z
+
+    def with_potentials(self, node: Floats, edge: Floats) -> Lattice:
+        return replace(self, node=node, edge=edge)
 
     def best_by_marginals(self) -> Ints:
         return Lattice(**_parts(self)).best_by_marginals()

@@ -6,26 +6,24 @@ from typing import TypeVar
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Ints
 from svmcrf.chain.lattice import Lattice, batch_items
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences, batches
 from svmcrf.errors import InputError, require
 from svmcrf.features.layout import Features
-from svmcrf.learners.cgm import Cliques, fit_cgm
+from svmcrf.learners.cgm import Cliques
 from svmcrf.learners.counts import CountedChain
-from svmcrf.learners.fit import fit_weights
 from svmcrf.learners.history import History
 from svmcrf.learners.lexicon import Lexicon
 from svmcrf.learners.linear import Weights
-from svmcrf.learners.m3n import KernelWeights, fit_m3n
-from svmcrf.learners.unlabelled import require_learnable_labels
+from svmcrf.learners.m3n import KernelWeights
 from svmcrf.model.boundaries import ChangeOdds
 from svmcrf.model.calibrated import calibrated
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.span_rules import Spans
 from svmcrf.parallel import map_threads
-from svmcrf.settings.sections import CrfSettings, Decoding
+from svmcrf.settings.sections import Decoding
 from svmcrf.storage.schema import stored
 
 _BATCH_CELLS = 2**22  # label pairs times items in one lattice
@@ -97,26 +95,3 @@ class Labeller:
         if self.spans:
             lattice = self.spans.applied(lattice, self.features.labels)
         return calibrated(lattice, self.calibration)
-
-
-def fit_labeller(
-    features: Features,
-    train: Sequences,
-    scores: Scores | None,
-    settings: CrfSettings,
-    threads: int = 1,
-    progress: bool = False,
-    start: Floats | None = None,
-) -> Labeller:
-    require_learnable_labels(train, features.settings, settings)
-    nothing = History("none", "objective", (), converged=True)
-    if features.settings.set == "none":
-        return Labeller(features, None, nothing)
-    if settings.learner == "lexicon":
-        return Labeller(features, Lexicon.fit(features, train), nothing)
-    if settings.learner == "m3n":
-        return Labeller(features, *fit_m3n(features, train, scores, settings, progress))
-    if settings.learner == "cgm":
-        return Labeller(features, *fit_cgm(features, train, settings, progress))
-    fitted = fit_weights(features, train, scores, settings, threads, progress, start)
-    return Labeller(features, *fitted, settings.decoding)

@@ -8,7 +8,6 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.evaluation.origins import one_step_on
 from svmcrf.evaluation.spans import Spans, Tags, are_span_labels, runs, spans
 from svmcrf.model.model import Model
 
@@ -83,6 +82,8 @@ def _rows(data: Sequences, found: Spans, confidence: list) -> list[Segment]:
     if data.times is None:
         starts, ends = (found.first - origin).tolist(), (found.end - origin).tolist()
     else:  # a segment lasts until the next item, and a sequence for one more step
+        from svmcrf.evaluation.origins import one_step_on  # which brings in the readers of times
+
         starts = data.times.take(found.first).strings()
         ends = data.times.take(np.minimum(found.end, limit - 1)).strings()
         for row in np.flatnonzero((found.end == limit) & (limit - origin > 1)):

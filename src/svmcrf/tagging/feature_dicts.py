@@ -12,7 +12,6 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.chain.lattice import Lattice
-from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import InputError
 from svmcrf.kernels import feature_dicts
 from svmcrf.learners.linear import Weights
@@ -35,16 +34,6 @@ class Rows(NamedTuple):
         """Return the first entry whose value is not finite as a float32, if there is one."""
         usable = np.abs(self.values) <= _LARGEST
         return None if usable.all() else int(usable.argmin())
-
-    def summed(self, width: int) -> SparseRows:
-        """Return a matrix in which each row's columns rise, and repeated ones are added up."""
-        items = np.arange(len(self.starts))
-        keys = np.repeat(items[:-1] * width, np.diff(self.starts)) + self.columns
-        order = np.argsort(keys, kind="stable")
-        firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        values = np.add.reduceat(self.values[order].astype(np.float32), firsts)
-        starts = np.searchsorted(firsts, self.starts)
-        return SparseRows(starts, self.columns[order[firsts]], values, width)
 
 
 class Attributes:

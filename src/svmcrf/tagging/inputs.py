@@ -10,8 +10,8 @@ from typing import Any, cast
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import with_tokeniser
+from svmcrf.data.matrices import summed_rows
+from svmcrf.data.readers.options import ReadOptions, with_tokeniser
 from svmcrf.data.sequences import Column, Sequences, SparseRows, narrowed
 from svmcrf.errors import InputError, require
 from svmcrf.model.inspection import columns_of
@@ -144,7 +144,7 @@ class Input:
         if (entry := rows.first_unusable()) is not None:
             row = _holder(rows.starts, entry)
             raise self._bad_cell(row, names[rows.columns[entry]], rows.values[entry])
-        return Sequences(self.offsets, rows.summed(len(names)), tuple(names))
+        return Sequences(self.offsets, summed_rows(*rows, len(names)), tuple(names))
 
     def _tokens(self, expected: Expected | None) -> Sequences:
         """Columns are named by their numbers, as in a CoNLL file, and go by position."""

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from svmcrf.data.tokenisers import Tokeniser
+from svmcrf.data.sequences import Sequences
+from svmcrf.data.tokenisers import Tokeniser, tokeniser_like
 from svmcrf.errors import InputError, require
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
@@ -142,3 +143,11 @@ class ReadOptions:
             require(name not in wanted, f"the column {name!r} is {role} and an input; choose one")
         others = {*barred, *self.ignore, self.sequence, self.within, self.group} - wanted
         return [name for name in names if name not in others]
+
+
+def with_tokeniser(options: ReadOptions, data: Sequences) -> ReadOptions:
+    """For words that came already cut: the tokeniser that cuts raw text most like them."""
+    if options.tokeniser or not (options.tokens and data.text):
+        return options
+    words = next(iter(data.text.values()))
+    return replace(options, tokeniser=tokeniser_like(map(words.values.__getitem__, words.codes)))

@@ -11,11 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from svmcrf.data.readers import formats, intervals, limits
-from svmcrf.data.readers.options import TEXT_FORMATS, ReadOptions
+from svmcrf.data.readers.options import TEXT_FORMATS, ReadOptions, with_tokeniser
 from svmcrf.data.readers.pieces import Echo, Piece, join, renamed, repeated
 from svmcrf.data.readers.source import AS_THEY_ARRIVE, Source, opened
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
-from svmcrf.data.tokenisers import tokeniser_like
 from svmcrf.errors import InputError, require
 
 BATCH_VALUES = 50_000
@@ -48,14 +47,6 @@ def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOpt
     skipped = sum((source.skipped for source in sources), Counter[str]())
     reading = replace(whole.options, skipped=tuple(skipped.items()))
     return data, reading if options.resolved else with_tokeniser(reading, data)
-
-
-def with_tokeniser(options: ReadOptions, data: Sequences) -> ReadOptions:
-    """For words that came already cut: the tokeniser that cuts raw text most like them."""
-    if options.tokeniser or not (options.tokens and data.text):
-        return options
-    words = next(iter(data.text.values()))
-    return replace(options, tokeniser=tokeniser_like(map(words.values.__getitem__, words.codes)))
 
 
 def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequences, Echo]]:
