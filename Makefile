@@ -1,28 +1,43 @@
-# `run`, `test` and `bench` each set up .venv first. They need Python 3.11+ and a C++ compiler.
+# `run`, `test` and `bench` each set up .venv first. They need Python 3.11+ with its headers,
+# and a C++ compiler.
 PYTHON ?= python3
 CORES ?= all
 TORCH := torch==2.13.0
-KERNEL_TESTS := tests/chain/test_inference.py tests/chain/test_abreast.py tests/features/test_potentials.py
+KERNELS := $(wildcard src/svmcrf/kernels/*pp) src/svmcrf/kernels/CMakeLists.txt
 IN_VENV := PATH="$$PWD/.venv/bin:$$PATH"
 INSTALL := .venv/bin/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 
-.PHONY: run test test-bounds test-encoder bench lint wheel pins
+.PHONY: run build test test-kernels test-bounds test-encoder check-release bench lint wheel pins
 
 run: .venv/.installed
 	$(IN_VENV) snakemake --cores $(CORES)
 	@echo "To use snakemake, dvc and svmcrf yourself: source .venv/bin/activate"
 
+# Every target does this by itself when a kernel's source has changed.
+build: .venv/.installed
+
 test: .venv/.installed-dev
 	$(IN_VENV) pytest -n auto --maxprocesses 8 --dist worksteal
 
-# The kernels against their oracles, with every index and vector load checked.
+# The kernels against their oracles, on every instruction set that this processor has.
+test-kernels: .venv/.installed-dev
+	$(IN_VENV) scripts/kernel-check
+
+# The same and more, under AddressSanitizer and UBSan.
 test-bounds: .venv/.installed-dev
-	$(IN_VENV) NUMBA_BOUNDSCHECK=1 pytest -n auto --maxprocesses 2 $(KERNEL_TESTS)
+	$(IN_VENV) scripts/kernel-check sanitizers
+
+# The checks that are too slow for every change. They also need GCC, Clang and micromamba.
+check-release: test-bounds
+	$(IN_VENV) scripts/kernel-check clang
+	$(IN_VENV) scripts/kernel-check newest
+	$(IN_VENV) scripts/install-check
 
 # Also installs PyTorch, and downloads MiniLM. Where pip would take PyTorch's CUDA build, of several
 # GB, install the CPU build of this version into .venv first.
 test-encoder: .venv/.installed-encoder
 	$(IN_VENV) SVMCRF_TEST_MINILM=1 pytest tests/text/test_encoder.py tests/text/test_pages.py
+	$(IN_VENV) pytest tests/storage/test_released_models.py -k encoder
 
 bench: .venv/.installed-dev
 	$(IN_VENV) python -m benchmarks
@@ -31,6 +46,7 @@ lint: .venv/.installed-dev
 	$(IN_VENV) ruff check
 	$(IN_VENV) ruff format --check
 	$(IN_VENV) mypy
+	$(IN_VENV) clang-format --dry-run --Werror src/svmcrf/kernels/*pp
 	$(IN_VENV) snakefmt --check Snakefile workflow/Snakefile workflow/rules
 	$(IN_VENV) snakemake --lint
 
@@ -46,17 +62,16 @@ pins: .venv/.installed-dev
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "svmcrf needs Python 3.11+: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml requirements.txt | .venv/bin/python
+.venv/.installed: pyproject.toml requirements.txt $(KERNELS) | .venv/bin/python
 	@echo "Installing into .venv, which takes a few minutes the first time"
 	$(INSTALL) -e .
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml requirements.txt | .venv/bin/python
+.venv/.installed-dev: pyproject.toml requirements.txt $(KERNELS) | .venv/bin/python
 	@echo "Installing into .venv, which takes a few minutes the first time"
 	$(INSTALL) -e '.[dev]'
 	@touch $@ .venv/.installed
 
 .venv/.installed-encoder: .venv/.installed-dev
-	$(INSTALL) $(TORCH)
-	$(INSTALL) -e '.[encoder]'
+	$(INSTALL) $(TORCH) 'transformers>=5.0'
 	@touch $@

@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - cxx-compiler # LIBSVM is built from source
+  - cxx-compiler # svmcrf's kernels and LIBSVM are built from source
   - pip
   - pip: # neither LIBSVM's binding nor Snakemake is on conda-forge
       - -r requirements.txt

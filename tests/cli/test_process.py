@@ -26,12 +26,6 @@ def test_help_imports_nothing_heavy():
     assert "numpy" not in result.stderr
 
 
-@pytest.fixture(scope="module", autouse=True)
-def compiled(files):
-    """A first run also says that it compiles."""
-    subprocess.run(command("tag", files.text_model, files.text_test), capture_output=True)
-
-
 def test_standard_input_in_an_ascii_locale(files):
     result = subprocess.run(
         command("tag", files.text_model, "-"),
@@ -158,10 +152,7 @@ def test_ctrl_c_does_not_wait_for_libsvm(script, status, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
-def test_after_compiling_ahead_no_usual_command_compiles(files, tmp_path):
-    ahead = subprocess.run(command("compile"), capture_output=True, text=True, cwd=tmp_path)
-    assert (ahead.returncode, ahead.stdout, [*tmp_path.iterdir()]) == (0, "", [])
-    tagged = subprocess.run(
-        command("tag", files.table_model, files.table_test), capture_output=True
-    )
-    assert (tagged.returncode, tagged.stderr) == (0, b"")
+def test_compile_says_that_there_is_nothing_to_do(tmp_path):
+    done = subprocess.run(command("compile"), capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, done.stdout, [*tmp_path.iterdir()]) == (0, "", [])
+    assert "nothing to do" in done.stderr

@@ -1,4 +1,4 @@
-"""CRFsuite's files, the short ways to labels, small files, and a start without scikit-learn."""
+"""CRFsuite's files, small files of our own, and the warning's class."""
 
 import pickle
 import subprocess
@@ -55,7 +55,7 @@ def test_a_model_without_its_zeros_gives_the_same_answers(arguments, monkeypatch
     whole = CRF(l1=2.0, **arguments).fit(X, TAGS)
     assert small._model.labeller.features.size < whole._model.labeller.features.size
     assert small.strongest_weights(1000) == whole.strongest_weights(1000)
-    assert small.predict(new) == whole.predict(tuple(new))  # a tuple goes the long way
+    assert small.predict(new) == whole.predict(new)
     assert np.vstack(small.predict_marginals(new)) == pytest.approx(
         np.vstack(whole.predict_marginals(new)), abs=1e-6
     )
@@ -89,28 +89,10 @@ def test_text_features_are_refused_for_dicts(arguments):
         CRF(**arguments).fit(as_dicts(TOKENS), TAGS)
 
 
-NEW_PROCESS = """
-import copy, gc, sys
-import svmcrf
-
-words, dicts, asked = map(svmcrf.load, [*sys.argv[1:], sys.argv[1]])
-print(words.predict([["a", "cat"]]), dicts.predict([[{"word": "a"}, {"word": "cat"}]]))
-assert gc.isenabled() and not {"sklearn", "pydantic", "scipy.linalg"} & set(sys.modules)
-assert isinstance(words, svmcrf.CRF) and not isinstance(words, svmcrf.TwoStage)
-assert type(copy.deepcopy(words)) is type(words) is svmcrf.CRF
-dicts.threads = 2
-assert dicts.get_params()["threads"] == 2
-assert asked.predict([["a"]], fixed=[["B-VP"]]) == [["B-VP"]] and repr(asked) == repr(words)
-"""
-
-
-def test_a_new_process_tags_without_scikit_learn_and_has_it_when_asked(tmp_path):
-    models = {
-        tmp_path / "words": (CRF().fit(TOKENS, TAGS), [["a", "cat"]]),
-        tmp_path / "dicts": (CRF().fit(as_dicts(TOKENS), TAGS), [[{"word": "a"}, {"word": "cat"}]]),
-    }
-    wanted = [str(model.save(path) or model.predict(X)) for path, (model, X) in models.items()]
-    command = [sys.executable, "-c", NEW_PROCESS, *models]
-    for _ in ("may compile", "is silent"):
-        done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.stdout.strip(), done.stderr) == (" ".join(wanted), "")
+def test_the_convergence_warning_is_scikit_learns_whatever_is_imported_first():
+    script = """if True:
+        from svmcrf import ConvergenceWarning
+        from sklearn import exceptions
+        assert issubclass(ConvergenceWarning, exceptions.ConvergenceWarning)
+    """
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -7,13 +7,11 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
 import numpy as np
 import pytest
-from svmcrf.compiled import COMPILING
 
 KILLS = int(os.environ.get("SVMCRF_KILLS", "0"))
 CRF_SEALS = "results/store/crf/*/sha256.json"
@@ -114,25 +112,3 @@ def test_a_full_disk(project):
 
     assert "Traceback" not in (project / "full.txt").read_text("utf-8")
     assert results(project) == undisturbed
-
-
-def test_an_install_where_no_kernel_can_be_cached(here, tmp_path):
-    """A file in the way of each cache folder stops even root, whom permissions would not."""
-    package = here.use_a_copy_of_the_source(tmp_path / "install")
-    for folder in [each.with_name("__pycache__") for each in package.rglob("__init__.py")]:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.touch()
-    (tmp_path / "no home").touch()
-    here.environment.pop("NUMBA_CACHE_DIR", None)
-    here.environment["XDG_CACHE_HOME"] = str(tmp_path / "no home")
-    script = """if True:
-        import numpy as np
-        from svmcrf.scorers import loops
-        sums = np.zeros((1, 1))
-        loops.add_weighted(sums, np.full((1, 1), 2.0), np.arange(2), np.arange(1), np.full(1, 3.0))
-        print(loops.__file__, sums.item())
-    """
-
-    said = here.run(sys.executable, "-c", script)
-    assert said == f"{COMPILING}\n{package}/scorers/loops.py 6.0\n"
-    assert not list(tmp_path.rglob("*.nbc"))

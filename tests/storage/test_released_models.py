@@ -5,8 +5,6 @@ interface, so that they hold however the package is rearranged.
 """
 
 import json
-import subprocess
-import sys
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,13 +22,6 @@ ENCODER_MODEL = HERE / "version2/encoder/names.model"
 ONLY_CACHED = {"confidence", "part", "parts", "scores", "sequences", "shard", "viewers"}
 # Kinds that joined format 2 after release 0.2, and so are in none of its models.
 ADDED_LATER = set()
-
-PREDICT_ALL = """
-import json, sys
-from svmcrf import load
-
-print(json.dumps([load(path).predict(X) for path, X in json.load(sys.stdin)]))
-"""
 
 
 def each_file(*patterns):
@@ -69,19 +60,6 @@ def test_it_predicts_the_same_saved_again_or_not(path, tmp_path):
     check(load(path), recorded(path))
     load(path).save(tmp_path / "again")
     check(load(tmp_path / "again"), recorded(path))
-
-
-def test_they_predict_the_same_in_a_process_that_imports_nothing_else():
-    """Until scikit-learn is imported, `load` tags plain lists by a route of its own."""
-    paths = [HERE / f"version2/{name}.model" for name in ("words", "compat", "dicts", "int-labels")]
-    done = subprocess.run(
-        [sys.executable, "-c", PREDICT_ALL],
-        input=json.dumps([(str(path), recorded(path)["X"]) for path in paths]),
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    )
-    assert json.loads(done.stdout) == [recorded(path)["labels"] for path in paths]
 
 
 @each_file("*.crfsuite")

@@ -1,13 +1,17 @@
 """The compiled reading of feature dicts, against python-crfsuite's own."""
 
 import sys
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, UserDict
+from fractions import Fraction
+from types import MappingProxyType
 
+import numpy as np
 import pycrfsuite
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from svmcrf import InputError
 from svmcrf.tagging.feature_dicts import Attributes, all_attributes
 
 TEXT = st.text("ab:é名😀", max_size=9) | st.just("x" * 300)
@@ -57,3 +61,29 @@ def test_odd_text_and_containers_are_read_and_left_as_they_were():
     before = list(map(sys.getrefcount, watched))
     all_attributes([items[1], OrderedDict(w="a")] * 100, "=")
     assert list(map(sys.getrefcount, watched)) == before
+
+
+def test_numbers_and_containers_of_other_types_are_read_as_plain_ones():
+    odd = {b"a": b"x", "b": np.float32(0.5), "c": np.True_, "d": Fraction(1, 4), "e": {"f"}}
+    rows, names = all_attributes([MappingProxyType(odd | {"g": MappingProxyType({"h": 2})})], ":")
+    wanted = {"a:x": 1, "b": 0.5, "c": 1, "d": 0.25, "e:f": 1, "g:h": 2}
+    assert dict(zip(names, rows.values, strict=True)) == wanted
+
+
+@pytest.mark.parametrize("kind", [dict, UserDict])
+def test_a_dict_that_holds_itself_is_refused(kind):
+    item = kind()
+    item["again"] = item
+    with pytest.raises(InputError, match="holds itself"):
+        all_attributes([item], "=")
+
+
+def test_a_value_that_empties_its_own_dict_while_it_is_read_does_no_harm():
+    class Meddling(Fraction):
+        def __float__(self):
+            item.clear()
+            return 2.0
+
+    item = {"".join(["a", "b"]): Meddling(), "c": 1}
+    rows, names = all_attributes([item], "=")
+    assert (names, rows.values.tolist()) == (["ab"], [2.0])
