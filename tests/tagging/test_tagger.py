@@ -2,16 +2,20 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pycrfsuite
 import pytest
 import usaddress
 from estimators.miniatures import as_dicts, sentences
+from storage.released_inputs import FORMS
 
 from svmcrf import CRF, Choose, InputError, Tagger
 from svmcrf.model import labeller
@@ -80,3 +84,40 @@ def test_raw_text_is_tagged_and_tokenised_as_in_training(saved):
     assert tagger.predict([tagger.tokenize(texts[0])])[0][:2] == ["B-name", "O"]
     with pytest.raises(InputError, match="give a string"):
         tagger.tokenize(texts)
+
+
+@pytest.mark.parametrize("form", [list, as_dicts])
+def test_a_model_predicts_from_read_only_arrays_and_its_pickle_does_not_grow(form, tmp_path):
+    model = CRF().fit(form(TOKENS), TAGS)
+    size, wanted = len(pickle.dumps(model._model.labeller.decoder)), model.predict(form(NEW))
+    assert len(pickle.dumps(model._model.labeller.decoder)) == size
+    joblib.dump(model, tmp_path / "model")
+    assert joblib.load(tmp_path / "model", mmap_mode="r").predict(form(NEW)) == wanted
+
+
+@pytest.mark.parametrize(
+    "path", sorted(TESTS.glob("storage/version2/*.model")), ids=lambda p: p.stem
+)
+def test_every_kind_of_model_predicts_from_read_only_arrays(path, tmp_path):
+    expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    X, tagger = FORMS[expected.get("form", "arrays")](expected["X"]), Tagger.load(path)
+    tagger.predict(X)  # whatever that caches is pickled too
+    joblib.dump(tagger, tmp_path / "tagger")
+    assert joblib.load(tmp_path / "tagger", mmap_mode="r").predict(X) == expected["labels"]
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (TESTS.parent / "docs/serving.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    assert capsys.readouterr().out.endswith("[['B-name', 'O', 'O', 'B-place']]\n")
+
+
+def test_likely_mistakes_get_a_remedy():
+    with pytest.raises(InputError, match=r"Tagger\.load\(path\)"):
+        Tagger("my.model")
+    tagger = Tagger.load(TESTS / "storage/version2/raw-names.model")
+    for threads in (None, "2", 0):
+        for ask in (partial(tagger.tag, "a"), partial(tagger.predict, [["a"]])):
+            with pytest.raises(InputError, match=r"threads: .* use a whole number"):
+                ask(threads=threads)

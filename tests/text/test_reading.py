@@ -1,7 +1,9 @@
 import json
 import warnings
+from pathlib import Path
 
 import pytest
+import usaddress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -122,7 +124,7 @@ def test_tagging_keeps_a_records_id_and_names_what_it_cannot_use(svmcrf, trained
     assert "not as a table" in svmcrf("tag", trained.model, "a.csv").err
     listed = svmcrf("train", trained.data, "-o", "m", "--gazetteer", "a.csv", "--effort", "none")
     assert "a.csv: no entry occurs" in listed.err
-    (tmp_path / "theirs").write_bytes(b"lCRF")
+    (tmp_path / "theirs").write_bytes(Path(usaddress.MODEL_PATH).read_bytes())
     assert "svmcrf.load" in svmcrf("tag", "theirs", "a.csv").err
 
 

@@ -84,7 +84,7 @@ class _Trained:
 
     def predict_marginals(self, sequences: list[list[Any]]) -> list[list[dict[str, float]]]:
         """Each dict lists the labels in CRFsuite's order, which is not that of the columns."""
-        labels, columns = self.weights.labels, np.argsort(self.tagger.classes.order)
+        labels, columns = self.weights.labels, np.argsort(self.tagger.label_codes.order)
         return [
             [dict(zip(labels, row, strict=True)) for row in table[:, columns].tolist()]
             for table in self.tagger.predict_marginals(Input(sequences, known_dicts=True))

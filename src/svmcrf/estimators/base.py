@@ -121,7 +121,7 @@ class SequenceEstimator(RawText, BaseEstimator):
         `fixed` is shaped like `y`, with None where the label is free. `forbidden` lists the
         (label, next label) pairs that must not occur.
         """
-        return self._fitted().predict(X, fixed=fixed, forbidden=forbidden, threads=self.threads)
+        return self._fitted().predict(X, fixed=fixed, forbidden=forbidden, threads=self._threads)
 
     def predict_n_best(
         self, X: Any, n: int, *, fixed: Any = None, forbidden: Any = None
@@ -131,18 +131,18 @@ class SequenceEstimator(RawText, BaseEstimator):
         The value is a CRF's probability, given any constraints, or another learner's score.
         """
         tagger = self._fitted()
-        return tagger.predict_n_best(X, n, fixed=fixed, forbidden=forbidden, threads=self.threads)
+        return tagger.predict_n_best(X, n, fixed=fixed, forbidden=forbidden, threads=self._threads)
 
     def predict_segments(self, X: Any) -> list[list[Segment]]:
         """Each sequence's spans or runs, as (sequence, start, end, label, confidence)."""
-        return self._fitted().predict_segments(X, threads=self.threads)
+        return self._fitted().predict_segments(X, threads=self._threads)
 
     def tag(self, texts: Any) -> list[Any]:
         """The spans in a string, or a list of them for each of many.
 
         A span is a named tuple (start, end, label, confidence), and is `text[start:end]`.
         """
-        return self._fitted().tag(texts, threads=self.threads)
+        return self._fitted().tag(texts, threads=self._threads)
 
     def live(self, lag: int, *, confidence: bool = False) -> LiveTagger:
         """A tagger that answers each item at most `lag` items after it is pushed."""
@@ -164,7 +164,7 @@ class SequenceEstimator(RawText, BaseEstimator):
         """The `n` largest weights by size, each a named tuple (attribute, labels, value)."""
         require_count("n", n)
         model = self._fitted().model
-        values = dict(zip(model.labels, self._tagger.classes.values, strict=True))
+        values = dict(zip(model.labels, self._tagger.label_codes.values, strict=True))
         return [
             weight._replace(labels=tuple(map(values.get, weight.labels)))
             for weight in strongest_weights(model.labeller, n)
@@ -186,6 +186,11 @@ class SequenceEstimator(RawText, BaseEstimator):
         tags.input_tags = InputTags(two_d_array=False, string=True, dict=True, allow_nan=True)
         tags.target_tags.required = True
         return tags
+
+    @property
+    def _threads(self) -> int:
+        """The threads for predicting. Only `fit` refuses a count below 1."""
+        return max(1, int(self.threads))
 
     def _in_its_terms(self) -> AbstractContextManager[None]:
         return in_terms_of(self._keys, self.get_params(deep=False))
@@ -243,7 +248,7 @@ class ProbabilisticEstimator(SequenceEstimator):
         if not tagger.model.settings.gives_probabilities:
             with self._in_its_terms():
                 tagger.model.require_probabilities()
-        return tagger.predict_marginals(X, fixed=fixed, forbidden=forbidden, threads=self.threads)
+        return tagger.predict_marginals(X, fixed=fixed, forbidden=forbidden, threads=self._threads)
 
 
 def _groups(groups: Any, source: Input) -> Any:

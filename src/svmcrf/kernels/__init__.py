@@ -1,7 +1,7 @@
 """The compiled inner loops, for the fastest instruction set that this processor has.
 
 Each name below is a module of functions, written and described in the C++ header of that name.
-They check their arguments' types, but no sizes or indices, so callers must validate those.
+They check no sizes or indices, so callers must validate those.
 All instruction sets give the same results, and SVMCRF_INSTRUCTION_SET can name a slower one.
 """
 

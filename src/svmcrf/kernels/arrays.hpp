@@ -1,6 +1,7 @@
 // The arrays that kernels work on, and how they pass between NumPy and C++.
 //
-// Only an array's type and rank are checked here. Its size and the indices in it are Python's to
+// An array that a kernel writes must have the right type and layout, and one that it only reads is
+// converted to them. Its size and the indices in it are Python's to
 // validate, before it calls a kernel.
 
 #pragma once
@@ -40,6 +41,7 @@ struct Vector {
     T& operator[](Index i) const { return data[i]; }
     T* begin() const { return data; }
     T* end() const { return data + size; }
+    operator Vector<const T>() const { return {data, size}; }
     Vector slice(Index start, Index end) const { return {data + start, end - start}; }
 };
 
@@ -100,7 +102,8 @@ nb::ndarray<nb::numpy, T> to_numpy(std::vector<T>&& values) {
 }
 
 // A struct that derives from Record is filled from the attributes of a Python object, such as a
-// named tuple. Its method `bool read(const Fields&)` says which.
+// named tuple. Its method `bool read(const Fields&)` says which. It keeps no reference to
+// the arrays, so each must be a stored attribute, and not one that a property makes anew.
 struct Record {};
 
 struct Fields {

@@ -33,13 +33,11 @@ struct Automaton : Record {
     }
 };
 
-// The potentials of T items with L labels, padded to K. A labelling scores the sum of those it
-// uses.
+// The potentials of T items with L labels, padded to K. A labelling scores those that it uses.
 //     node (T, K)             node[t][b] scores label b at item t; the padding is -inf
 //     edge (T or 1, L * K)    edge[t][a * K + b] scores a at t - 1 followed by b at t
-//     pattern (T or 1, P + 1) scores the longest of P label patterns that ends at t; the last is
-//     none
-// A table with a single row serves every item.
+//     pattern (T or 1, P + 1) scores the longest of P label patterns that ends at t
+// The last cell of `pattern` stands for no pattern. A table with a single row serves every item.
 template <class Real>
 struct Potentials : Record {
     Matrix<Real> node, edge, pattern;

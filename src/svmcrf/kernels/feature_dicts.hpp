@@ -196,7 +196,9 @@ public:
             Py_ssize_t size;
             const char* text = PyUnicode_AsUTF8AndSize(name.ptr(), &size);
             if (!text) throw nb::python_error();
-            table_.add({text, size_t(size)});
+            const Index column = table_.size();
+            if (table_.add({text, size_t(size)}) != column)
+                throw nb::value_error("an attribute is listed twice");
         }
     }
 
@@ -238,7 +240,7 @@ private:
 template <class Real>
 class DictPotentials {
 public:
-    DictPotentials(Vector<Real> w, const Design<Real>& layout, const AttributeIndex& index)
+    DictPotentials(Vector<const Real> w, const Design<Real>& layout, const AttributeIndex& index)
         : w_(w), layout_(layout), index_(index) {}
 
     // Return the number of known attributes that the items have, and then their potentials.
@@ -275,7 +277,7 @@ public:
     }
 
 private:
-    Vector<Real> w_;
+    Vector<const Real> w_;
     Design<Real> layout_;
     const AttributeIndex& index_;
 };
@@ -284,9 +286,9 @@ template <class Real>
 void bind_dict_potentials(nb::module_ module, const char* name) {
     // It points into its three arguments, so it keeps them alive, and takes no converted copies.
     nb::class_<DictPotentials<Real>>(module, name)
-        .def(nb::init<Vector<Real>, const Design<Real>&, const AttributeIndex&>(), nb::arg(),
-             nb::arg().noconvert(), nb::arg(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
-             nb::keep_alive<1, 4>())
+        .def(nb::init<Vector<const Real>, const Design<Real>&, const AttributeIndex&>(),
+             nb::arg().noconvert(), nb::arg().noconvert(), nb::arg(), nb::keep_alive<1, 2>(),
+             nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
         .def("__call__", &DictPotentials<Real>::operator());
 }
 

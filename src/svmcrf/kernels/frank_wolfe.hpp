@@ -114,7 +114,7 @@ inline void list_features(const Design<float>& design, Index s, const int32_t* p
 
 // The potentials of H for sequence s, less a constant.
 inline OwnedPotentials<float> loss_augmented(const Dual& dual, const KernelBlock& kernel, Index s) {
-    auto potentials = compute_potentials(dual.design, dual.w, s, s + 1);
+    auto potentials = compute_potentials<float>(dual.design, dual.w, s, s + 1);
     for (Index t = 0; t < potentials.node.rows; t++) {
         potentials.node[t][dual.y[dual.design.offsets[s] + t]] -= 1;
         for (Index label = 0; label < kernel.scores.rows; label++)

@@ -11,20 +11,20 @@
 constexpr double SAFE_STEP = 200;
 
 template <class Real>
-double largest_size(Matrix<Real> values) {
-    Lanes<Real> sizes = Real(0);
+double largest_magnitude(Matrix<Real> values) {
+    Lanes<Real> magnitudes = Real(0);
     Index i = 0;
     for (; i + LANES <= values.size(); i += LANES)
-        sizes = sizes.max(Lanes<Real>::load(values.data + i).abs());
-    Real size = sizes.largest();
-    for (; i < values.size(); i++) size = std::max(size, std::abs(values.data[i]));
-    return size;
+        magnitudes = magnitudes.max(Lanes<Real>::load(values.data + i).abs());
+    Real largest = magnitudes.largest();
+    for (; i < values.size(); i++) largest = std::max(largest, std::abs(values.data[i]));
+    return largest;
 }
 
 // Replace one sequence's potentials by their marginals (summed, in a shared row), and return log Z.
 template <class Real>
 double marginalise(const Potentials<Real>& potentials, const Automaton& chain) {
-    if ((largest_size(potentials.edge) + largest_size(potentials.pattern)) * chain.order >
+    if ((largest_magnitude(potentials.edge) + largest_magnitude(potentials.pattern)) * chain.order >
         SAFE_STEP)
         return log_space_marginals(potentials, chain);
     if (chain.order > 1) return variable_order_marginals(potentials, chain);
@@ -98,14 +98,14 @@ bool best_paths(const Lattice<Real>& lattice, Vector<int32_t> paths) {
 
 // Write each label's marginal probability to `marginals`, and each sequence's log Z to `log_z`.
 //
-// A forbidden step would need the slow kernel. So it first gets the lowest score that the fast ones
-// take. Its own marginal then bounds what that changed, and only if that shows is it barred
-// outright.
+// A step of -inf would need the slow kernel. So a forbidden step is first given a very low score,
+// just inside the range that the fast kernels take. If the forbidden steps then have almost no
+// probability, the answer stands. Otherwise the sequence is computed again with -inf.
 template <class Real>
 void label_marginals(const Lattice<Real>& lattice, Matrix<Real> marginals, Vector<double> log_z) {
     constexpr double LEAK = 1e-12;  // the probability that forbidden steps may keep
     const double lowest =
-        largest_size(lattice.potentials.pattern) - 0.99 * SAFE_STEP / lattice.chain.order;
+        largest_magnitude(lattice.potentials.pattern) - 0.99 * SAFE_STEP / lattice.chain.order;
     for (Index s = 0; s < lattice.sequences(); s++) {
         const Potentials<Real> given = lattice.sequence(s);
         for (const double forbidden : {lowest, -INF}) {
@@ -121,8 +121,8 @@ void label_marginals(const Lattice<Real>& lattice, Matrix<Real> marginals, Vecto
     }
 }
 
-// Write the probabilities of `spans` to `found`; sequence s has those from bounds[s] to bounds[s +
-// 1]. Return false if one of those sequences has no labelling.
+// Write the probabilities of `spans` to `found`, and return false if a sequence has no labelling.
+// Sequence s has the spans from bounds[s] up to bounds[s + 1].
 template <class Real>
 bool all_span_probabilities(const Lattice<Real>& lattice, Vector<const int64_t> bounds,
                             Matrix<const int64_t> spans, Matrix<const bool> allowed,
@@ -142,7 +142,8 @@ void bind_inference_in(nb::module_ module) {
     module.def("best_paths", best_paths<Real>, WithoutGil());
     module.def("label_marginals", label_marginals<Real>, WithoutGil());
     module.def("span_probabilities", all_span_probabilities<Real>, WithoutGil());
-    // These three work on sequence s of the lattice.
+    // These three work on sequence s of the lattice, and serve Python loops that hold the GIL
+    // anyway.
     module.def("marginalise", [](Batch lattice, Index s) {
         return marginalise(lattice.sequence(s), lattice.chain);
     });

@@ -49,7 +49,7 @@ inline double add_gradients(const Design<float>& design, Vector<const int32_t> y
         const Vector<const int32_t> truth = y.slice(design.offsets[s], design.offsets[s + 1]);
         const Index unknown = std::count(truth.begin(), truth.end(), -1);
         if (unknown == truth.size) continue;
-        const auto owned = compute_potentials(design, w, s, s + 1);
+        const auto owned = compute_potentials<float>(design, w, s, s + 1);
         const Potentials<float> potentials = owned.view();
         loss += unknown ? partly_labelled_loss(potentials, design.chain, truth.data)
                         : labelled_loss(potentials, design.chain, truth.data);

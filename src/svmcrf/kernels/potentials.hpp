@@ -26,7 +26,7 @@ struct Block {
 
 // One item's attributes in one source.
 template <class Real>
-struct Attributes {
+struct SparseRow {
     const uint32_t* columns;
     const Real* values;
     Index count;
@@ -69,7 +69,7 @@ struct Design : Record {
     }
 
     // What a block reads for item t of sequence s.
-    INLINE Attributes<Real> attributes(const Block& block, Index s, Index t) const {
+    INLINE SparseRow<Real> attributes(const Block& block, Index s, Index t) const {
         const Index item = offsets[s] + t + block.step;
         if (block.source == dense_source) return {dense_columns.data, dense[item], dense.columns};
         const Index row = block.source * items() + item;
@@ -114,8 +114,8 @@ void add_block(const Design<Real>& design, const Block& block, const Real* w, In
 
 // Write the potentials of the sequences from `first` up to `end`, from the working vector `w`.
 template <class Real>
-OwnedPotentials<Real> compute_potentials(const Design<Real>& design, Vector<Real> w, Index first,
-                                         Index end) {
+OwnedPotentials<Real> compute_potentials(const Design<Real>& design, Vector<const Real> w,
+                                         Index first, Index end) {
     const Index origin = design.offsets[first];
     OwnedPotentials<Real> all = design.zero_potentials(design.offsets[end] - origin);
     for (Index s = first; s < end; s++) {
@@ -194,7 +194,7 @@ inline void add_features(const Design<float>& design, Index s, const Potentials<
 
 // Return the node, edge and pattern potentials of all the design's sequences, end to end.
 template <class Real>
-nb::tuple all_potentials(Vector<Real> w, const Design<Real>& design) {
+nb::tuple all_potentials(Vector<const Real> w, const Design<Real>& design) {
     auto compute = [&] {
         nb::gil_scoped_release without_gil;
         return compute_potentials(design, w, 0, design.offsets.size - 1);
@@ -203,6 +203,6 @@ nb::tuple all_potentials(Vector<Real> w, const Design<Real>& design) {
 }
 
 inline void bind_potentials(nb::module_ module) {
-    module.def("compute", all_potentials<float>);
-    module.def("compute", all_potentials<double>);
+    module.def("compute", all_potentials<float>, nb::arg().noconvert(), nb::arg());
+    module.def("compute", all_potentials<double>, nb::arg().noconvert(), nb::arg());
 }

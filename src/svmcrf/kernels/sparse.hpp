@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Write where each row's entries that are not 0 will start, and where the last row's will end.
+// Write where each row's nonzero entries will start, and where the last row's will end.
 inline void count_entries(Matrix<const float> dense, Vector<int64_t> starts) {
     starts[0] = 0;
     for (Index row = 0; row < dense.rows; row++) {
@@ -12,7 +12,7 @@ inline void count_entries(Matrix<const float> dense, Vector<int64_t> starts) {
     }
 }
 
-// Write the columns and values of the entries that are not 0, row by row.
+// Write the columns and values of the nonzero entries, row by row.
 inline void list_entries(Matrix<const float> dense, Vector<int32_t> columns, Vector<float> values) {
     Index count = 0;
     for (Index row = 0; row < dense.rows; row++)

@@ -111,7 +111,8 @@ inline Index smo(Matrix<const float> K, Vector<double> c, Vector<double> errors,
 
 inline void bind_svm(nb::module_ module) {
     module.def("count_common_bits", count_common_bits, WithoutGil());
-    module.def("add_weighted_rows", add_weighted_rows<float>, WithoutGil());
+    // Doubles come first, so that where an argument needs converting, `rows` loses no precision.
     module.def("add_weighted_rows", add_weighted_rows<double>, WithoutGil());
+    module.def("add_weighted_rows", add_weighted_rows<float>, WithoutGil());
     module.def("smo", smo, WithoutGil());
 }

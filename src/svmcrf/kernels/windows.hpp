@@ -18,7 +18,7 @@
 #pragma once
 
 // Which statistics to compute. `views/scales.py` builds it and describes its fields.
-struct Windows : Record {
+struct RollingStatistics : Record {
     Vector<const int64_t> reaches, octaves;
     Index ahead, baseline, back;
     Vector<const float> units;
@@ -74,10 +74,12 @@ inline std::vector<double> rolling_ranges(const std::vector<double>& x, Index ba
     return ranges;
 }
 
-// Write the statistics of one column x at `items` to the rows of `found` from `row` on, and return
-// the next row. `unit` is the column's usual step, or 0 if it gets only the mean, band and step.
-inline Index describe_column(const Windows& windows, const std::vector<double>& x, double unit,
-                             const std::vector<Index>& items, Matrix<float> found, Index row) {
+// Write the statistics of one column x at `items` to `found`, from `row` and the column `first` on,
+// and return the next row. `unit` is the column's usual step, or 0 if it gets only the mean, band
+// and step.
+inline Index describe_column(const RollingStatistics& windows, const std::vector<double>& x,
+                             double unit, const std::vector<Index>& items, Matrix<float> found,
+                             Index row, Index first) {
     const Index T = x.size(), count = items.size();
     const double origin = x[0];  // sums of what is near 0 keep their digits
     std::vector<double> sums(T + 1), squares(T + 1), narrower(count), zero(count);
@@ -92,7 +94,7 @@ inline Index describe_column(const Windows& windows, const std::vector<double>& 
         const Index b = std::min(T, t + std::min(windows.baseline, windows.ahead) + 1);
         narrower[i] = x[t] - origin;
         zero[i] = windows.baseline ? mean_between(sums.data(), a, b) : -origin;
-        found[row][i] = narrower[i] - zero[i];
+        found[row][first + i] = narrower[i] - zero[i];
     }
     row++;
     for (Index k = 0; k < windows.reaches.size; k++) {
@@ -106,18 +108,18 @@ inline Index describe_column(const Windows& windows, const std::vector<double>& 
             const Index turn = std::max<Index>(0, t + forward - r);
             const double mean = mean_between(sums.data(), a, b);
             const double before = mean_between(sums.data(), std::max<Index>(0, turn - r), turn + 1);
-            found[row][i] = mean - zero[i];
-            found[row + 1][i] = signed_root(narrower[i] - mean);
-            found[row + 2][i] = signed_root(mean_between(sums.data(), turn, b) - before);
+            found[row][first + i] = mean - zero[i];
+            found[row + 1][first + i] = signed_root(narrower[i] - mean);
+            found[row + 2][first + i] = signed_root(mean_between(sums.data(), turn, b) - before);
             narrower[i] = mean;
             if (!unit) continue;
             const double variance = std::max(0.0, mean_between(squares.data(), a, b) - mean * mean);
-            found[row + 3][i] = std::sqrt(std::sqrt(variance));
-            found[row + 4][i] = std::sqrt(ranges[t]);
+            found[row + 3][first + i] = std::sqrt(std::sqrt(variance));
+            found[row + 4][first + i] = std::sqrt(ranges[t]);
             for (Index j = 0; j < windows.octaves[k]; j++)
-                found[row + 5 + j][i] = signed_root(mean_between(waves[j], a, b));
-            found[2 * k][i] += mean_between(waves[0], a, t + 1) / unit;
-            found[2 * k + 1][i] += mean_between(waves[0], turn, b) / unit;
+                found[row + 5 + j][first + i] = signed_root(mean_between(waves[j], a, b));
+            found[2 * k][first + i] += mean_between(waves[0], a, t + 1) / unit;
+            found[2 * k + 1][first + i] += mean_between(waves[0], turn, b) / unit;
         }
         row += unit ? 5 + windows.octaves[k] : 3;
     }
@@ -125,7 +127,7 @@ inline Index describe_column(const Windows& windows, const std::vector<double>& 
 }
 
 // Fill `found` (statistics, wanted), which starts at 0, for the items `wanted`, which are in order.
-inline void describe(const Windows& windows, Vector<const int64_t> offsets,
+inline void describe(const RollingStatistics& windows, Vector<const int64_t> offsets,
                      Matrix<const float> values, Vector<const int64_t> wanted,
                      Matrix<float> found) {
     const Index shared_rows = 2 * windows.reaches.size;  // how much all columns move
@@ -137,13 +139,11 @@ inline void describe(const Windows& windows, Vector<const int64_t> offsets,
         for (Index i = first; i < wanted.size && wanted[i] < offsets[s + 1]; i++)
             items.push_back(wanted[i] - low);
         const Index high = std::min(offsets[s + 1], low + items.back() + windows.ahead + 1);
-        const Matrix<float> own{found.data + first, found.rows,
-                                found.columns};  // starts at column `first`
         std::vector<double> x(high - low);
         for (Index c = 0, row = shared_rows; c < values.columns; c++) {
             for (Index t = low; t < high; t++) x[t - low] = values[t][c];
             row = describe_column(windows, x, c < windows.units.size ? windows.units[c] : 0, items,
-                                  own, row);
+                                  found, row, first);
         }
         first += items.size();
     }

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,10 @@ class Weights:
         design, read = design.with_rows_read() or (design, None)
         w = self.working if read is None else working_vector(self.rows[read], self.rest)
         return Lattice.of_weights(design, w)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the working vector, which is several times as large, out of a pickle."""
+        return type(self), (self.rows, self.rest)
 
     @cached_property
     def working(self) -> Floats:

@@ -60,9 +60,8 @@ def sgd(
                 loss += descend(part, rate)
                 current *= np.exp(-rate / slices / sigma**2 * weight_scales).astype(np.float32)
                 done += 1
-                vectors.blend(
-                    average, current, 4 / (done + 3)
-                )  # weighs a slice by the cube of its number
+                # This share weighs each slice by the cube of its number.
+                vectors.blend(average, current, 4 / (done + 3))
             value = loss + vectors.dot(current, current) / (2 * sigma**2)
             yield value, previous - value < tolerance * labelled
             previous = value

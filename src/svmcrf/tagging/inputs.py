@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, count
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
@@ -98,6 +98,11 @@ class Input:
             "give the columns that it was trained on",
         )
         return data
+
+    def refuse_values(self, expected: Expected) -> NoReturn:
+        """Raise the error for feature dicts that are known to hold a value that is not finite."""
+        self._dicts(expected, 1)  # this names the item and the attribute
+        raise InputError("X changed while it was read; give each thread dicts of its own")
 
     def warn_of_unknown_attributes(self) -> None:
         if not self._known_dicts:
@@ -262,10 +267,9 @@ def strings(texts: Any) -> list[str]:
 
 
 def require_count(name: str, value: Any) -> None:
-    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-    require(
-        whole and value >= 1, f"{name}: {value!r} is not allowed; use a whole number at least 1"
-    )
+    whole = type(value) is int or isinstance(value, np.integer)
+    if not (whole and value >= 1):
+        raise InputError(f"{name}: {value!r} is not allowed; use a whole number at least 1")
 
 
 def _is_sparse(value: Any) -> bool:

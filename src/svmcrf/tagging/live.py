@@ -27,6 +27,6 @@ class LiveTagger:
     def _listed(self, answers: list[Answers]) -> list[Any]:
         found: list[Any] = []
         for labels, confidence in answers:
-            values = self._tagger.classes.values[labels.codes].tolist()
+            values = self._tagger.label_codes.values[labels.codes].tolist()
             found += values if confidence is None else zip(values, confidence.tolist(), strict=True)
         return found

@@ -41,9 +41,10 @@ class Tagger:
     """
 
     def __init__(self, model: Model) -> None:
+        require(isinstance(model, Model), "open a model's file with Tagger.load(path)")
         self.model, self.expected = model, Expected(model)
-        self.classes = Classes(model.label_values or model.labels)
-        self.classes_ = self.classes.values[self.classes.order]
+        self.label_codes = Classes(model.label_values or model.labels)
+        self.classes_ = self.label_codes.values[self.label_codes.order]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the compiled tables out of a pickle. They are built again on first use."""
@@ -79,6 +80,7 @@ class Tagger:
         threads : int
             How many threads to use. The result does not depend on it.
         """
+        require_count("threads", threads)
         source = Input.of(X)
         if self.model.labeller.has_chain or fixed is not None or forbidden is not None:
             return self._answer(self._best, list, source, fixed, forbidden, threads)
@@ -86,7 +88,7 @@ class Tagger:
             return source.restored((), list)
         data = source.for_model(self.expected)
         codes = self.model.predict(data, threads).coded_as(self.model.labels)
-        return source.restored(data.split(self.classes.values[codes].tolist()), list)
+        return source.restored(data.split(self.label_codes.values[codes].tolist()), list)
 
     def predict_marginals(
         self, X: Any, *, fixed: Any = None, forbidden: Any = None, threads: int = 1
@@ -97,7 +99,8 @@ class Tagger:
         (items, labels), whose columns are in the order of `classes_`.
         """
         self.model.require_probabilities()
-        order = self.classes.order
+        require_count("threads", threads)
+        order = self.label_codes.order
 
         def marginals(lattice: Lattice) -> list[Any]:
             return _by_sequence(lattice, lattice.marginals()[0][:, order].astype(float))
@@ -115,6 +118,7 @@ class Tagger:
         The value is a CRF's probability, given any constraints, or another learner's score. The
         other parameters are those of `predict`.
         """
+        require_count("threads", threads)
         require_count("n", n)
         require(n <= MAX_N_BEST, f"n: {n:,} is over the limit of {MAX_N_BEST:,}; ask for fewer")
         probable = self.model.settings.gives_probabilities
@@ -124,7 +128,7 @@ class Tagger:
             return [
                 [
                     (
-                        self.classes.values[path].tolist(),
+                        self.label_codes.values[path].tolist(),
                         score if log_z is None else float(np.exp(min(score - log_z[s], 0))),
                     )
                     for path, score in paths
@@ -143,11 +147,12 @@ class Tagger:
         Each is a named tuple (sequence, start, end, label, confidence). The parameters are those
         of `predict`.
         """
+        require_count("threads", threads)
         source = Input.of(X)
         found: list[list[Segment]] = [[] for _ in source.lengths]
         if not source.places:
             return found
-        values = dict(zip(self.model.labels, self.classes.values, strict=True))
+        values = dict(zip(self.model.labels, self.label_codes.values, strict=True))
         for row in segments(self.model, source.for_model(self.expected), threads):
             place, label = source.places[row.sequence], values.get(row.label, row.label)
             found[place].append(row._replace(sequence=place, label=label))
@@ -168,6 +173,7 @@ class Tagger:
         list
             A span is a named tuple (start, end, label, confidence), and is `text[start:end]`.
         """
+        require_count("threads", threads)
         one = isinstance(texts, str)
         documents = [Document.raw(t, self._tokeniser) for t in strings([texts] if one else texts)]
         found = find_spans(self.model, documents, threads)
@@ -190,7 +196,7 @@ class Tagger:
 
     def _best(self, lattice: Lattice) -> list[Any]:
         codes = self.model.labeller.decode(lattice)
-        return _by_sequence(lattice, self.classes.values.take(codes).tolist())
+        return _by_sequence(lattice, self.label_codes.values.take(codes).tolist())
 
     def _answer(
         self,
@@ -202,8 +208,8 @@ class Tagger:
         threads: int,
     ) -> list[Any]:
         """Ask about each sequence, under any constraints. One with no items gets `empty()`."""
-        codes = None if fixed is None else self.classes.fixed(fixed, source.lengths)
-        barred = None if forbidden is None else self.classes.forbidden(forbidden)
+        codes = None if fixed is None else self.label_codes.fixed(fixed, source.lengths)
+        barred = None if forbidden is None else self.label_codes.forbidden(forbidden)
 
         def ask(lattice: Lattice, rows: slice) -> list[Any]:
             if codes is not None or barred is not None:
@@ -233,8 +239,7 @@ class Tagger:
             own = offsets[first : end + 1]
             found = lattices(source.items(first, end), own - own[0] if first else own)
             if found is None:
-                source.for_model(self.expected)  # raises the error that names the bad value
-            assert found is not None
+                source.refuse_values(self.expected)
             lattice, known = found
             known_counts.append(known)
             return ask(labeller.adjusted(lattice), slice(own[0], own[-1]))

@@ -85,7 +85,7 @@ def suited_reaches(train: Sequences) -> tuple[int, ...]:
     return tuple(dict.fromkeys(np.geomspace(2, longest, count).round().astype(int).tolist()))
 
 
-class _Windows(NamedTuple):
+class _RollingStatistics(NamedTuple):
     """Which rolling statistics to compute. `kernels/windows.hpp` defines each."""
 
     reaches: Ints
@@ -128,7 +128,9 @@ class Windows(ItemViewer):
     def reader(self, offsets: Ints, values: Floats) -> Callable[[Ints], Floats]:
         values = values.clip(*self.bounds)
         reaches, octaves = np.array(self.reaches), np.array(self._octaves)
-        plan = _Windows(reaches, octaves, self.ahead, self.baseline, self.context[0], self.units)
+        plan = _RollingStatistics(
+            reaches, octaves, self.ahead, self.baseline, self.context[0], self.units
+        )
 
         def at(rows: Ints) -> Floats:
             found = np.zeros((self.shape[1], len(rows)), np.float32)

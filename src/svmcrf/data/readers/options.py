@@ -4,13 +4,15 @@ import io
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from svmcrf.data.sequences import Sequences
 from svmcrf.data.tokenisers import Tokeniser, tokeniser_like
 from svmcrf.errors import InputError, require
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
+
+if TYPE_CHECKING:  # `svmcrf --help` reads this module, and must not wait for NumPy
+    from svmcrf.data.sequences import Sequences
 
 Format = Literal[
     "auto", "csv", "tsv", "parquet", "xlsx", "conll", "conllu", "svmlight", "npz", "jsonl", "text"
@@ -145,7 +147,7 @@ class ReadOptions:
         return [name for name in names if name not in others]
 
 
-def with_tokeniser(options: ReadOptions, data: Sequences) -> ReadOptions:
+def with_tokeniser(options: ReadOptions, data: "Sequences") -> ReadOptions:
     """For words that came already cut: the tokeniser that cuts raw text most like them."""
     if options.tokeniser or not (options.tokens and data.text):
         return options
