@@ -12,6 +12,7 @@ stages:
       - src/svmcrf/arrays.py
       - src/svmcrf/data
       - src/svmcrf/errors.py
+      - src/svmcrf/io
       - src/svmcrf/pipeline
       - src/svmcrf/storage
     outs:
@@ -33,6 +34,7 @@ stages:
       - src/svmcrf/kernels
       - src/svmcrf/model
       - src/svmcrf/scorers
+      - src/svmcrf/selection
       - src/svmcrf/views
     outs:
       - results/manifests/svm.json: {cache: false, persist: true}

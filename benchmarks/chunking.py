@@ -11,11 +11,11 @@ from typing import Any
 
 from benchmarks.crfsuite_peer import QUICK_CALIBRATION, Trainer, tag
 from benchmarks.measuring import DOWNLOADS, ROOT, Ratio, score, settings_with, timed
-from svmcrf.data.datasets.catalogue import DATASETS
-from svmcrf.data.datasets.fetch import fetch, mirror
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.sequences import Sequences
+from svmcrf.io.datasets.catalogue import DATASETS
+from svmcrf.io.datasets.fetch import fetch, mirror
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
 from svmcrf.model.training import train
 

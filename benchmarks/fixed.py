@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import DOWNLOADS, Cost, ocr_parts, timed
-from svmcrf.data.datasets.catalogue import MIRROR_VARIABLE
 from svmcrf.data.sequences import Sequences
+from svmcrf.io.datasets.catalogue import MIRROR_VARIABLE
 
 TRAIN = ("svmcrf", "train", "train.csv", "-o", "model", "--threads", "1")
 TAG = ("svmcrf", "tag", "model", "short.csv")

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from svmcrf.data.datasets.load import load_dataset
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.metrics import measure
+from svmcrf.io.datasets.load import load_dataset
 from svmcrf.settings.sections import Settings
 
 ROOT = Path(__file__).parent.parent

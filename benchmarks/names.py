@@ -20,12 +20,12 @@ from benchmarks.crfsuite_peer import Trainer, tag
 from benchmarks.measuring import DOWNLOADS, score, timed
 from benchmarks.names_report import DATASETS, ENCODERS, METHODS, PEER, SHIFTED, SIZES
 from svmcrf import ConvergenceWarning
-from svmcrf.data.datasets.load import load_dataset
-from svmcrf.data.datasets.names import DEVELOPMENT, TEST, TRAIN
 from svmcrf.data.sequences import Sequences
+from svmcrf.data.spans import spans
 from svmcrf.errors import InputError
-from svmcrf.evaluation.spans import spans
 from svmcrf.features.text import fit_text
+from svmcrf.io.datasets.load import load_dataset
+from svmcrf.io.datasets.names import DEVELOPMENT, TEST, TRAIN
 from svmcrf.model.defaults import suggest
 from svmcrf.model.model import Model
 from svmcrf.model.segments import segments

@@ -8,11 +8,11 @@ import numpy as np
 
 from benchmarks.measuring import DOWNLOADS, ROOT, score, settings_with
 from svmcrf.arrays import Bools, offsets_of
-from svmcrf.data.datasets.catalogue import DATASETS
-from svmcrf.data.datasets.fetch import fetch, mirror
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
+from svmcrf.io.datasets.catalogue import DATASETS
+from svmcrf.io.datasets.fetch import fetch, mirror
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 from svmcrf.model.training import train
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from svmcrf.arrays import offsets_of
-from svmcrf.data.datasets.load import load_dataset
 from svmcrf.data.sequences import Column
 from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.evaluation.disagreements import surest
 from svmcrf.evaluation.predictions import Pooled, Predictions
+from svmcrf.io.datasets.load import load_dataset
 from svmcrf.model.defaults import suggest
 from svmcrf.model.training import train
 from svmcrf.settings.resolve import resolve

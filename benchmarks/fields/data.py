@@ -12,12 +12,12 @@ import pandas as pd
 
 from benchmarks.measuring import DOWNLOADS, letters
 from svmcrf.arrays import offsets_of
-from svmcrf.data.datasets.catalogue import DataFile
-from svmcrf.data.datasets.fetch import fetch, mirror
-from svmcrf.data.datasets.load import load_dataset
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, narrowed
+from svmcrf.io.datasets.catalogue import DataFile
+from svmcrf.io.datasets.fetch import fetch, mirror
+from svmcrf.io.datasets.load import load_dataset
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 
 Parts = Iterator[tuple[Sequences, Sequences]]
 

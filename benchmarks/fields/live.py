@@ -14,9 +14,9 @@ import pandas as pd
 from benchmarks.fields.data import UCI_TEST, hapt, people
 from benchmarks.fields.methods import trained, warm_up
 from benchmarks.measuring import timed
-from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.metrics import measure
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.model import Model
 from svmcrf.storage import archive
 

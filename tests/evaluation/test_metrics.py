@@ -19,11 +19,11 @@ from sklearn.metrics import (
 
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column
+from svmcrf.data.spans import scheme, spans, stray_labels
 from svmcrf.errors import InputError
 from svmcrf.evaluation.breakdown import confusions, per_label, per_type
 from svmcrf.evaluation.metrics import METRICS, applicable, loss, measure, tally
-from svmcrf.evaluation.readings import Readings
-from svmcrf.evaluation.spans import scheme, spans, stray_labels
+from svmcrf.evaluation.readings import LabelComparison
 
 IOB = ["O", "B-NP", "I-NP", "B-work-of-art", "I-work-of-art"]
 IOBES = [*IOB, "E-NP", "S-NP", "E-work-of-art", "S-work-of-art"]
@@ -48,7 +48,7 @@ def measured(truth, predicted, *mode):
 
 def paired(truth, predicted, **options):
     offsets = offsets_of([len(sequence) for sequence in truth])
-    return Readings(Column.of(flat(truth)), Column.of(flat(predicted)), offsets, **options)
+    return LabelComparison(Column.of(flat(truth)), Column.of(flat(predicted)), offsets, **options)
 
 
 def longest_matches(sequences, pattern):

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svmcrf.arrays import offsets_of
-from svmcrf.data.datasets.load import load_dataset
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
 from svmcrf.features.text import Step, TextEncoder, fit_text
+from svmcrf.io.datasets.load import load_dataset
 from svmcrf.settings.sections import FeatureSettings
 from svmcrf.storage import archive
 

@@ -121,5 +121,5 @@ def test_the_command_does_not_depend_on_how_bytes_arrive(
 
     expected = tagged("clean.csv")
     for size in (1, 7, 500):
-        monkeypatch.setattr("svmcrf.data.readers.source._ARRIVAL_BYTES", size)
+        monkeypatch.setattr("svmcrf.io.readers.source._ARRIVAL_BYTES", size)
         assert tagged("rows.csv", "--encoding", encoding) == expected

@@ -16,10 +16,10 @@ import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.splits import k_folds
 from svmcrf.evaluation.metrics import measure
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 from svmcrf.model.training import train
 from svmcrf.pipeline.code import DECLARATIONS, PACKAGE, modules
 from svmcrf.pipeline.configuration import configure

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.fields.synthetic import made
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.splits import k_folds
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import suggest
 from svmcrf.model.training import train
 from svmcrf.settings.resolve import resolve

@@ -38,11 +38,11 @@ def test_the_last_stage_depends_on_every_parameter_and_all_the_code_and_data():
 
 @pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"read", "report", "export", "tag"}))
 def test_ocr_models_do_not_depend_on_the_fronts(kind):
-    unrelated = ["cli", "estimators", "data/readers", "evaluation/report.py"]
+    unrelated = ["cli", "estimators", "io/readers", "evaluation/report.py"]
     if kind == "view":  # it reads a user's gazetteers
-        unrelated = [each for each in unrelated if each != "data/readers"] + ["learners"]
+        unrelated = [each for each in unrelated if each != "io/readers"] + ["learners"]
     elif kind == "method_choice":  # it tries whole models, and reads the schema of every setting
-        unrelated.remove("data/readers")
+        unrelated.remove("io/readers")
     elif KINDS[kind].stage != "crf":
         unrelated.append("learners")
     assert [path for path in hashed(kind, "ocr") if any(map(path.is_relative_to, unrelated))] == []

@@ -10,7 +10,7 @@ import numpy as np
 import threadpoolctl
 from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, readings, write_readings
 
-from svmcrf.data.readers.read import read
+from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
 from svmcrf.model.training import train
 from svmcrf.pipeline.jobs.task import Parts

@@ -10,8 +10,8 @@ from sklearn.multiclass import OutputCodeClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from svmcrf.errors import InputError
-from svmcrf.scorers.first_stage import FirstStage, Parts, fit_first_stage, training_scores
-from svmcrf.scorers.foreign import Foreign
+from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, fit_first_stage, training_scores
+from svmcrf.scorers.foreign import SklearnScorer
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.storage.archive import load, save
 
@@ -29,7 +29,7 @@ OTHERS = [
 
 
 def fit_foreign(classifier, train, settings):
-    return fit_first_stage(train, settings, parts=Parts(Foreign(classifier)))
+    return fit_first_stage(train, settings, parts=FirstStageParts(SklearnScorer(classifier)))
 
 
 @pytest.mark.parametrize("classifier", LINEAR + OTHERS, ids=lambda each: type(each).__name__)
@@ -65,7 +65,11 @@ def test_cross_fitting_where_a_fold_lacks_a_label(clouds, sequences, classifier,
     data, settings = clouds(60, common), SvmSettings(cross_fit=2)
     train = sequences(data.numbers, ["b", *data.truth.strings()[1:]])
     scores = training_scores(
-        fit_foreign(classifier, train, settings), train, settings, 1, Parts(Foreign(classifier))
+        fit_foreign(classifier, train, settings),
+        train,
+        settings,
+        1,
+        FirstStageParts(SklearnScorer(classifier)),
     )
     assert scores.labels == train.truth.distinct()
     assert "b" not in scores.vote().strings()[:5]

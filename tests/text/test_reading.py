@@ -7,11 +7,11 @@ import usaddress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.sequences import UNKNOWN
 from svmcrf.data.tokenisers import token_bounds, tokeniser_like, tokens
 from svmcrf.errors import InputError
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 
 TEXT = "Ada King flew to Oslo."
 WORDS = ["Ada", "King", "flew", "to", "Oslo", "."]

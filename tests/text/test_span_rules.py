@@ -6,7 +6,7 @@ import pytest
 
 from svmcrf import CRF, Choose, InputError
 from svmcrf.data.sequences import Column
-from svmcrf.evaluation.spans import Tags, spans
+from svmcrf.data.spans import Tags, spans
 from svmcrf.model.span_rules import Bars, Spans
 
 GRAMMARS = {

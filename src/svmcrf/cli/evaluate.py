@@ -12,7 +12,6 @@ import numpy as np
 
 from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
 from svmcrf.cli.reading import load_model
-from svmcrf.data import summary
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import LabelScore, per_label, per_type
 from svmcrf.evaluation.metrics import figures
@@ -20,6 +19,7 @@ from svmcrf.evaluation.parts import by_group, by_sequence
 from svmcrf.evaluation.predictions import Pooled
 from svmcrf.evaluation.results import Curve, Fold, Result
 from svmcrf.evaluation.tables import COUNTS, Table, fraction, shown_metrics, title
+from svmcrf.io import summary
 from svmcrf.model import defaults
 from svmcrf.model.model import Model
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 from typing import TextIO
 
 from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
-from svmcrf.data.readers.pieces import Echo, Piece, join, join_echoes
-from svmcrf.data.readers.read import arrivals
 from svmcrf.errors import require
+from svmcrf.io.readers.pieces import Piece, SourceLines, join, join_echoes
+from svmcrf.io.readers.read import arrivals
 from svmcrf.model.live import MAX_LAG, Answers, Live
 
 
@@ -37,7 +37,7 @@ class _Tagger:
         self._live, self._output = live, output
         self._pieces: list[Piece] = []  # held back until an answer is due, to be joined at once
         self._items = 0  # theirs
-        self._echo: Echo | None = None  # the lines that wait for their answers
+        self._echo: SourceLines | None = None  # the lines that wait for their answers
 
     def take(self, piece: Piece) -> None:
         if len(piece.data) and not piece.continues:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmcrf.cli.reading import read_options, warn_if_unlike
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import stray_warnings
 from svmcrf.evaluation.predictions import Pooled, Predictions
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
 from svmcrf.model.predicting import predict_with_confidence
 

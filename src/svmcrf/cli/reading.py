@@ -5,11 +5,11 @@ from argparse import Namespace
 from dataclasses import fields, replace
 from typing import Any
 
-from svmcrf.data import slips
-from svmcrf.data.readers.options import TABLE_FORMATS, TEXT_FORMATS, ReadOptions
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.features.templates import AS_IS
+from svmcrf.io import data_checks
+from svmcrf.io.readers.options import TABLE_FORMATS, TEXT_FORMATS, ReadOptions
 from svmcrf.model.model import Model
 from svmcrf.tagging.tagger import Tagger
 
@@ -61,11 +61,11 @@ def read_options(arguments: Namespace, kept: ReadOptions | None = None) -> ReadO
 def warn_if_unlike(model: Model, data: Sequences) -> None:
     """Warn where the data does not look like what the model was trained on."""
     if data.labels is not None:
-        slips.warn_of_new_labels(data.labels, model.labels)
-    slips.warn_of_empty_columns(data)
+        data_checks.warn_of_new_labels(data.labels, model.labels)
+    data_checks.warn_of_empty_columns(data)
     if text := model.labeller.features.text:
         atoms = (atom for each in text.templates for variant in each.variants for atom in variant)
         columns = {atom.column for atom in atoms if atom.transform in (AS_IS, "lower")}
-        slips.warn_of_strange_text(data, model.labels, text.vocabulary, columns)
+        data_checks.warn_of_strange_text(data, model.labels, text.vocabulary, columns)
     if numbers := model.labeller.features.numbers:
-        slips.warn_of_strange_indices(data, numbers.columns)
+        data_checks.warn_of_strange_indices(data, numbers.columns)

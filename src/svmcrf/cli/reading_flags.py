@@ -4,7 +4,7 @@ import argparse
 from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 
-from svmcrf.data.readers.options import ReadOptions
+from svmcrf.io.readers.options import ReadOptions
 
 _TRAINING_ONLY = ("ignore", "categorical", "input", "word")
 _METAVARS = {

@@ -6,10 +6,10 @@ from argparse import Namespace
 from dataclasses import replace
 
 from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
-from svmcrf.data.readers.read import stream
-from svmcrf.data.readers.texts import Documents
 from svmcrf.evaluation.origins import sequence_names
 from svmcrf.evaluation.tables import csv_lines
+from svmcrf.io.readers.read import stream
+from svmcrf.io.readers.texts import Documents
 from svmcrf.model.documents import find_spans
 from svmcrf.model.segments import Segment, segments
 

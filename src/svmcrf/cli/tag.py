@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import stream
-from svmcrf.data.readers.texts import Documents
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import stream
+from svmcrf.io.readers.texts import Documents
 from svmcrf.model.documents import find_spans, json_line
 from svmcrf.model.model import Model
 

@@ -13,9 +13,9 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from svmcrf.cli.reading import read_options
-from svmcrf.data import summary
-from svmcrf.data.readers.read import read
 from svmcrf.errors import InputError, require
+from svmcrf.io import summary
+from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import describe, suggest
 from svmcrf.model.training import train
 from svmcrf.settings.checking import check_values, is_auto

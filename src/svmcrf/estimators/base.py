@@ -25,7 +25,6 @@ from svmcrf.estimators.arguments import (
 from svmcrf.estimators.pruning import pruned
 from svmcrf.estimators.raw_text import RawText
 from svmcrf.estimators.scoring import sequence_scorer
-from svmcrf.model.choosing import Choice
 from svmcrf.model.defaults import suggest
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
 from svmcrf.model.live import MAX_LAG
@@ -35,6 +34,7 @@ from svmcrf.model.training import train
 from svmcrf.parts import PARTS
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.class_weights import ClassWeights
+from svmcrf.selection.choosing import Choice
 from svmcrf.settings.checking import check_values
 from svmcrf.settings.declare import Part
 from svmcrf.settings.resolve import Resolved

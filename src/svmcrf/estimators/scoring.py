@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from svmcrf.arrays import Floats, offsets_of
+from svmcrf.data.spans import MODES
 from svmcrf.errors import require
 from svmcrf.evaluation.metrics import METRICS, metric_named, tally
-from svmcrf.evaluation.readings import Readings
-from svmcrf.evaluation.spans import MODES
+from svmcrf.evaluation.readings import LabelComparison
 from svmcrf.tagging.labels import flattened, named
 
 
@@ -28,7 +28,7 @@ class SequenceScorer:
         truth, guess = both.take(slice(offsets[-1])), both.take(slice(offsets[-1], None))
         metric = METRICS[self.metric]
         confidence = _confidence(estimator, X, predicted) if metric.needs_confidence else None
-        readings = Readings(truth, guess, offsets, self.span_mode, confidence)
+        readings = LabelComparison(truth, guess, offsets, self.span_mode, confidence)
         value = tally(self.metric, readings).value()
         return -value if metric.lower_is_better else value
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 from svmcrf.errors import require
 from svmcrf.estimators.arguments import ARGUMENTS, plain, taking
 from svmcrf.estimators.base import ProbabilisticEstimator
-from svmcrf.model.automatic.trial import FIRST_STAGE
 from svmcrf.model.model import Model
 from svmcrf.scorers.base import Scorer
-from svmcrf.scorers.foreign import Classifier, Foreign
+from svmcrf.scorers.foreign import Classifier, SklearnScorer
 from svmcrf.scorers.registry import SCORERS
+from svmcrf.selection.trial import FIRST_STAGE
 from svmcrf.settings.checking import is_auto
 from svmcrf.settings.resolve import Resolved, resolve
 from svmcrf.settings.sections import SETS_WITH_SCORES, Settings
@@ -71,7 +71,7 @@ class TwoStage(ProbabilisticEstimator):
 
     def _scorer(self, labels: dict[str, Any]) -> Scorer | None:
         own = self.first_stage is None or isinstance(self.first_stage, Scorer)
-        return None if own else Foreign(self.first_stage, labels)
+        return None if own else SklearnScorer(self.first_stage, labels)
 
     def _storable(self, model: Model) -> Model:
         stage = model.first_stage

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmcrf.arrays import Floats
+from svmcrf.data.spans import stray_labels
 from svmcrf.evaluation.metrics import label_counts
-from svmcrf.evaluation.readings import Readings
-from svmcrf.evaluation.spans import stray_labels
+from svmcrf.evaluation.readings import LabelComparison
 from svmcrf.evaluation.tally import ratio
 
 
@@ -23,12 +23,12 @@ class LabelScore:
     support: int  # items that truly have the label, or true spans of the type
 
 
-def per_label(readings: Readings) -> list[LabelScore]:
+def per_label(readings: LabelComparison) -> list[LabelScore]:
     """Over items, for each label that is true or predicted, sorted."""
     return _scores(readings.labels, *(count.total() for count in label_counts(readings)))
 
 
-def per_type(readings: Readings) -> list[LabelScore]:
+def per_type(readings: LabelComparison) -> list[LabelScore]:
     """Over spans, for each type that is true or predicted, sorted."""
     spans = readings.spans
     types = sorted({*spans.true.types.distinct(), *spans.predicted.types.distinct()})
@@ -37,7 +37,7 @@ def per_type(readings: Readings) -> list[LabelScore]:
     return _scores(types, *(count.astype(float) for count in counts))
 
 
-def figures_by_type(readings: Readings) -> dict[str, float]:
+def figures_by_type(readings: LabelComparison) -> dict[str, float]:
     """With names such as `span_f1:LOC`. Empty for plain tags."""
     return {
         f"span_{name}:{score.label}": getattr(score, name)
@@ -47,7 +47,7 @@ def figures_by_type(readings: Readings) -> dict[str, float]:
     }
 
 
-def confusions(readings: Readings) -> dict[tuple[str, str], int]:
+def confusions(readings: LabelComparison) -> dict[tuple[str, str], int]:
     """How many items have each (true label, predicted label) that occurs, sorted."""
     labels = readings.labels
     pairs = readings.true.astype(np.int64) * len(labels) + readings.guessed
@@ -58,7 +58,7 @@ def confusions(readings: Readings) -> dict[tuple[str, str], int]:
     }
 
 
-def stray_warnings(readings: Readings) -> list[str]:
+def stray_warnings(readings: LabelComparison) -> list[str]:
     strays = stray_labels(readings.labels)
     named = ", ".join(map(repr, strays[:5])) + ", ..." * (len(strays) > 5)
     message = f"the labels mark spans, except for {named}, which spans treat as O; check for a slip"

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
 from svmcrf.arrays import Floats
-from svmcrf.evaluation.readings import Readings
+from svmcrf.evaluation.readings import LabelComparison
 from svmcrf.evaluation.results import Curve, Result
 from svmcrf.evaluation.tables import title
 
@@ -77,7 +77,7 @@ def training_curves(curves: Sequence[Curve]) -> str:
         return _svg(axes, list(legend.values()), list(legend))
 
 
-def reliability(readings: Readings) -> str:
+def reliability(readings: LabelComparison) -> str:
     """Accuracy against mean confidence, in the bins of the calibration error."""
     assert readings.confidence is not None
     sizes = np.bincount(readings.bins)

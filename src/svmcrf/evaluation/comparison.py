@@ -14,7 +14,7 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import require
 from svmcrf.evaluation.metrics import METRICS, metric_named, tally
 from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.readings import Readings
+from svmcrf.evaluation.readings import LabelComparison
 from svmcrf.evaluation.tally import Tally
 
 RESAMPLES = 2000
@@ -67,11 +67,13 @@ class Comparison:
         return ""
 
 
-def headline(*readings: Readings) -> str:
+def headline(*readings: LabelComparison) -> str:
     return "span_f1" if all(each.has_spans for each in readings) else "accuracy"
 
 
-def compare(metric: str, a: Readings, b: Readings, tested: Pooled, seed: int = 0) -> Comparison:
+def compare(
+    metric: str, a: LabelComparison, b: LabelComparison, tested: Pooled, seed: int = 0
+) -> Comparison:
     """`a` and `b` are readings of the items of `tested`."""
     tallies = tally(metric, a), tally(metric, b)
     name, unit = _units(tested, metric_named(metric).needs_sequences)

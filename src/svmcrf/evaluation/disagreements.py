@@ -7,7 +7,7 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.evaluation.examples import Drawing, Image, drawings, words
 from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.readings import Readings
+from svmcrf.evaluation.readings import LabelComparison
 
 _CONTEXT = 5  # words on each side
 
@@ -27,7 +27,7 @@ class Disagreement:
     drawings: list[Drawing]
 
 
-def surest(readings: Readings) -> tuple[Ints, Ints, Floats]:
+def surest(readings: LabelComparison) -> tuple[Ints, Ints, Floats]:
     """Each disagreement's first item, last item and mean confidence, the most confident first."""
     assert readings.confidence is not None
     wrong = readings.scored[~readings.right]

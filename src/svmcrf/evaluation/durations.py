@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.data.readers.times import is_time, moments
 from svmcrf.data.sequences import Sequences
 from svmcrf.evaluation.predictions import Pooled
 from svmcrf.evaluation.tables import Table
+from svmcrf.io.readers.times import is_time, moments
 
 _LABELS = 30
 _STEPS = 1000  # from which the usual step of time is found

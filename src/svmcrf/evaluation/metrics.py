@@ -1,6 +1,6 @@
 """How well predicted labels match the true ones. `docs/metrics.md` defines each metric.
 
-A new metric is a function from `Readings` to a `Tally`, and a line in `METRICS`.
+A new metric is a function from `LabelComparison` to a `Tally`, and a line in `METRICS`.
 """
 
 from collections.abc import Callable
@@ -11,20 +11,20 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
 from svmcrf.errors import require
-from svmcrf.evaluation.readings import BINS, Readings
+from svmcrf.evaluation.readings import BINS, LabelComparison
 from svmcrf.evaluation.tally import Count, Tally, ratio, share
 
 
 @dataclass(frozen=True)
 class Metric:
     title: str
-    tally: Callable[[Readings], Tally]
+    tally: Callable[[LabelComparison], Tally]
     lower_is_better: bool = False
     needs_confidence: bool = False
     needs_spans: bool = False
     needs_sequences: bool = False  # a part of a sequence has no such figure
 
-    def obstacle(self, readings: Readings) -> str | None:
+    def obstacle(self, readings: LabelComparison) -> str | None:
         """Why it does not apply, if it does not."""
         if self.needs_spans and not readings.has_spans:
             return "needs labels such as B-NP, I-NP and O; for plain tags use accuracy"
@@ -33,44 +33,44 @@ class Metric:
         return None
 
 
-def _accuracy(r: Readings) -> Tally:
+def _accuracy(r: LabelComparison) -> Tally:
     return share(Count(r.scored[r.right]), Count(r.scored))
 
 
-def _over_sequences(r: Readings, credit: Callable[[Floats], Floats]) -> Tally:
+def _over_sequences(r: LabelComparison, credit: Callable[[Floats], Floats]) -> Tally:
     """The mean of a function of each sequence's accuracy."""
     starts = r.scored_offsets[:-1]
     accuracies = np.add.reduceat(r.right, starts, dtype=np.int64) / np.diff(r.scored_offsets)
     return share(Count(r.scored[starts], credit(accuracies)), Count(r.scored[starts]))
 
 
-def _accuracy_per_word(r: Readings) -> Tally:
+def _accuracy_per_word(r: LabelComparison) -> Tally:
     return _over_sequences(r, lambda accuracies: accuracies)
 
 
-def _average_loss(r: Readings) -> Tally:
+def _average_loss(r: LabelComparison) -> Tally:
     accuracy = _accuracy_per_word(r)
     return Tally(lambda *counts: 1 - accuracy.formula(*counts), accuracy.counts)
 
 
-def _sequence_accuracy(r: Readings) -> Tally:
+def _sequence_accuracy(r: LabelComparison) -> Tally:
     return _over_sequences(r, np.floor)
 
 
-def label_counts(r: Readings) -> tuple[Count, ...]:
+def label_counts(r: LabelComparison) -> tuple[Count, ...]:
     """For each label, the items that are right, that have it, and that are given it."""
     events = (r.scored[r.right], r.true[r.right]), (r.scored, r.true), (r.scored, r.guessed)
     return tuple(Count(items, kinds=kinds, width=len(r.labels)) for items, kinds in events)
 
 
-def _macro_f1(r: Readings) -> Tally:
+def _macro_f1(r: LabelComparison) -> Tally:
     def formula(right: Floats, true: Floats, guessed: Floats) -> Floats:
         return ratio(np.nansum(ratio(2 * right, true + guessed), -1), (true + guessed > 0).sum(-1))
 
     return Tally(formula, label_counts(r))
 
 
-def _kappa(r: Readings) -> Tally:
+def _kappa(r: LabelComparison) -> Tally:
     def formula(right: Floats, true: Floats, guessed: Floats) -> Floats:
         items, chance = true.sum(-1), (true * guessed).sum(-1)
         return ratio(items * right.sum(-1) - chance, items * items - chance)
@@ -78,26 +78,26 @@ def _kappa(r: Readings) -> Tally:
     return Tally(formula, label_counts(r))
 
 
-def _segment_f1(r: Readings) -> Tally:
+def _segment_f1(r: LabelComparison) -> Tally:
     both = r.segments
     middles = r.scored[np.concatenate([s.first + s.end for s in (both.true, both.predicted)]) // 2]
     return share(Count(middles[np.append(both.found, both.right)]), Count(middles))
 
 
-def _span_precision(r: Readings) -> Tally:
+def _span_precision(r: LabelComparison) -> Tally:
     return share(Count(r.spans.predicted.first[r.spans.right]), Count(r.spans.predicted.first))
 
 
-def _span_recall(r: Readings) -> Tally:
+def _span_recall(r: LabelComparison) -> Tally:
     return share(Count(r.spans.true.first[r.spans.found]), Count(r.spans.true.first))
 
 
-def _span_f1(r: Readings) -> Tally:
+def _span_f1(r: LabelComparison) -> Tally:
     firsts = np.append(r.spans.true.first, r.spans.predicted.first)
     return share(Count(firsts[np.append(r.spans.found, r.spans.right)]), Count(firsts))
 
 
-def _calibration_error(r: Readings) -> Tally:
+def _calibration_error(r: LabelComparison) -> Tally:
     assert r.confidence is not None
     gaps = Count(r.scored, r.confidence[r.scored].astype(float) - r.right, r.bins, BINS)
     return Tally(lambda gap, n: ratio(np.abs(gap).sum(-1), n.sum(-1)), (gaps, Count(r.scored)))
@@ -126,17 +126,17 @@ def metric_named(name: str) -> Metric:
     return METRICS[name]
 
 
-def tally(name: str, readings: Readings) -> Tally:
+def tally(name: str, readings: LabelComparison) -> Tally:
     obstacle = metric_named(name).obstacle(readings)
     require(obstacle is None, f"{name} {obstacle}")
     return METRICS[name].tally(readings)
 
 
-def applicable(readings: Readings) -> list[str]:
+def applicable(readings: LabelComparison) -> list[str]:
     return [name for name, metric in METRICS.items() if metric.obstacle(readings) is None]
 
 
-def figures(readings: Readings) -> dict[str, float]:
+def figures(readings: LabelComparison) -> dict[str, float]:
     """Every metric that applies, and the numbers of segments and of unlabelled items."""
     values = {name: tally(name, readings).value() for name in applicable(readings)}
     values["true_segments"] = len(readings.segments.true)
@@ -152,7 +152,7 @@ def measure(
     span_mode: str = "conlleval",
     confidence: Floats | None = None,
 ) -> dict[str, float]:
-    return figures(Readings(truth, predicted, offsets, span_mode, confidence))
+    return figures(LabelComparison(truth, predicted, offsets, span_mode, confidence))
 
 
 def loss(
@@ -164,5 +164,5 @@ def loss(
     span_mode: str = "conlleval",
 ) -> float:
     """One metric, or 1 minus it where higher is better."""
-    value = tally(name, Readings(truth, predicted, offsets, span_mode, confidence)).value()
+    value = tally(name, LabelComparison(truth, predicted, offsets, span_mode, confidence)).value()
     return value if METRICS[name].lower_is_better else 1 - value

@@ -5,8 +5,8 @@ import warnings
 from contextlib import suppress
 from decimal import Decimal
 
-from svmcrf.data.readers.times import is_time, moments
 from svmcrf.data.sequences import Column, Sequences
+from svmcrf.io.readers.times import is_time, moments
 
 _CLOCK = re.compile(r"\d+(:\d\d){1,2}(?:([.,])(\d+))?")
 

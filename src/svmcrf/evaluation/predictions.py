@@ -9,7 +9,7 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column, Sequences, gather
 from svmcrf.evaluation.origins import sequence_names
-from svmcrf.evaluation.readings import Readings
+from svmcrf.evaluation.readings import LabelComparison
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,9 @@ class Pooled:
         return sequence_names(self.data).take(self.sequences)
 
     @cached_property
-    def readings(self) -> Readings:
+    def readings(self) -> LabelComparison:
         confidences = [fold.confidence for fold in self.folds if fold.confidence is not None]
-        return Readings(
+        return LabelComparison(
             self.data.truth.take(self.rows),
             _joined([fold.predicted for fold in self.folds]),
             gather(self.data.offsets, self.sequences)[1],
@@ -68,7 +68,7 @@ class Pooled:
         )
 
     @cached_property
-    def baselines(self) -> dict[str, Readings]:
+    def baselines(self) -> dict[str, LabelComparison]:
         """The first stage alone, if there is one, and the commonest label for every item."""
         guesses = {}
         firsts = [fold.first_stage for fold in self.folds if fold.first_stage is not None]

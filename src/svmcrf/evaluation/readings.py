@@ -7,8 +7,8 @@ import numpy as np
 
 from svmcrf.arrays import Bools, Floats, Ints, offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column
+from svmcrf.data.spans import SpanArrays, Tags, are_span_labels, runs
 from svmcrf.errors import require
-from svmcrf.evaluation.spans import Spans, Tags, are_span_labels, runs
 
 BINS = 10  # of confidence
 
@@ -17,14 +17,14 @@ BINS = 10  # of confidence
 class Matching:
     """True and predicted stretches, and which of each have a partner among the other."""
 
-    true: Spans
-    predicted: Spans
+    true: SpanArrays
+    predicted: SpanArrays
     found: Bools  # an entry a true one
     right: Bools  # an entry a predicted one
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
+class LabelComparison:
     """Two labellings of the same sequences. Only the items whose truth is known are scored."""
 
     truth: Column
@@ -115,7 +115,7 @@ class Readings:
             wanted, found = (s.take(self._decidable(s, tags, true)) for s in (wanted, found))
         return Matching(wanted, found, wanted.among(found), found.among(wanted))
 
-    def _decidable(self, spans: Spans, tags: Tags, true: Ints) -> Bools:
+    def _decidable(self, spans: SpanArrays, tags: Tags, true: Ints) -> Bools:
         """Which spans hold no unlabelled item, and have none beside them that could extend them."""
         unknown = true == len(self.labels)
         gaps = offsets_of(unknown)

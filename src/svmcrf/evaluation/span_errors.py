@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmcrf.arrays import Bools, Ints
+from svmcrf.data.spans import SpanArrays
 from svmcrf.evaluation.examples import evenly, tokens, whereabouts
 from svmcrf.evaluation.predictions import Pooled
 from svmcrf.evaluation.readings import Matching
-from svmcrf.evaluation.spans import Spans
 
 _WORDS = 30  # of a sentence
 
@@ -35,7 +35,7 @@ class Kind:
     sentences: list[Sentence]
 
 
-def kinds_of_spans(both: Matching) -> dict[tuple[str, str], Spans]:
+def kinds_of_spans(both: Matching) -> dict[tuple[str, str], SpanArrays]:
     """By title and meaning. Each true span is of one kind, and only the spurious are predicted."""
     true, predicted = both.true, both.predicted
     extents = [spans.first * (1 << 32) + spans.end for spans in (true, predicted)]
@@ -50,7 +50,7 @@ def kinds_of_spans(both: Matching) -> dict[tuple[str, str], Spans]:
 
 
 def span_errors(tested: Pooled, each: int) -> list[Kind]:
-    def shown(spans: Spans) -> list[Sentence]:
+    def shown(spans: SpanArrays) -> list[Sentence]:
         chosen = evenly(np.arange(len(spans)), each)
         return [_sentence(tested, spans.first[at], spans.end[at]) for at in chosen]
 
@@ -58,11 +58,11 @@ def span_errors(tested: Pooled, each: int) -> list[Kind]:
     return [Kind(*words, len(spans), shown(spans)) for words, spans in kinds.items()]
 
 
-def _overlapping(spans: Spans, others: Spans) -> Bools:
+def _overlapping(spans: SpanArrays, others: SpanArrays) -> Bools:
     return np.searchsorted(others.first, spans.end) > _ended_by(others, spans.first)
 
 
-def _ended_by(spans: Spans, items: Ints | int) -> Ints:
+def _ended_by(spans: SpanArrays, items: Ints | int) -> Ints:
     return np.searchsorted(spans.end, items, "right")
 
 
@@ -74,7 +74,7 @@ def _sentence(tested: Pooled, first: int, end: int) -> Sentence:
     stop = min(start + _WORDS, limit)
     words = tokens(tested.data, tested.rows[start:stop], start - origin)
 
-    def phrases(spans: Spans, matched: Bools) -> list[Phrase]:
+    def phrases(spans: SpanArrays, matched: Bools) -> list[Phrase]:
         found, done = [Phrase("…" * bool(start > origin))], 0
         for at in range(int(_ended_by(spans, start)), np.searchsorted(spans.first, stop)):
             left, right = max(spans.first[at] - start, 0), spans.end[at] - start

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from svmcrf.arrays import Floats, Ints, offsets_of
-from svmcrf.data.readers.times import is_time, moments
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
+from svmcrf.data.spans import runs
 from svmcrf.evaluation.examples import whereabouts
 from svmcrf.evaluation.parts import PartFigures
 from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.spans import runs
+from svmcrf.io.readers.times import is_time, moments
 
 WIDTH, HEIGHT = 1000, 100  # of a row's drawing; an item narrower than a unit shares it
 _WORST, _TYPICAL = 3, 2

@@ -50,13 +50,13 @@ class Counts(Part, name="counts"):
     def implied(cls) -> dict[str, Any]:
         return {"crf.learner": "counts"}
 
-    def fit(self, train: Sequences, labels: tuple[str, ...], order: int) -> "CountedChain":
+    def fit(self, train: Sequences, labels: tuple[str, ...], order: int) -> "HmmSmoothing":
         frequencies, transitions = counted(train, labels)
         return self.chain(frequencies, transitions * order)
 
-    def chain(self, frequencies: Floats, transitions: Floats) -> "CountedChain":
+    def chain(self, frequencies: Floats, transitions: Floats) -> "HmmSmoothing":
         bias = -(self.prior or 0.0) * frequencies
-        return CountedChain(self.weight or 1.0, bias, transitions)
+        return HmmSmoothing(self.weight or 1.0, bias, transitions)
 
 
 def counted(train: Sequences, labels: tuple[str, ...]) -> tuple[Floats, Floats]:
@@ -72,7 +72,7 @@ def counted(train: Sequences, labels: tuple[str, ...]) -> tuple[Floats, Floats]:
 
 @stored("counted-chain")
 @dataclass(frozen=True, eq=False)
-class CountedChain:
+class HmmSmoothing:
     """An item's potentials are weight * (log P(label | item) + bias)."""
 
     weight: Weight

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.data.sequences import Sequences, SparseRows
-from svmcrf.evaluation.spans import are_span_labels
+from svmcrf.data.spans import are_span_labels
 from svmcrf.features.presets import reads_scores
 from svmcrf.settings.sections import Settings
 from svmcrf.views.repair import Repair

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from svmcrf.data.documents import Document, as_sequences
+from svmcrf.data.spans import are_span_labels
 from svmcrf.errors import require
-from svmcrf.evaluation.spans import are_span_labels
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
 from svmcrf.model.segments import segments

@@ -13,7 +13,7 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import InputError
 from svmcrf.features.layout import Features
 from svmcrf.features.presets import Block, Scope
-from svmcrf.learners.counts import CountedChain
+from svmcrf.learners.counts import HmmSmoothing
 from svmcrf.learners.linear import Weights
 from svmcrf.learners.m3n import KernelWeights
 from svmcrf.model.labeller import Labeller
@@ -54,7 +54,7 @@ def _columns_read(model: Model) -> Columns:
 
 def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
     """The largest weights by size, largest first, leaving out those that are 0."""
-    if isinstance(labeller.decoder, CountedChain):
+    if isinstance(labeller.decoder, HmmSmoothing):
         weights = _counted_weights(labeller.decoder, labeller.features.labels)
         return sorted((w for w in weights if w.value), key=lambda w: -abs(w.value))[:count]
     features, vector = labeller.features, _vector(labeller)
@@ -76,7 +76,7 @@ def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
     return [Weight(*meanings[place], float(vector[place])) for place in chosen.tolist()]
 
 
-def _counted_weights(chain: CountedChain, labels: tuple[str, ...]) -> Iterator[Weight]:
+def _counted_weights(chain: HmmSmoothing, labels: tuple[str, ...]) -> Iterator[Weight]:
     for label, bias, steps in zip(
         labels, chain.bias.tolist(), chain.transitions.tolist(), strict=True
     ):

@@ -13,7 +13,7 @@ from svmcrf.data.sequences import Column, Sequences, batches
 from svmcrf.errors import InputError, require
 from svmcrf.features.layout import Features
 from svmcrf.learners.cgm import Cliques
-from svmcrf.learners.counts import CountedChain
+from svmcrf.learners.counts import HmmSmoothing
 from svmcrf.learners.history import History
 from svmcrf.learners.lexicon import Lexicon
 from svmcrf.learners.linear import Weights
@@ -35,7 +35,7 @@ Answer = TypeVar("Answer")
 @dataclass(frozen=True, eq=False)
 class Labeller:
     features: Features
-    decoder: Weights | KernelWeights | Cliques | CountedChain | Lexicon | None  # None: the vote
+    decoder: Weights | KernelWeights | Cliques | HmmSmoothing | Lexicon | None  # None: the vote
     history: History
     decoding: Decoding = "viterbi"
     calibration: Calibration | None = None

@@ -7,17 +7,17 @@ import svmcrf.views.encoder  # so that a model's views can be loaded
 import svmcrf.views.gazetteer  # noqa: F401
 from svmcrf.arrays import Floats
 from svmcrf.chain.lattice import Lattice
-from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.labeller import Answer, Labeller
 from svmcrf.model.predicting import predict_with_confidence, require_probabilities
 from svmcrf.scorers.first_stage import FirstStage
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import Viewer
+from svmcrf.views.base import FittedView
 
 Label = bool | int | float | str
 
@@ -31,7 +31,7 @@ class Model:
     reading: ReadOptions | None = None
     label_values: tuple[Label, ...] | None = None  # what `labels` stand for in Python, if not text
     feature_dicts: bool = False  # the numeric columns are the attributes of Python's feature dicts
-    views: tuple[Viewer, ...] = ()
+    views: tuple[FittedView, ...] = ()
 
     def __post_init__(self) -> None:
         features = self.labeller.features

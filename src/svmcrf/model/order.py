@@ -10,7 +10,7 @@ from typing import Any
 
 from svmcrf.settings.sections import LINK, SECTIONS, Settings, section_of
 
-Made = dict[str, Any]
+StageOutputs = dict[str, Any]
 """By name: `fit` and `apply`, which are the sequences, and whatever stages have made."""
 
 PARTS = "parts"  # stands for the sections of scorers, and of the views that only they read
@@ -59,7 +59,7 @@ class Stage:
     def values(self, settings: Settings) -> dict[str, Any]:
         return {key: value for key, value in settings.values().items() if self.reads(key)}
 
-    def make(self, run: Run, made: Mapping[str, Any]) -> Made:
+    def make(self, run: Run, made: Mapping[str, Any]) -> StageOutputs:
         needed = (made.get(name) for name in self.needs)
         return dict(zip(self.makes, import_module(self.module).run(run, *needed), strict=True))
 
@@ -89,17 +89,17 @@ STAGES = (
 )
 
 
-class Workbench:
+class StageCache:
     """Runs the stages in memory, and like the pipeline repeats only those that a change affects.
 
     A stage does not run at all if `given` holds what it makes.
     """
 
-    def __init__(self, given: Made) -> None:
+    def __init__(self, given: StageOutputs) -> None:
         self._given = given
-        self._last: dict[str, tuple[list[Any], Made]] = {}
+        self._last: dict[str, tuple[list[Any], StageOutputs]] = {}
 
-    def make(self, run: Run, until: str = STAGES[-1].name) -> Made:
+    def make(self, run: Run, until: str = STAGES[-1].name) -> StageOutputs:
         idle = {name for each in STAGES if not each.runs(run.settings) for name in each.makes}
         made = {name: value for name, value in self._given.items() if name not in idle}
         key: list[Any] = []

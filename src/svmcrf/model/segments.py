@@ -8,7 +8,7 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.evaluation.spans import Spans, Tags, are_span_labels, runs, spans
+from svmcrf.data.spans import SpanArrays, Tags, are_span_labels, runs, spans
 from svmcrf.model.model import Model
 
 
@@ -51,7 +51,7 @@ def _with_span_probabilities(model: Model, data: Sequences, threads: int) -> tup
     return Column(codes, model.labels), probabilities
 
 
-def span_probabilities(lattice: Lattice, tags: Tags, found: Spans) -> Floats:
+def span_probabilities(lattice: Lattice, tags: Tags, found: SpanArrays) -> Floats:
     """The total probability of the labellings that hold each span, with just that extent.
 
     A span starts at a label that opens, or at any other of its type if the item before does not
@@ -76,7 +76,7 @@ def span_probabilities(lattice: Lattice, tags: Tags, found: Spans) -> Floats:
     return total.clip(max=1)
 
 
-def _rows(data: Sequences, found: Spans, confidence: list) -> list[Segment]:
+def _rows(data: Sequences, found: SpanArrays, confidence: list) -> list[Segment]:
     sequence = np.searchsorted(data.offsets, found.first, "right") - 1
     origin, limit = data.offsets[sequence], data.offsets[sequence + 1]
     if data.times is None:

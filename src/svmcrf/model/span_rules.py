@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from svmcrf.arrays import Bools, Ints
-from svmcrf.evaluation.spans import Tags
+from svmcrf.data.spans import Tags
 from svmcrf.settings.declare import Part, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored

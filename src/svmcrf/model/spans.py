@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from svmcrf.data.sequences import Sequences
+from svmcrf.data.spans import Tags, are_span_labels, spans
 from svmcrf.errors import require
-from svmcrf.evaluation.spans import Tags, are_span_labels, spans
 from svmcrf.model.labeller import Labeller
 from svmcrf.model.span_rules import Bars, Spans
 from svmcrf.settings.sections import Settings

@@ -8,12 +8,12 @@ import numpy as np
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.splits import hold_out, natural_unit
-from svmcrf.model.admission import check_limits
-from svmcrf.model.choosing import ROUNDS, Choice
 from svmcrf.model.live import what_is_lost
 from svmcrf.model.model import Model
-from svmcrf.model.order import VIEW, Run, Workbench
+from svmcrf.model.order import VIEW, Run, StageCache
+from svmcrf.model.preflight import check_limits
 from svmcrf.scorers.base import Scorer
+from svmcrf.selection.choosing import ROUNDS, Choice
 from svmcrf.settings.compatible import check_compatible
 from svmcrf.settings.sections import Candidates, Settings
 
@@ -46,7 +46,7 @@ def train(
         message = f"the data has no text column, so the text features {settings.features.text}"
         warnings.warn(f"{message} do nothing; leave them out, or give the words", stacklevel=2)
     if settings.choose.effort != "none":
-        from svmcrf.model.automatic.method import choose_method
+        from svmcrf.selection.method import choose_method
 
         show(choice := choose_method(run, data, written))
         run = run.updated(choice.values)
@@ -57,7 +57,7 @@ def train(
             run = run.updated(choice.values)
     check_compatible(run.settings)
     announce(run.settings)
-    made = Workbench({"fit": data}).make(run)
+    made = StageCache({"fit": data}).make(run)
     model = Model(run.settings, made.get("first_stage"), made["labeller"], views=viewers)
     if settings.choose.lag is not None and (loss := what_is_lost(model, settings.choose.lag)):
         warnings.warn(f"{loss}; that follows from a setting that you wrote", stacklevel=2)

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.errors import InputError, require
-from svmcrf.model.choosing import ROUNDS
 from svmcrf.model.defaults import is_text
 from svmcrf.model.order import VIEW
 from svmcrf.pipeline.folders import Folders, origin
 from svmcrf.pipeline.sources import DataSource, Survey, ViewFiles, locate, survey, view_files
+from svmcrf.selection.choosing import ROUNDS
 from svmcrf.settings.checking import check_values
 from svmcrf.settings.project import SplitSection
 from svmcrf.settings.resolve import canonical, resolve

@@ -5,8 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from svmcrf.data.datasets.catalogue import DATASETS
-from svmcrf.model.choosing import ROUNDS, Round
+from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.model.order import STAGES, VIEW, Stage
 from svmcrf.pipeline.checksums import checksum, digest
 from svmcrf.pipeline.code import fingerprint
@@ -14,6 +13,7 @@ from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.methods import Run
 from svmcrf.pipeline.store import JOB, KINDS, SEAL, Job, read_record
+from svmcrf.selection.choosing import ROUNDS, Round
 from svmcrf.settings.sections import section_of
 
 Inputs = dict[str, str]  # by role, below the store's root
@@ -30,7 +30,7 @@ def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str
     stages += [stage for each in ROUNDS if each.name == kind for stage in _up_to(each.last)]
     unused: tuple[str, ...] = ()
     if kind == "download" and dataset == "ocr":
-        unused = ("svmcrf.data.readers",)
+        unused = ("svmcrf.io.readers",)
     if kind == VIEW.name:
         unused = (*_SECOND_STAGE, "svmcrf.scorers")
     if kind == "svm_choice":

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from svmcrf.data.datasets.catalogue import DATASETS, WITH_PARTS
-from svmcrf.data.readers.options import ReadOptions
 from svmcrf.errors import InputError, require
+from svmcrf.io.datasets.catalogue import DATASETS, WITH_PARTS
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.pipeline.checksums import checksum, digest
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.folders import Folders, origin

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from svmcrf.data.datasets.load import load_dataset
 from svmcrf.data.sequences import Sequences
-from svmcrf.data.summary import describe
+from svmcrf.io.datasets.load import load_dataset
+from svmcrf.io.summary import describe
 from svmcrf.model.defaults import may_be_words, suggest
 from svmcrf.pipeline.jobs.read import read_files
 

@@ -10,7 +10,7 @@ from svmcrf.arrays import Floats
 from svmcrf.data.matrices import Matrix
 from svmcrf.data.scores import Scores, as_scores
 from svmcrf.errors import require
-from svmcrf.scorers.base import Decide, Examples, Machines, Scorer
+from svmcrf.scorers.base import Decide, Examples, FittedScorer, Scorer
 from svmcrf.settings.declare import Part, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
@@ -54,8 +54,8 @@ class Average(Scorer, name="average"):
 
 @stored("averaged-machines")
 @dataclass(frozen=True, eq=False)
-class Averaged(Machines):
-    members: tuple[Machines, ...]
+class Averaged(FittedScorer):
+    members: tuple[FittedScorer, ...]
     forms: tuple[tuple[bool, bool], ...]  # each one's; see `Scorer.form`
     labels: tuple[str, ...]
 

@@ -28,7 +28,7 @@ class Examples:
     progress: bool = False
 
 
-class Machines:
+class FittedScorer:
     """What a scorer has learnt. To be saved, a subclass is a `stored` dataclass."""
 
     @property
@@ -51,7 +51,7 @@ class Scorer(Part):
     def implied(cls) -> dict[str, Any]:
         return {"svm.model": cls.name}
 
-    def fit(self, examples: Examples) -> Machines:
+    def fit(self, examples: Examples) -> FittedScorer:
         raise NotImplementedError
 
     def form(self, settings: SvmSettings) -> tuple[bool, bool]:

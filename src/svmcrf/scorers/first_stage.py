@@ -13,7 +13,7 @@ from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.errors import require
 from svmcrf.limits import require_label_count
 from svmcrf.parallel import map_threads
-from svmcrf.scorers.base import Examples, Machines, Scorer
+from svmcrf.scorers.base import Examples, FittedScorer, Scorer
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.scorers.registry import SCORERS, VIEWS
 from svmcrf.scorers.svms import Svms
@@ -32,7 +32,7 @@ class FirstStage:
     """A machine for each pair of the sorted labels, or for each label, in the order of `Scores`."""
 
     preparation: Preparation
-    machines: Machines
+    machines: FittedScorer
     labels: tuple[str, ...]
     pairwise: bool
     probability: bool  # decision values are log-odds, and scores their probabilities
@@ -77,7 +77,7 @@ class FirstStage:
 
 
 @dataclass(frozen=True)
-class Parts:
+class FirstStageParts:
     """What a first stage is made of, beyond its section `svm`."""
 
     scorer: Scorer
@@ -85,7 +85,7 @@ class Parts:
     weights: ClassWeights = field(default_factory=ClassWeights)
 
     @classmethod
-    def of(cls, settings: Settings, scorer: Scorer | None = None) -> "Parts":
+    def of(cls, settings: Settings, scorer: Scorer | None = None) -> "FirstStageParts":
         view = VIEWS[settings.svm.view].of(settings) if settings.svm.view in VIEWS else None
         scorer = scorer or SCORERS[settings.svm.model].of(settings)
         return cls(scorer, view, ClassWeights.of(settings))
@@ -96,11 +96,11 @@ def fit_first_stage(
     settings: SvmSettings,
     threads: int = 1,
     progress: bool = False,
-    parts: Parts | None = None,
+    parts: FirstStageParts | None = None,
     labels: tuple[str, ...] = (),
 ) -> FirstStage:
     """`labels` may name more than training has."""
-    parts = parts or Parts.of(Settings(settings))
+    parts = parts or FirstStageParts.of(Settings(settings))
     preparation, examples = prepared(train, settings, parts, labels)
     examples = replace(examples, threads=threads, progress=progress)
     return FirstStage.fitted(preparation, examples, parts.scorer)
@@ -112,14 +112,14 @@ def fit_shard(
     shard: int,
     shards: int,
     threads: int = 1,
-    parts: Parts | None = None,
+    parts: FirstStageParts | None = None,
 ) -> Shard:
     """Every `shards`-th machine from number `shard` on, which counts from 0.
 
     Only binary machines can be shared out. For another scorer, the shard is empty.
     """
     require(0 <= shard < shards, f"there is no shard {shard} among {shards}, counting from 0")
-    parts = parts or Parts.of(Settings(settings))
+    parts = parts or FirstStageParts.of(Settings(settings))
     if not isinstance(parts.scorer, Svms):
         return Shard.empty(shard, shards)
     examples = replace(prepared(train, settings, parts)[1], threads=threads)
@@ -127,10 +127,13 @@ def fit_shard(
 
 
 def join_shards(
-    train: Sequences, settings: SvmSettings, shards: list[Shard], parts: Parts | None = None
+    train: Sequences,
+    settings: SvmSettings,
+    shards: list[Shard],
+    parts: FirstStageParts | None = None,
 ) -> FirstStage:
     """Exactly what `fit_first_stage` gives, however many shards there are."""
-    parts = parts or Parts.of(Settings(settings))
+    parts = parts or FirstStageParts.of(Settings(settings))
     if not isinstance(parts.scorer, Svms):
         return fit_first_stage(train, settings, parts=parts)
     preparation, examples = prepared(train, settings, parts)
@@ -143,7 +146,7 @@ def training_scores(
     train: Sequences,
     settings: SvmSettings,
     threads: int = 1,
-    parts: Parts | None = None,
+    parts: FirstStageParts | None = None,
 ) -> Scores:
     """The scores that the second stage learns from.
 
@@ -164,7 +167,7 @@ def training_scores(
 
 
 def prepared(
-    train: Sequences, settings: SvmSettings, parts: Parts, labels: tuple[str, ...] = ()
+    train: Sequences, settings: SvmSettings, parts: FirstStageParts, labels: tuple[str, ...] = ()
 ) -> tuple[Preparation, Examples]:
     """Unlabelled items are context for the views, and no examples."""
     require(train.items > 0, "there are no training items; give at least one sequence")

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import type_of_target
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
 from svmcrf.errors import require
-from svmcrf.scorers.base import Decide, Examples, Machines, Scorer
+from svmcrf.scorers.base import Decide, Examples, FittedScorer, Scorer
 from svmcrf.scorers.machines import LinearMachines
 from svmcrf.settings.sections import SvmSettings
 
@@ -20,7 +20,7 @@ _PROBES = 32  # training items on which a linear form must agree with its classi
 
 
 @dataclass
-class Foreign(Scorer):
+class SklearnScorer(Scorer):
     """A score a label: the classifier's decision values, else its probabilities, else its vote."""
 
     classifier: Any
@@ -62,7 +62,7 @@ class Foreign(Scorer):
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier(Machines):
+class Classifier(FittedScorer):
     fitted: Any
     targets: np.ndarray  # each label as the classifier knows it
     seen: Ints  # the label of each of its columns

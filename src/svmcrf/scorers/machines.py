@@ -9,14 +9,14 @@ from svmcrf.data.matrices import Matrix, as_matrix, blocks
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
 from svmcrf.kernels import svm
-from svmcrf.scorers.base import Decide, Machines
+from svmcrf.scorers.base import Decide, FittedScorer
 from svmcrf.scorers.kernels import KernelFunction
 from svmcrf.storage.schema import stored
 
 
 @stored("linear-machines")
 @dataclass(frozen=True, eq=False)
-class LinearMachines(Machines):
+class LinearMachines(FittedScorer):
     """f(x) = x @ weights + bias."""
 
     weights: Floats  # float32 (columns, machines)
@@ -36,7 +36,7 @@ class LinearMachines(Machines):
 
 @stored("kernel-machines")
 @dataclass(frozen=True, eq=False)
-class KernelMachines(Machines):
+class KernelMachines(FittedScorer):
     """f(x) = bias + the sum over support vectors z of coefficient(z) k(z, x).
 
     The machines share their vectors, so each kernel value is computed once. A vector serves few

@@ -11,7 +11,7 @@ from svmcrf.arrays import Floats, require_array
 from svmcrf.blas import one_blas_thread
 from svmcrf.data.matrices import Matrix, as_matrix, as_storable, total_variance
 from svmcrf.data.sequences import SparseRows
-from svmcrf.scorers.base import ABSENT, Decide, Examples, Machines, Scorer
+from svmcrf.scorers.base import ABSENT, Decide, Examples, FittedScorer, Scorer
 from svmcrf.scorers.kernels import KernelFunction
 from svmcrf.scorers.landmarks import Landmarks
 from svmcrf.settings.declare import Positive, setting
@@ -55,7 +55,7 @@ class Softmax(Scorer, name="softmax"):
 
 @stored("landmark-machines")
 @dataclass(frozen=True, eq=False)
-class LandmarkMachines(Machines):
+class LandmarkMachines(FittedScorer):
     """f(x) = k(x, vectors) @ weights + bias. Every vector serves every label."""
 
     kernel: KernelFunction

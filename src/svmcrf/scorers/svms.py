@@ -5,14 +5,14 @@ Their settings are those of the section `svm`.
 
 from dataclasses import dataclass, replace
 
-from svmcrf.scorers.base import Examples, Machines, Scorer
+from svmcrf.scorers.base import Examples, FittedScorer, Scorer
 from svmcrf.scorers.training import BinaryProblems
 from svmcrf.settings.sections import SvmSettings
 
 
 @dataclass
 class Svms(Scorer, name="svm"):
-    def fit(self, examples: Examples) -> Machines:
+    def fit(self, examples: Examples) -> FittedScorer:
         problems = self.problems(examples)
         return problems.join([problems.solve(0, 1)])
 

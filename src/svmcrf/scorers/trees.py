@@ -10,7 +10,7 @@ from svmcrf.arrays import Floats, Ints, require_array, require_indices
 from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
 from svmcrf.kernels import trees as tree_kernels
 from svmcrf.progress import counting
-from svmcrf.scorers.base import ABSENT, Decide, Examples, Machines, Scorer
+from svmcrf.scorers.base import ABSENT, Decide, Examples, FittedScorer, Scorer
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
 
@@ -76,7 +76,7 @@ class Trees(Scorer, name="trees"):
 
 @stored("forest")
 @dataclass(frozen=True, eq=False)
-class Forest(Machines):
+class Forest(FittedScorer):
     """A tree's leaves count from the left, and each of its tests is a row's cell.
 
     A test that sends an item right rules out the leaves on its left, by a mask. The item's leaf is

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
-from svmcrf.data.datasets.catalogue import DATASETS, Source
+from svmcrf.io.datasets.catalogue import DATASETS, Source
 from svmcrf.settings.declare import Count, Positive, Seed, setting
 
 Protocol = Literal["small", "large", "unseen", "k-fold", "random", "given"]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
-from svmcrf.data.readers.options import ReadOptions
 from svmcrf.evaluation.metrics import METRICS
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.parts import PARTS
 from svmcrf.scorers.registry import SCORERS, VIEWS
 from svmcrf.settings.declare import About, declared

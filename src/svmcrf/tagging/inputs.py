@@ -11,9 +11,9 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import summed_rows
-from svmcrf.data.readers.options import ReadOptions, with_tokeniser
 from svmcrf.data.sequences import Column, Sequences, SparseRows, narrowed
 from svmcrf.errors import InputError, require
+from svmcrf.io.readers.options import ReadOptions, with_tokeniser
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
 from svmcrf.tagging.crfsuite_models import separator_of

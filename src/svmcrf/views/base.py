@@ -17,7 +17,7 @@ class Columns(NamedTuple):
     text: tuple[str, ...]
 
 
-class Viewer:
+class FittedView:
     """Adds columns to sequences. To be saved, a subclass is a `stored` dataclass."""
 
     def apply(self, data: Sequences, threads: int = 1) -> Sequences:
@@ -31,12 +31,12 @@ class Viewer:
 class SharedView(Part):
     """It needs no labels and stands before both stages, so the folds share its work."""
 
-    def viewer(self, data: Sequences) -> Viewer:
+    def viewer(self, data: Sequences) -> FittedView:
         """`data` shows which columns there are. Nothing may be learnt from it."""
         raise NotImplementedError
 
 
-class ItemViewer:
+class FittedItemView:
     """Gives a scorer's inputs for any of the items. To be saved, it is a `stored` dataclass."""
 
     @property
@@ -65,6 +65,6 @@ class ItemView(Part):
     def implied(cls) -> dict[str, Any]:
         return {"svm.view": cls.name}
 
-    def fit(self, train: Sequences, values: Floats, measured: int) -> ItemViewer:
+    def fit(self, train: Sequences, values: Floats, measured: int) -> FittedItemView:
         """The first `measured` columns of `values` are numbers, and the others mark categories."""
         raise NotImplementedError

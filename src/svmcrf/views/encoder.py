@@ -14,7 +14,7 @@ from svmcrf.limits import MAX_ENCODED
 from svmcrf.settings.declare import Count, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import Columns, SharedView, Viewer
+from svmcrf.views.base import Columns, FittedView, SharedView
 from svmcrf.views.encoder_files import EncoderFiles
 from svmcrf.views.words import word_column, words_of
 
@@ -28,7 +28,7 @@ _SIZE = 4.0
 
 @stored("encoder")
 @dataclass(frozen=True, eq=False)
-class Encoding(Viewer):
+class Encoding(FittedView):
     files: EncoderFiles
     layers: tuple[Count, ...]
     width: Count  # of a layer

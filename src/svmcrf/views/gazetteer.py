@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from svmcrf.data.readers.source import opened
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.data.tokenisers import tokens
 from svmcrf.errors import require
+from svmcrf.io.readers.source import opened
 from svmcrf.settings.declare import setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import Columns, SharedView, Viewer
+from svmcrf.views.base import Columns, FittedView, SharedView
 from svmcrf.views.words import word_column, words_of
 
 MAX_ENTRIES = 5_000_000
@@ -78,7 +78,7 @@ def _key(text: str) -> str:
 
 @stored("gazetteers")
 @dataclass(frozen=True, eq=False)
-class NameLists(Viewer):
+class NameLists(FittedView):
     column: str
     lists: dict[str, NameList]  # by the column that each adds
 

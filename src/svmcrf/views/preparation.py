@@ -23,7 +23,7 @@ from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import ItemView, ItemViewer
+from svmcrf.views.base import FittedItemView, ItemView
 from svmcrf.views.categories import Indicators
 from svmcrf.views.images import ImageReading
 from svmcrf.views.repair import Repair
@@ -79,7 +79,7 @@ class Preparation:
     projection: Projection | None = None
     repair: Repair | None = None
     categories: Indicators | None = None
-    view: ItemViewer | None = None
+    view: FittedItemView | None = None
     normalise: bool = False  # with `centre`
 
     def __post_init__(self) -> None:

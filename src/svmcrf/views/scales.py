@@ -13,7 +13,7 @@ from svmcrf.errors import require
 from svmcrf.kernels import windows
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import ItemView, ItemViewer
+from svmcrf.views.base import FittedItemView, ItemView
 
 Reach = Annotated[int, Ge(1), Le(100_000)]
 
@@ -98,7 +98,7 @@ class _RollingStatistics(NamedTuple):
 
 @stored("scales-view")
 @dataclass(frozen=True, eq=False)
-class Windows(ItemViewer):
+class Windows(FittedItemView):
     """The first `len(units)` columns get all the statistics, and the others only three."""
 
     columns: int

@@ -3,10 +3,10 @@
 from svmcrf.data.sequences import Sequences
 from svmcrf.model.order import Run
 from svmcrf.parts import PARTS
-from svmcrf.views.base import SharedView, Viewer
+from svmcrf.views.base import FittedView, SharedView
 
 
-def run(run: Run, data: Sequences) -> tuple[Sequences, tuple[Viewer, ...]]:
+def run(run: Run, data: Sequences) -> tuple[Sequences, tuple[FittedView, ...]]:
     viewers = []
     for part in PARTS.values():
         if issubclass(part, SharedView) and part.is_used(run.settings):

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from importlib import import_module
 from typing import get_args, get_type_hints
 
-from svmcrf.model.choosing import ROUNDS
-from svmcrf.model.order import STAGES, Made, Run
+from svmcrf.model.order import STAGES, Run, StageOutputs
 from svmcrf.pipeline.jobs.task import Task
+from svmcrf.selection.choosing import ROUNDS
 
 
 def run(task: Task) -> None:
-    given: Made = {side: task.sequences(side) for side in ("fit", "apply")}
+    given: StageOutputs = {side: task.sequences(side) for side in ("fit", "apply")}
     for stage in STAGES:
         if stage.makes[0] in task.inputs:
             classes = get_args(get_type_hints(import_module(stage.module).run)["return"])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from svmcrf.data.datasets.load import load_dataset
+from svmcrf.io.datasets.load import load_dataset
 from svmcrf.pipeline.jobs.task import Task
 
 

@@ -7,7 +7,7 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import figures_by_type
 from svmcrf.evaluation.metrics import figures
-from svmcrf.evaluation.readings import Readings
+from svmcrf.evaluation.readings import LabelComparison
 from svmcrf.pipeline.jobs.task import Parts, Task
 
 
@@ -23,7 +23,7 @@ def _fold(task: Task, number: int, test: Sequences) -> dict[str, Any]:
         f"fold {number} has no labelled item to test on; leave out the sequences that have none",
     )
     confidence = task.optional(f"confidence-{number}", Confidence)
-    readings = Readings(
+    readings = LabelComparison(
         test.truth,
         task.load(f"predicted-{number}", Column),
         test.offsets,

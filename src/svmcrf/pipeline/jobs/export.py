@@ -1,9 +1,9 @@
 """One part's model, in the file format of `svmcrf train`."""
 
-from svmcrf.data.readers.options import ReadOptions
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.labeller import Labeller
 from svmcrf.model.model import Model
-from svmcrf.pipeline.jobs.task import Task, Viewers
+from svmcrf.pipeline.jobs.task import FittedViews, Task
 from svmcrf.scorers.first_stage import FirstStage
 
 
@@ -11,5 +11,5 @@ def run(task: Task) -> None:
     settings = task.settings()
     first_stage = task.load("first_stage", FirstStage) if settings.reads_scores else None
     labeller, reading = task.load("labeller", Labeller), task.optional("reading", ReadOptions)
-    views = (task.optional("viewers", Viewers) or Viewers(())).views
+    views = (task.optional("viewers", FittedViews) or FittedViews(())).views
     task.save("model.npz", Model(settings, first_stage, labeller, reading, views=views))

@@ -3,9 +3,9 @@
 import warnings
 from dataclasses import asdict, replace
 
-from svmcrf.model.automatic.method import choose_method
 from svmcrf.model.order import Run
 from svmcrf.pipeline.jobs.task import Task
+from svmcrf.selection.method import choose_method
 
 
 def run(task: Task) -> None:

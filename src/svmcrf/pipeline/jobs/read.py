@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from svmcrf.data.readers.options import ReadOptions
-from svmcrf.data.readers.read import read
 from svmcrf.data.sequences import Sequences
-from svmcrf.data.slips import warn_of_slips
 from svmcrf.errors import require
+from svmcrf.io.data_checks import warn_of_slips
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
 from svmcrf.pipeline.checksums import checksum
 from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings

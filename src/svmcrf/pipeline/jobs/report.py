@@ -1,13 +1,13 @@
 """The report on a run, the data of its plots, and its tables of items, sequences and groups."""
 
-from svmcrf.data.readers.options import ReadOptions
 from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.data.summary import describe
 from svmcrf.evaluation.item_files import write_item_files
 from svmcrf.evaluation.plot_data import write_plot_data
 from svmcrf.evaluation.predictions import Pooled, Predictions, commonest_label
 from svmcrf.evaluation.report import Opening, write_report
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.summary import describe
 from svmcrf.pipeline.jobs.task import Part, Parts, Task
 from svmcrf.pipeline.outcomes import read_result
 

@@ -3,7 +3,7 @@
 from svmcrf.model.order import STAGES
 from svmcrf.pipeline.jobs import stage
 from svmcrf.pipeline.jobs.task import Task
-from svmcrf.scorers.first_stage import Parts, fit_shard, join_shards
+from svmcrf.scorers.first_stage import FirstStageParts, fit_shard, join_shards
 from svmcrf.scorers.training import Shard
 
 
@@ -12,10 +12,13 @@ def run(task: Task) -> None:
     if "shard" in values:
         share = values["shard"], values["shards"], task.threads
         task.save(
-            "shard.npz", fit_shard(task.sequences("fit"), settings.svm, *share, Parts.of(settings))
+            "shard.npz",
+            fit_shard(task.sequences("fit"), settings.svm, *share, FirstStageParts.of(settings)),
         )
     elif shards := [task.load(role, Shard) for role in task.inputs if role.startswith("shard")]:
-        joined = join_shards(task.sequences("fit"), settings.svm, shards, Parts.of(settings))
+        joined = join_shards(
+            task.sequences("fit"), settings.svm, shards, FirstStageParts.of(settings)
+        )
         task.save("first_stage.npz", joined)
     else:
         stage.run(task)

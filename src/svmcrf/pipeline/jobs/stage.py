@@ -3,16 +3,18 @@
 from importlib import import_module
 from typing import get_type_hints
 
-from svmcrf.model.order import STAGES, Made, Run, Stage
+from svmcrf.model.order import STAGES, Run, Stage, StageOutputs
 from svmcrf.pipeline.jobs.task import Task
 
 
-def run(task: Task) -> Made:
+def run(task: Task) -> StageOutputs:
     stage = next(stage for stage in STAGES if stage.name == task.kind)
     settings = task.settings(stage.reads)
     # A choice of features may have done away with a stage that ran for the other candidates.
     skipped = {name for each in STAGES if not each.runs(settings) for name in each.makes}
-    given: Made = {side: task.sequences(side) for side in ("fit", "apply") if side in stage.needs}
+    given: StageOutputs = {
+        side: task.sequences(side) for side in ("fit", "apply") if side in stage.needs
+    }
     for name, expected in _classes(stage).items():
         if name in task.inputs and name not in skipped:
             given[name] = task.load(name, expected)

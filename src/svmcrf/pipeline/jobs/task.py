@@ -12,7 +12,7 @@ from svmcrf.settings.sections import LINK, Candidates, Settings
 from svmcrf.storage import archive
 from svmcrf.storage.atomic import write_text
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import Viewer
+from svmcrf.views.base import FittedView
 
 Stored = TypeVar("Stored")
 
@@ -34,8 +34,8 @@ class Parts:
 
 @stored("viewers")
 @dataclass(frozen=True, eq=False)
-class Viewers:
-    views: tuple[Viewer, ...]
+class FittedViews:
+    views: tuple[FittedView, ...]
 
 
 @dataclass(frozen=True)

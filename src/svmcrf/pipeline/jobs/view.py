@@ -6,7 +6,7 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.model.order import VIEW, Run
 from svmcrf.pipeline.checksums import checksum
-from svmcrf.pipeline.jobs.task import Task, Viewers
+from svmcrf.pipeline.jobs.task import FittedViews, Task
 
 
 def run(task: Task) -> None:
@@ -16,4 +16,4 @@ def run(task: Task) -> None:
         for path, expected in task.values["files"]:
             require(checksum(path) == expected, f"{path}: changed while it was read; run again")
     task.save("viewed.npz", made["viewed"])
-    task.save("viewers.npz", Viewers(made["viewers"]))
+    task.save("viewers.npz", FittedViews(made["viewers"]))

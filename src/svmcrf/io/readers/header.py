@@ -1,0 +1,285 @@
+"""How a table is laid out: its separator, its columns' names, and where its rows start."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from svmcrf.io.readers import limits
+from svmcrf.io.readers.cells import holds_numbers, is_missing, like_a_number
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.roles import WORD_NAMES
+from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.times import is_time
+from svmcrf.storage.spreadsheet import restored
+
+SAMPLE_LINES = 100
+_SEPARATORS = ",;\t| "
+_TITLE_LINES = 30
+_QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
+_USUAL_NAMES = {*WORD_NAMES, "sequence", "label", "labels", "tag", "tags", "pos", "ner", "id"}
+_NO_HEADER = (
+    "give --label if the label column has another name, --columns A,B,C if the table has no "
+    "header, or --format conll for a token a line"
+)
+_SEGMENTS = ("sequence", "start", "end", "label", "confidence")
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    names: tuple[str, ...]
+    above: int  # lines before the first row
+
+    def find(self, name: str) -> int | None:
+        """A column's place. Case counts only where it tells two columns apart."""
+        return self._places.get(name, self._places.get(name.casefold()))
+
+    @property
+    def ours(self) -> bool:
+        """Whether svmcrf wrote the table, and so put apostrophes before would-be formulas."""
+        return "prediction" in self.names or self.names == _SEGMENTS
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        folded = [name.casefold() for name in self.names]
+        counts = Counter(folded)
+        loose = {name: place for place, name in enumerate(folded) if counts[name] == 1}
+        return loose | {name: place for place, name in enumerate(self.names)}
+
+
+def cut(line: str, separator: str) -> list[str]:
+    """One line's cells, or none if its quotes do not close."""
+    if separator == "\t":
+        # Most TSV has no quoting, and a lone " is a token: only a wholly quoted cell is unquoted.
+        cells = line.split("\t")
+        return list(map(_unquoted, cells)) if '"' in line else cells
+    line = spaced(line) if separator == " " else line
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return []
+
+
+def spaced(line: str) -> str:
+    """Between spaces, tabs separate too, and nothing lies beyond the first and last cells."""
+    return line.replace("\t", " ").strip(" ")
+
+
+def early_rows(source: Source, separator: str, after: int = 0) -> dict[int, list[str]]:
+    """The first rows that are not blank, by line."""
+    lines = enumerate(source.first_lines(SAMPLE_LINES)[after:], after + 1)
+    rows = {number: list(map(str.strip, cut(line, separator))) for number, line in lines}
+    return {number: row for number, row in rows.items() if any(row)}
+
+
+def usual_width(rows: Collection[Sequence[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+
+
+def usual_separator(source: Source) -> str:
+    """The first that cuts most early lines alike, if there is one that does."""
+    lines = [line for line in source.first_lines(SAMPLE_LINES) if line.strip()]
+    for separator in "\t;,| ":
+        counts = Counter(len(cut(line, separator)) for line in lines if separator in line.strip())
+        if any(width > 1 and 2 * count > len(lines) for width, count in counts.items()):
+            # In `1,5 2,5` the commas are decimal marks.
+            decimal = separator == "," and re.fullmatch(
+                r"\s*(\S+ +)*-?\d+,\d+ +[^,\s].*", lines[-1]
+            )
+            return " " if decimal else separator
+    return ","
+
+
+def find_header(source: Source, expected: Collection[str]) -> Header | None:
+    """The early line that, cut at one of the separators, names most `expected` columns."""
+    wanted = {name.casefold() for name in expected}
+    best, most = None, (0, False, 0)
+    for number, line in enumerate(source.first_lines(_TITLE_LINES), 1):
+        for separator in [mark for mark in _SEPARATORS if mark in line] or _SEPARATORS[0]:
+            header = _at(number, separator, cut(line, separator))
+            found = len(wanted.intersection(map(str.casefold, header.names)))
+            merit = found, separator != " ", min(len(header.names), 2)
+            if found and merit > most and (separator != " " or _fits_spaces(source, header)):
+                best, most = header, merit
+    return best
+
+
+def apparent_header(source: Source) -> Header | None:
+    """The first full row, if it reads as names: it heads numbers, or has only usual names."""
+    separator = usual_separator(source)
+    rows = early_rows(source, separator)
+    width = usual_width(rows.values())
+    short = separator != " " or sum(row[0].isdigit() for row in rows.values()) > len(rows) / 2
+    least = max(width - short, min(width, 2))  # R's row names have no heading
+    line = next((at for at, row in rows.items() if len([*filter(None, row)]) >= least), None)
+    if line is None or any(like_a_number(cell) or is_time(cell) for cell in rows[line]):
+        return None
+    below = [row for at, row in rows.items() if at > line and len(row) == width]
+    usual = _USUAL_NAMES.issuperset(map(str.casefold, rows[line]))
+    named = [not is_missing(name) for name in reversed(rows[line])]
+    columns = reversed(list(zip(*below, strict=True)))
+    heads = (name and _all_numbers(cells) for name, cells in zip(named, columns, strict=False))
+    recurs = any(row[-1] == rows[line][-1] != "" and row != rows[line] for row in below)
+    return _at(line, separator, rows[line]) if (usual or any(heads)) and not recurs else None
+
+
+def _all_numbers(cells: Sequence[str]) -> bool:
+    """Of a column's first cells, but for one that may be a unit."""
+    return holds_numbers(cells) and all(is_missing(c) or like_a_number(c) for c in cells[1:])
+
+
+def layout(
+    source: Source, options: ReadOptions, expected: Collection[str], remedy: str = _NO_HEADER
+) -> Header:
+    """A table's header, found by the `expected` names or given by the options."""
+    header = _given(source, options) if options.columns else find_header(source, expected)
+    header = header or apparent_header(source) or _lone_header(source, options)
+    if header is None:
+        raise source.error(
+            1,
+            f"found no header with a column {next(iter(expected))!r} (the file starts "
+            f"{''.join(source.first_lines(1))[:60]!r}); {remedy}",
+        )
+    _check(source, header)
+    return _below_units(source, _widened(source, header), options.text_columns)
+
+
+def numbered_columns(source: Source) -> tuple[str, ...]:
+    """Names for the columns of a table that has no header."""
+    return tuple(map(str, range(usual_width(_body(source)[1].values()))))
+
+
+def starts_with_data(source: Source) -> bool:
+    """Whether the first row is like the rest, and does not just number the columns."""
+    first, *rest = _body(source)[1].values() or [[]]
+    counted = [str(number) for number in range(len(first) + 1)]
+    if [*filter(None, first)] in (counted[:-2], counted[:-1], counted[1:]):
+        return False
+    columns = zip(first, *(row for row in rest if len(row) == len(first)), strict=True)
+    return not any(
+        _all_numbers(below) and not (like_a_number(cell) or is_missing(cell))
+        for cell, *below in columns
+    )
+
+
+def full_row_above(source: Source, header: Header) -> int | None:
+    least = max(len({*header.names} - {""}), 2)
+    for number, line in enumerate(source.first_lines(header.line - 1), 1):
+        full = sum(bool(cell.strip()) for cell in line.split(header.separator))
+        if full == least or (full > least and header.separator != " "):
+            return number
+    return None
+
+
+def _at(line: int, separator: str, cells: Sequence[str]) -> Header:
+    header = Header(line, separator, tuple(map(str.strip, cells)), line)
+    return replace(header, names=tuple(map(restored, header.names))) if header.ours else header
+
+
+def _fits_spaces(source: Source, header: Header) -> bool:
+    """Whether it heads rows between spaces, and is not a title that has the word."""
+    rows = early_rows(source, " ", header.line).values()
+    fits = usual_width(rows) - len(header.names) in (0, 1) and usual_separator(source) in " \t"
+    return header.ours or (fits and not header.names[0].startswith("#"))
+
+
+def _lone_header(source: Source, options: ReadOptions) -> Header | None:
+    """With labels from intervals, no name is known, and a table of text starts with its header."""
+    separator, rows = _body(source)
+    line = next(iter(rows), None)
+    if line and options.intervals and not any(map(like_a_number, rows[line])):
+        return _at(line, separator, rows[line])
+    return None
+
+
+def _body(source: Source) -> tuple[str, dict[int, list[str]]]:
+    separator = usual_separator(source)
+    rows = early_rows(source, separator)
+    return separator, {at: row for at, row in rows.items() if not row[0].startswith("#")} or rows
+
+
+def _given(source: Source, options: ReadOptions) -> Header | None:
+    """The options' names, less those of columns that a later file may lack."""
+    separator, rows = _body(source)
+    if not rows:
+        return None
+    line, first = next(iter(rows.items()))
+    names = options.columns
+    known = {name.casefold() for name in names if not name.isdigit()}
+    if "prediction" in first or 2 * len(known & {*map(str.casefold, first)}) > len(first):
+        return _at(line, separator, first)
+    width = usual_width(rows.values())
+    choices = [names, (*names, "")] if not any(row[-1] for row in rows.values()) else [names]
+    if options.resolved:
+        needed = {*options.number_columns, *options.text_columns, options.sequence}
+        choices.append(tuple(name for name in names if name != options.label))
+        choices.append(tuple(name for name in names if name in needed))
+    for choice in choices:
+        if len(choice) == width:
+            return Header(line, separator, choice, line - 1)
+    raise source.error(
+        line, f"has {width} cells where {len(names)} columns are named; name each with --columns"
+    )
+
+
+def _widened(source: Source, header: Header) -> Header:
+    """With a nameless column, where the rows have one cell more than the header."""
+    rows = early_rows(source, header.separator, header.above)
+    if usual_width(rows.values()) != len(header.names) + 1:
+        return header
+    wide = {at: row for at, row in rows.items() if len(row) == len(header.names) + 1}
+    if not any(row[-1] for row in wide.values()):
+        return replace(header, names=(*header.names, ""))
+    line, firsts = next(iter(wide)), [row[0] for row in wide.values()]
+    quoted = source.first_lines(line)[-1].startswith('"')
+    if len({*firsts}) == len(firsts) and (quoted or all(map(str.isdigit, firsts))):
+        return replace(header, names=("", *header.names))
+    raise source.error(
+        line,
+        f"has {len(header.names) + 1} cells, as the other rows do, where the header has "
+        f"{len(header.names)}; name every column, and quote numbers that have a decimal comma",
+    )
+
+
+def _below_units(source: Source, header: Header, text: Collection[str]) -> Header:
+    """Past a first row that has words over numbers, and no value of any column."""
+    rows = early_rows(source, header.separator, header.above)
+    rows = {at: row for at, row in rows.items() if len(row) == len(header.names)}
+    if len(rows) < 3 or header.above < header.line:
+        return header
+    (line, first), *rest = rows.items()
+    units = {*first} == {"", "-"}  # a dash stands for no unit
+    for name, cell, *below in zip(header.names, first, *(row for _, row in rest), strict=True):
+        if not is_missing(cell):
+            if like_a_number(cell) or is_time(cell) or cell in below:
+                return header
+            units = units or (name not in text and _all_numbers(below))
+    if not units or line != header.line + 1:
+        return header
+    source.skipped["rows of units"] += 1
+    return replace(header, above=line)
+
+
+def _check(source: Source, header: Header) -> None:
+    if len(header.names) > limits.COLUMNS:
+        raise source.error(header.line, f"has over {limits.COLUMNS:,} columns; use SVMlight")
+    for name, count in Counter(filter(None, header.names)).items():
+        if count > 1:
+            raise source.error(header.line, f"two columns are named {name!r}; rename one")
+    if header.above == header.line and (line := full_row_above(source, header)):
+        raise source.error(
+            line,
+            f"is a full row above the header on line {header.line}; move or remove it, or, if the "
+            "file has no header, give --columns A,B,C or --format conll",
+        )
+    if titles := sum(bool(line.strip()) for line in source.first_lines(header.line - 1)):
+        source.skipped["lines above the table"] += titles
+
+
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell

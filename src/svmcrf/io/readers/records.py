@@ -1,0 +1,147 @@
+"""One JSON record, as doccano, Prodigy, spaCy, Label Studio or Hugging Face writes it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from svmcrf.data.documents import Aligner, Document, Marked
+from svmcrf.data.sequences import UNKNOWN
+from svmcrf.errors import InputError, require
+from svmcrf.io.readers.options import ReadOptions
+
+_TEXTS = ("text", "data", "content", "sentence")
+_WORDS = ("tokens", "words")
+_SPANS = ("ents", "spans", "entities", "label", "labels", "annotations", "completions")
+_TAGS = ("ner_tags", "tags", "ner", "labels", "label")
+_IGNORED_ID = -100  # Hugging Face's mark for a token that is not scored
+_SECOND = "tasks with several annotations, of which one was read (the ground truth, or the first)"
+
+
+@dataclass(frozen=True)
+class Record:
+    """`options.word` and `options.label` name the keys, where the usual ones will not do."""
+
+    fields: dict[str, Any]
+    options: ReadOptions
+
+    @classmethod
+    def of(cls, value: Any, options: ReadOptions) -> "Record":
+        if isinstance(value, list) and list(map(type, value)) == [str, dict]:  # spaCy's pairs
+            value = value[1] | {"text": value[0]}
+        require(isinstance(value, dict), f'{value!r:.60} is no record; write {{"text": ...}}')
+        return cls(value, options)
+
+    def get(self, key: str) -> Any:
+        """Label Studio keeps what was imported under `data`."""
+        data = self.fields.get("data")
+        return self.fields.get(key, data.get(key) if isinstance(data, dict) else None)
+
+    def skipped_as(self) -> str | None:
+        """Why its spans are nothing to learn from, if they are not."""
+        if self.fields.get("answer") in ("reject", "ignore"):
+            return f"records with the answer {self.fields['answer']}"
+        return "tasks without an annotation" if self._annotations() == [] else None
+
+    def identity(self) -> dict[str, Any]:
+        return {key: self.fields[key] for key in ("id", "meta") if key in self.fields}
+
+    def layers(self) -> dict[str, list[Any]]:
+        """The spans under each key that has some. Lists of strings are a whole text's classes."""
+        lists = self._lists()
+        return {key: spans for key, spans in lists.items() if not _is_list_of(spans, str)}
+
+    def _lists(self) -> dict[str, list[Any]]:
+        keys = [self.options.label] if self.options.label else _SPANS
+        return {key: spans for key in keys if (spans := _flat(self.fields.get(key))) is not None}
+
+    def has_tokens(self) -> bool:
+        """Whether its own tokens are the ones to use."""
+        return self._words() is not None and (self._text() is None or bool(self._tags()))
+
+    def unlabelled(self, aligner: Aligner) -> Document:
+        words, text = self._words(), self._text()
+        if words is not None and self.has_tokens():
+            return Document.of_words(words, text, None)
+        if text is None:
+            key, data = self.options.word or "text", self.fields.get("data")
+            require(key not in self.fields, f"its {key!r} is {self.get(key)!r:.40}; give a string")
+            keys = ", ".join(data if isinstance(data, dict) else self.fields)
+            raise InputError(
+                f"has no string as {key!r} among its keys ({keys:.80}); "
+                "name the key of the text or tokens with --word"
+            )
+        return Document.raw(text, aligner.tokeniser)
+
+    def labelled(self, aligner: Aligner, place: str) -> Document:
+        """Without tags, if the record says nothing of spans."""
+        words, text, tags = self._words(), self._text(), self._tags()
+        if words is not None and tags is not None and self.has_tokens():
+            require(
+                len(words) == len(tags),
+                f"has {len(words)} tokens and {len(tags)} tags; give a tag for each token",
+            )
+            return Document.of_words(words, text, list(map(self._tag, tags)))
+        if len(self._annotations() or ()) > 1:
+            aligner.note(_SECOND, place)
+        if text is None or (spans := self._spans()) is None:
+            return self.unlabelled(aligner)
+        marked = [Marked.of(each) for span in spans for each in _one_a_label(span)]
+        return aligner.document(text, marked, place)
+
+    def _text(self) -> str | None:
+        found = [*map(self.get, [self.options.word] if self.options.word else _TEXTS)]
+        if isinstance(data := self.fields.get("data"), dict) and not self.options.word:
+            texts = [value for value in data.values() if isinstance(value, str)]
+            found += texts * (len(texts) == 1)
+        return next((value for value in found if isinstance(value, str)), None)
+
+    def _words(self) -> list[str] | None:
+        found = map(self.get, [self.options.word] if self.options.word else _WORDS)
+        return next((value for value in found if _is_list_of(value, str)), None)
+
+    def _tags(self) -> list[Any] | None:
+        found = map(self.get, [self.options.label] if self.options.label else _TAGS)
+        return next((value for value in found if _is_list_of(value, str | int | None)), None)
+
+    def _tag(self, tag: str | int | None) -> str:
+        names = self.options.tag_names
+        if tag in (None, "", _IGNORED_ID):
+            return UNKNOWN
+        if isinstance(tag, int) and names:
+            require(0 <= tag < len(names), f"--tag-names has no name for the tag {tag}; add it")
+            return names[tag]
+        return str(tag)
+
+    def _annotations(self) -> list[dict[str, Any]] | None:
+        """Label Studio's, without those that were skipped, and any ground truth first."""
+        given: Any = self.fields.get("annotations", self.fields.get("completions"))
+        if not (isinstance(self.fields.get("data"), dict) and _is_list_of(given, dict)):
+            return None
+        done = [each for each in given if not each.get("was_cancelled")]
+        return sorted(done, key=lambda each: not each.get("ground_truth"))
+
+    def _spans(self) -> list[Any] | None:
+        if annotations := self._annotations():
+            results: Any = annotations[0].get("result")
+            require(_is_list_of(results, dict), "its annotation has no list `result`; export again")
+            named = [r for r in results if self.options.label in (None, r.get("from_name"))]
+            return [each.get("value") for each in named if each.get("type") == "labels"]
+        none = [] in self._lists().values() or self.fields.get("answer") == "accept"
+        return next(iter(self.layers().values()), [] if none else None)
+
+
+def _is_list_of(value: Any, kind: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(entry, kind) for entry in value)
+
+
+def _flat(value: Any) -> list[Any] | None:
+    """spaCy keeps groups of spans by name."""
+    if isinstance(value, dict) and _is_list_of([*value.values()], list):
+        return [span for group in value.values() for span in group]
+    return value if isinstance(value, list) else None
+
+
+def _one_a_label(span: Any) -> list[Any]:
+    labels = span.get("labels") if isinstance(span, dict) else None
+    if isinstance(labels, list) and labels:
+        return [span | {"label": label} for label in labels]
+    return [span]

@@ -1,0 +1,217 @@
+"""What each column is for, from its name and its first rows. `docs/data.md` states the rules."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.data.sequences import Column
+from svmcrf.io.readers.cells import holds_numbers, is_missing, likely_numbers
+from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
+from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.times import is_time
+
+SAMPLE_CELLS = 200_000
+COUNTER, ID = "a counter", "an id"
+WORD_NAMES = {"word", "words", "token", "tokens", "form", "text"}
+_TIME, _EMPTY = "a time", "empty"
+_DATE_NAMES = {"timestamp", "datetime", "date", "epoch"}
+_CLOCK_NAMES = {"time", "elapsed", "seconds", "millis", "depth", *_DATE_NAMES}  # first or last
+_CLOCK_ENDINGS = {"t", "ts", "sec", "ms", "frame", "step", *_CLOCK_NAMES}
+_ID_NAMES = {"id", "uuid", "guid"}
+_OWNER_NAMES = {
+    *("number", "no", "nr", "index", "subject", "participant", "patient", "user", "session"),
+    *("recording", "trial", "file", "filename", "doc", "document", "sentence"),
+}
+# Spreadsheets' days, and seconds to nanoseconds since 1970: both from about 1990 to 2060.
+_DATE_RANGES = [(33e3, 58e3), *((6e8 * 1000**power, 2.9e9 * 1000**power) for power in range(4))]
+_WITH_UNIT = re.compile(r"[-+\u2212]?\d[\d.,]*+ ?([^\d\s][^\s]{0,7})")
+_EVIDENCE = 8  # steps, sequences or values: a pattern in fewer may be chance
+_VOCABULARY = 20  # values, from which a column beside numbers may hold words
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """A column's first cells, in the order of their sequences."""
+
+    name: str
+    cells: Column
+    sequences: Ints  # a number for each cell's sequence
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Of the name: `SubjectID` has `subject` and `id`."""
+        return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name).casefold())
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [cell for cell in self.cells.values if not is_missing(cell)]
+
+    @cached_property
+    def dated(self) -> bool:
+        some = self.values[:200]
+        return sum(map(is_time, some)) > 0.7 * len(some)
+
+    @cached_property
+    def numeric(self) -> bool:
+        spread = self.filled[:: len(self.filled) // 2000 + 1]
+        return not self.dated and holds_numbers(self.cells.take(spread).strings())
+
+    @cached_property
+    def filled(self) -> Ints:
+        """The cells that have a value."""
+        return np.flatnonzero(self.cells.coded_as(self.values) >= 0)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        values = likely_numbers(self.cells.values)[self.cells.codes]
+        return np.where(np.isinf(values), np.nan, values)
+
+    def steps(self, values: np.ndarray) -> np.ndarray:
+        """From each item to the next in its sequence."""
+        steps = np.diff(values)[np.diff(self.sequences) == 0]
+        return steps[~np.isnan(steps)]
+
+    @cached_property
+    def changes(self) -> float:
+        """The share of steps at which the cell changes."""
+        steps = self.steps(self.cells.codes)
+        return float(np.mean(steps != 0)) if len(steps) else 1.0
+
+
+def assign(
+    source: Source, columns: dict[str, Sequence[str]], sequences: Ints, options: ReadOptions
+) -> ReadOptions:
+    """The options, resolved. `columns` are the possible inputs, and `sequences` numbers each row's.
+
+    The options must spell names as `columns` does.
+    """
+    order = np.argsort(sequences, kind="stable")
+    samples = [
+        _Sample(name, Column.of(list(map(str.strip, cells))).take(order), sequences[order])
+        for name, cells in columns.items()
+    ]
+    as_text = {*options.categorical, options.word}
+    numeric = {s.name for s in samples if options.table and s.name not in as_text and s.numeric}
+    unnamed = [s for s in samples if s.name not in as_text and s.name not in options.input]
+    if options.templated:
+        unnamed = [s for s in unnamed if s.name in numeric]
+    for sample in unnamed:
+        if options.table and not sample.numeric:
+            _check_units(source, sample)
+    reasons = {s.name: why for s in unnamed if (why := _no_input(s, options.table))}
+    if len(reasons) == len(samples):
+        reasons = _keep_some(source, reasons)
+    if empty := [repr(name) for name, why in reasons.items() if why == _EMPTY]:
+        source.warn(
+            None,
+            f"left out, as empty in the first {len(sequences):,} rows: {', '.join(empty[:20])}; "
+            "give such a column to --ignore, or to --input if it fills later",
+        )
+    inputs = [sample for sample in samples if sample.name not in reasons]
+    numeric |= {s.name for s in inputs if options.table and not s.values and s.name not in as_text}
+    numbers = [sample.name for sample in inputs if sample.name in numeric]
+    text = [sample for sample in inputs if sample.name not in numeric]
+    word = options.word or _word(text, bool(numbers), options)
+    times = [sample for sample in samples if reasons.get(sample.name) == _TIME]
+    clock = max(times, key=lambda sample: len(sample.values)).name if times else None
+    return replace(
+        options,
+        word=word,
+        clock=None if options.time else clock,
+        left_out=tuple(reasons.items()),
+        number_columns=tuple(numbers),
+        text_columns=tuple(sorted((s.name for s in text), key=lambda name: name != word)),
+        resolved=True,
+    )
+
+
+def _no_input(sample: _Sample, table: bool) -> str | None:
+    """Why a column is no input, if it is none."""
+    if sample.name.casefold() in OUR_COLUMNS:
+        return "svmcrf's own output"
+    if table and not sample.values and (sample.cells.values == ("",) or not _names_words(sample)):
+        return _EMPTY
+    if sample.dated:
+        return _TIME
+    if sample.numeric and (why := _counts_or_times(sample)):
+        return why
+    return ID if _is_id(sample) else None
+
+
+def _counts_or_times(sample: _Sample) -> str | None:
+    if _DATE_NAMES.intersection(sample.words[-1:]) or "timestamp" in sample.words:
+        return _TIME
+    steps = sample.steps(sample.numbers)
+    moves = steps[steps != 0]
+    one_way = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
+    named = {*sample.words[:1]} & _CLOCK_NAMES or {*sample.words[-1:]} & _CLOCK_ENDINGS
+    if named and one_way and len(moves) >= 3:
+        return _TIME
+    if len(moves) < _EVIDENCE or not one_way:
+        return None
+    low, high = np.nanmin(sample.numbers), np.nanmax(sample.numbers)
+    if any(first <= low and high <= last for first, last in _DATE_RANGES):
+        return _TIME
+    usual = np.median(steps)
+    even = (steps * usual >= 0).all() and np.mean(np.abs(steps - usual) < 0.02 * abs(usual)) >= 0.9
+    if (steps % 1 == 0).all():
+        return COUNTER if even or (steps > 0).all() else None
+    return _TIME if even else None
+
+
+def _is_id(sample: _Sample) -> bool:
+    if _ID_NAMES.intersection(sample.words[-1:]) or sample.words[:1] == ["unnamed"]:
+        return True
+    if _OWNER_NAMES.intersection(sample.words[-1:]) and sample.changes < 0.1:
+        return sample.changes == 0 or len(sample.words) == 1
+    count = len(sample.cells.values)
+    if sample.numeric or count < _EVIDENCE or _names_words(sample):
+        return False
+    if sample.changes == 0:
+        return count == len(np.unique(sample.sequences))
+    unique = len(sample.values) == len(sample.filled) >= _EVIDENCE
+    return unique and all(re.search(r"\d", cell) for cell in sample.values)
+
+
+def _names_words(sample: _Sample) -> bool:
+    return sample.name.casefold() in WORD_NAMES
+
+
+def _word(text: list[_Sample], beside_numbers: bool, options: ReadOptions) -> str | None:
+    if options.templated:
+        return None
+    varying = [s for s in text if s.changes > 0 and s.name not in options.categorical]
+    if not options.table:
+        return next((s for s in varying if not s.numeric), (varying or text)[0]).name
+    if named := [s for s in text if _names_words(s) and s.name not in options.categorical]:
+        return named[0].name
+    richest = max(varying, key=lambda sample: len(sample.cells.values), default=None)
+    if richest is None or not beside_numbers:
+        return richest.name if richest else None
+    return richest.name if len(richest.values) >= _VOCABULARY and richest.changes > 0.8 else None
+
+
+def _check_units(source: Source, sample: _Sample) -> None:
+    found = [_WITH_UNIT.fullmatch(cell) for cell in sample.values[:200]]
+    units = {match and match[1] for match in found}
+    if len(found) >= _EVIDENCE and len(units) == 1 and None not in units and not sample.dated:
+        raise source.error(
+            None,
+            f"the column {sample.name!r} holds numbers with a unit, like {sample.values[0]!r}; "
+            "move the unit to the header, or give the column to --categorical or --ignore",
+        )
+
+
+def _keep_some(source: Source, reasons: dict[str, str]) -> dict[str, str]:
+    """Where the rules leave no input, they cannot be what the user wants."""
+    empty = {name: why for name, why in reasons.items() if why == _EMPTY}
+    kept = ", ".join(f"{name!r} ({why})" for name, why in reasons.items() if name not in empty)
+    if not kept:
+        cause = f": {next(iter(empty))!r} is empty" if empty else ""
+        raise source.error(1, f"has no input column{cause}; add one, or ignore fewer")
+    source.warn(None, f"the only inputs are {kept}; check the columns, or confirm with --input")
+    return empty

@@ -1,0 +1,150 @@
+"""A table's rows as chunks of cells, before any column has a meaning."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmcrf.arrays import Bools, Ints
+from svmcrf.io.readers.header import Header, cut, spaced
+from svmcrf.io.readers.long_columns import LONG, long_columns, other_than_numbers
+from svmcrf.io.readers.source import Source
+from svmcrf.storage.spreadsheet import restored
+
+Blocks = Iterator[tuple[int, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    lines: Ints
+    columns: list[Sequence[str]]
+    gaps: Bools  # whether each row follows a blank one
+    text: str | None  # the rows' lines, if they hold nothing but cells and separators
+
+
+def chunks(source: Source, header: Header) -> Iterator[Chunk]:
+    """The rows below the header, each as wide as it. Blank rows are left out."""
+    blocks = _below(source, header.above)
+    last = None  # the line on which the last row ended
+    for first, block in blocks:
+        text = None
+        if columns := _plain_columns(block, header):
+            starts = ends = first + np.arange(len(columns[0]))
+            text = block
+        else:
+            rows = _filled_rows(source, header, _parsed(source, header, first, block, blocks))
+            if not rows:
+                continue
+            starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
+            columns = list(zip(*(cells for _, _, cells in rows), strict=True))
+        if header.ours and "'" in block:
+            columns, text = [list(map(restored, cells)) for cells in columns], None
+        if header.above >= header.line and max(header.names, key=len) in block:
+            _check_no_header(source, header, starts, columns)
+        gaps = starts > np.append(starts[0] if last is None else last, ends[:-1]) + 1
+        last = ends[-1]
+        yield Chunk(starts, columns, gaps, text)
+    if last is None:
+        raise source.error(header.line, "no rows follow the header; check the path")
+
+
+def _below(source: Source, lines: int) -> Blocks:
+    for first, block in source.blocks():
+        skipped = max(0, lines + 1 - first)
+        if rest := block.split("\n", skipped)[-1]:
+            yield first + skipped, rest
+
+
+def _plain_columns(block: str, header: Header) -> list[Sequence[str]] | None:
+    """Cut at one go, if the block is full rows with no quotes or padding, as most are."""
+    separator, width = header.separator, len(header.names)
+    if '"' in block or (separator == " " and "\t" in block):
+        return None
+    if " " in block and separator + " " in separator + block.replace("\n", separator):
+        return None
+    columns = (long_columns if len(block) >= LONG else _columns)(block, separator, width)
+    return columns if columns and all(map(str.strip, other_than_numbers(columns[0]))) else None
+
+
+def _columns(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
+    rows, step = block.count("\n"), width + 1
+    cells = block.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
+    regular = len(cells) == rows * step and cells[width::step].count("\n") == rows
+    return [cells[place::step] for place in range(width)] if regular else None
+
+
+def _parsed(
+    source: Source, header: Header, first: int, block: str, more: Blocks
+) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row's first line, last line and cells. An open quote draws on `more` blocks."""
+    lines = block.split("\n")[:-1]
+    separator, done = header.separator, 0
+
+    def feed() -> Iterator[str]:
+        nonlocal done
+        while True:
+            if done == len(lines):
+                lines.extend(next(more, (0, ""))[1].split("\n")[:-1])
+            if done == len(lines):
+                return
+            done += 1
+            yield (spaced(lines[done - 1]) if separator == " " else lines[done - 1]) + "\n"
+
+    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
+    while done < len(lines):
+        start = done
+        cells = cut(lines[done], "\t") if separator == "\t" else None
+        if cells is None or _quotes_tabs(lines[done], cells, header):
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                raise source.error(
+                    first + start,
+                    f'cannot be parsed ({error}); close its quotes, and write " within them as ""',
+                ) from error
+        else:
+            done += 1
+        yield first + start, first + done - 1, cells
+
+
+def _quotes_tabs(line: str, cells: list[str], header: Header) -> bool:
+    """Whether a row between tabs has a quoted cell that holds a tab, or a line break of ours."""
+    if '"' not in line:
+        return False
+    opens = [cell for cell in line.split("\t") if cell[:1] == '"' and cell.count('"') % 2]
+    if len(cells) > len(header.names):
+        return bool(opens) and line.count('"') % 2 == 0
+    return header.ours and any(len(cell) > 1 for cell in opens)
+
+
+def _filled_rows(
+    source: Source, header: Header, rows: Iterator[tuple[int, int, list[str]]]
+) -> list[tuple[int, int, list[str]]]:
+    width = len(header.names)
+    filled = [row for row in rows if any(map(str.strip, row[2]))]
+    for line, _, cells in filled:
+        if len(cells) == width:
+            continue
+        if len(cells) > width or any(header.names[len(cells) :]):
+            raise source.error(
+                line,
+                f"has {len(cells)} cells where the header has {width}; mend or remove the "
+                "row, and save cells that hold the separator as CSV, in quotes",
+            )
+        cells += [""] * (width - len(cells))
+    return filled
+
+
+def _check_no_header(
+    source: Source, header: Header, lines: Ints, columns: list[Sequence[str]]
+) -> None:
+    place = max(place for place, name in enumerate(header.names) if name or not place)
+    name = header.names[place]
+    for row, cell in enumerate(columns[place]):
+        if cell.strip() == name:
+            cells = (column[row].strip().removeprefix("\ufeff") for column in columns)
+            if [*filter(None, cells)] == [*filter(None, header.names)]:
+                raise source.error(
+                    lines[row], "repeats the header; remove it, or give separate files"
+                )

@@ -1,0 +1,81 @@
+"""Sequences as runs of rows with the same id, in tables and SVMlight files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from svmcrf.arrays import Bools, Ints, offsets_of
+from svmcrf.data.sequences import Column
+from svmcrf.io.readers.pieces import Piece
+from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.times import moments
+
+REMEMBERED_WHEN_TAGGING = 20_000  # ids, so that memory stays flat
+RESTARTING = "if ids restart for each patient or the like, name that column with --within"
+
+
+class Runs:
+    """Follows one file's sequence ids, and notices one that comes back after another."""
+
+    def __init__(self, source: Source, tagging: bool) -> None:
+        self._source = source
+        self._tagging = tagging
+        self._current: str | None = None
+        self._first_lines: dict[str, int] = {}
+        self.interleaved = False
+
+    def starts(self, ids: Column, lines: Ints | Sequence[int], refusal: str | None) -> Bools:
+        """Whether each of the next rows starts a run. An id may come back if no `refusal` says."""
+        if self._tagging and len(self._first_lines) > 2 * REMEMBERED_WHEN_TAGGING:
+            self._first_lines = dict(list(self._first_lines.items())[-REMEMBERED_WHEN_TAGGING:])
+        starts = np.diff(ids.codes, prepend=-1) != 0
+        if not len(ids):
+            return starts
+        starts[0] = ids.values[ids.codes[0]] != self._current
+        self._current = ids.values[ids.codes[-1]]
+        rows = np.flatnonzero(starts)
+        for row, name in zip(rows.tolist(), ids.take(rows).strings(), strict=True):
+            if name not in self._first_lines:
+                self._first_lines[name] = lines[row]
+            elif refusal is None:
+                self.interleaved = True
+                break
+            else:
+                raise self._source.error(
+                    lines[row],
+                    f"sequence {name!r} began on line {self._first_lines[name]} and comes back "
+                    f"after another; {refusal}",
+                )
+        return starts
+
+
+def regrouped(piece: Piece) -> Piece:
+    """A whole file whose runs of one id are one sequence. Their times must show that they are."""
+    assert piece.data.names is not None
+    ids = Column.of(piece.data.names.strings()).codes
+    order = np.argsort(ids, kind="stable")
+    runs = piece.data.take(order)
+    assert runs.names is not None and runs.times is not None and runs.lines is not None
+    new = np.diff(ids[order], prepend=-1) != 0
+    times = moments(runs.times.values)[runs.times.codes]
+    firsts = runs.offsets[:-1]
+    faults = {"its time does not go on": ~(times[firsts] >= times[firsts - 1])}
+    if runs.groups is not None:
+        faults["its group changes"] = np.diff(runs.groups.codes, prepend=-1) != 0
+    for cause, wrong in faults.items():
+        if len(found := np.flatnonzero(wrong & ~new)):
+            raise piece.source.error(
+                runs.lines[firsts[found[0]]],
+                f"sequence {runs.names.take(found[:1]).strings()[0]!r} comes back after another, "
+                f"and {cause}; {RESTARTING}, or sort the rows by time",
+            )
+    kept = np.flatnonzero(new)
+    data = replace(
+        runs,
+        offsets=offsets_of(np.add.reduceat(runs.lengths, kept)),
+        names=runs.names.take(kept),
+        groups=runs.groups and runs.groups.take(kept),
+    )
+    echo = piece.echo and replace(piece.echo, items=piece.echo.items[piece.data.rows(order)])
+    return replace(piece, data=data, echo=echo, closed=True)

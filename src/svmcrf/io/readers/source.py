@@ -1,0 +1,177 @@
+"""One input, plain or gzipped, a file or standard input, as numbered blocks of whole lines."""
+
+import codecs
+import gzip
+import io
+import sys
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from svmcrf.errors import InputError
+from svmcrf.io.readers import limits
+
+AS_THEY_ARRIVE = 0  # as a block's size: the lines that have come, without waiting for more
+_ARRIVAL_BYTES = 1 << 14
+_START_BYTES = 4096
+Line = SupportsIndex | None
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Source:
+    """An open input. Every line of its text ends in a line feed, whatever the file has."""
+
+    def __init__(
+        self, name: str, stream: Any, encoding: str, block: int, one_of_many: bool
+    ) -> None:
+        self.name = name
+        self.one_of_many = one_of_many
+        self.skipped: Counter[str] = Counter()  # what it held besides items
+        self._stream = stream
+        self._encoding = encoding
+        self._block_characters = block
+        self._converted: Iterator[str] | None = None
+        with _reading(name):
+            self._start: bytes = stream.peek(_START_BYTES)[:_START_BYTES]
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def stem(self) -> str:
+        """The name without folder or suffix."""
+        return Path(self.name.removesuffix(".gz")).stem
+
+    def error(self, line: Line, message: str) -> InputError:
+        return InputError(self._at(line, message))
+
+    def warn(self, line: Line, message: str) -> None:
+        warnings.warn(self._at(line, message), stacklevel=2)
+
+    def start(self) -> bytes:
+        """The first bytes."""
+        return self._start
+
+    def starts_with(self, magic: bytes) -> bool:
+        return self._start.startswith(magic)
+
+    def seekable(self, most: int) -> Any:
+        """The bytes as a file, for a format that keeps its index at the end."""
+        plain = isinstance(self._stream, io.BufferedReader) and self._stream.seekable()
+        return self._stream if plain else io.BytesIO(self.content(most))
+
+    def converted(self, blocks: Iterator[str]) -> "Source":
+        """This input, with `blocks` of whole lines as its text."""
+        self._converted = blocks
+        return self
+
+    def content(self, most: int) -> bytes:
+        """The bytes, for a format that is not text."""
+        with _reading(self.name):
+            content = bytearray()
+            while len(content) <= most and (part := self._stream.read(1 << 24)):
+                content += part
+        if len(content) > most:
+            raise self.error(None, f"is larger than {most:,} bytes; split it")
+        return bytes(content)
+
+    def first_lines(self, most: int) -> list[str]:
+        """Lines from which a reader learns the layout. `blocks` still yields them."""
+        return self._head.split("\n", most)[:-1]
+
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Each block, after the number of its first line."""
+        line, block = 1, self._head
+        while block:
+            yield line, block
+            line += block.count("\n")
+            block = self._block(line)
+
+    @cached_property
+    def _head(self) -> str:
+        head = self._block(1)
+        if self._block_characters == AS_THEY_ARRIVE and head.count("\n") == 1:
+            head += self._block(2)  # a header says little without a row
+        return head
+
+    @cached_property
+    def _read(self) -> Callable[[], str]:
+        """Gives text up to the end of a line, unless that line is past the limit."""
+        utf8 = codecs.lookup(self._encoding).name == "utf-8"
+        # Bytes that do not decode are let through, so that `_block` can name their line.
+        encoding = "utf-8-sig" if utf8 else self._encoding
+        if (size := self._block_characters) == AS_THEY_ARRIVE:
+            decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
+            return partial(next, _arrived(self._stream, decoder), "")
+        text = io.TextIOWrapper(self._stream, encoding, "surrogateescape")
+        return lambda: text.read(size) + text.readline(limits.LINE_CHARACTERS)
+
+    def _block(self, line: int) -> str:
+        if self._converted is not None:
+            return next(self._converted, "")
+        try:
+            with _reading(self.name):
+                block = self._read()
+            block.encode()
+        except UnicodeEncodeError as error:
+            raise self._undecodable(line + block.count("\n", 0, error.start)) from error
+        except UnicodeError as error:
+            raise self._undecodable(None) from error
+        if "\0" in block:
+            raise self._undecodable(
+                line + block.count("\n", 0, block.index("\0")), " (it holds NUL)"
+            )
+        if len(block) - block.rfind("\n", 0, -1) > limits.LINE_CHARACTERS:
+            raise self.error(
+                line + block.count("\n", 0, -1),
+                f"longer than {limits.LINE_CHARACTERS:,} characters; put each item on its own line",
+            )
+        return block if block.endswith("\n") or not block else block + "\n"
+
+    def _undecodable(self, line: int | None, sign: str = "") -> InputError:
+        return self.error(
+            line,
+            f"not {self._encoding} text{sign}; save it as UTF-8 text, "
+            "or give --encoding, such as cp1252 or utf-16",
+        )
+
+    def _at(self, line: Line, message: str) -> str:
+        return f"{self.name}: {message}" if line is None else f"{self.name}, line {line}: {message}"
+
+
+def _arrived(stream: io.BufferedReader, decoder: codecs.IncrementalDecoder) -> Iterator[str]:
+    lines, text = io.IncrementalNewlineDecoder(decoder, translate=True), ""
+    while len(text) < limits.LINE_CHARACTERS and (arrived := stream.read1(_ARRIVAL_BYTES)):
+        whole, end, text = (text + lines.decode(arrived)).rpartition("\n")
+        if end:
+            yield whole + end
+    yield text if len(text) >= limits.LINE_CHARACTERS else text + lines.decode(b"", final=True)
+
+
+@contextmanager
+def opened(path: str, encoding: str, block: int, one_of_many: bool) -> Iterator[Source]:
+    """`path`, or standard input for `-`, to be read about `block` characters at a time."""
+    name = "standard input" if path == "-" else str(path)
+    with ExitStack() as files:
+        with _reading(name):
+            place = sys.stdin.fileno() if path == "-" else path
+            stream: Any = files.enter_context(open(place, "rb", closefd=path != "-"))
+            if stream.peek(2).startswith(_GZIP_MAGIC):
+                stream = files.enter_context(gzip.open(stream))
+        yield Source(name, stream, encoding, block, one_of_many)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{name}: damaged or cut short ({error}); restore it") from error
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror}); check the path") from error

@@ -1,0 +1,110 @@
+"""Tables: an item a row, with columns known by the names in the header."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+from operator import itemgetter
+
+import numpy as np
+
+from svmcrf.arrays import Ints
+from svmcrf.data.sequences import Column
+from svmcrf.io.readers import limits, roles
+from svmcrf.io.readers.containers import as_text
+from svmcrf.io.readers.header import apparent_header, numbered_columns, starts_with_data
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.pieces import Piece, join
+from svmcrf.io.readers.rows import Chunk, chunks
+from svmcrf.io.readers.runs import regrouped
+from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.table_echo import TableEcho
+from svmcrf.io.readers.table_file import TableFile, double_spaced
+
+Parts = Iterable[tuple[TableFile, Chunk]]
+
+
+def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
+    texts = (as_text(source, options) for source in sources)
+    first = next(texts)
+    if not options.resolved:
+        options = _by_number(first, options)
+    files = (TableFile(source, options, tagging) for source in chain([first], texts))
+    parts: Parts = ((file, chunk) for file in files for chunk in chunks(file.source, file.header))
+    if not options.resolved:
+        sample, cells = [], 0
+        for file, chunk in parts:
+            sample.append((file, chunk))
+            cells += len(chunk.lines) * len(chunk.columns)
+            if cells >= roles.SAMPLE_CELLS:
+                break
+        options = _resolve(sample, options, tagging)
+        parts = chain(sample, parts)
+    output = TableEcho(options)
+    for file, group in groupby(parts, itemgetter(0)):
+        held: list[Piece] = []  # while an id may yet come back
+        size = 0
+        for _, chunk in group:
+            data, continues = file.read(chunk, options)
+            echo = output.echo(file.source, file.header, chunk) if tagging else None
+            piece = Piece(file.source, options, data, continues, echo)
+            if tagging and not file.runs.interleaved:
+                yield piece
+            else:
+                held.append(piece)
+                size += piece.size
+                limits.check_values(file.source.name, size)
+        file.totals.warn_of_last_row()
+        yield from [regrouped(join(held))] if file.runs.interleaved else held
+
+
+def _by_number(source: Source, options: ReadOptions) -> ReadOptions:
+    """A label given by number, where no row reads as a header, means that there is none."""
+    label = options.label or ""
+    if options.columns or not re.fullmatch(r"-?[0-9]{1,6}", label) or apparent_header(source):
+        return options
+    columns = numbered_columns(source)
+    numbered = int(label) < len(columns) and starts_with_data(source)
+    return replace(options, columns=columns) if numbered else options
+
+
+def _resolve(
+    sample: list[tuple[TableFile, Chunk]], options: ReadOptions, tagging: bool
+) -> ReadOptions:
+    """Spell each option's column as the first file does, and give the others their roles."""
+    first = sample[0][0]
+    names = first.header.names
+    options = options.spelt(lambda name: names[first.place(name)], but="label")
+    label = first.header.find(options.label or "label")
+    if options.label or not (tagging or options.intervals):
+        label = first.place(options.label or "label", "name the label column with --label")
+    sequence = first.sequence_place(options)
+    options = replace(
+        options,
+        label=None if label is None else names[label],
+        sequence=options.sequence if sequence is None else names[sequence],
+    )
+    rows = max(roles.SAMPLE_CELLS // len(names), 100)
+    columns = {
+        name: [*chain(*(chunk.columns[file.place(name)][:rows] for file, chunk in sample))][:rows]
+        for name in options.possible_inputs(filter(None, names))
+    }
+    options = roles.assign(first.source, {**columns}, _sequences(sample, options, rows), options)
+    if options.blank_rows == "auto" and options.word and options.sequence is None:
+        options = replace(options, blank_rows="end")
+    return options
+
+
+def _sequences(sample: Parts, options: ReadOptions, rows: int) -> Ints:
+    """A number for the sequence of each of the first rows, taking blank rows for ends."""
+    ids: list[str] = []
+    for order, (file, group) in enumerate(groupby(sample, itemgetter(0))):
+        place, name = file.sequence_place(options), ""
+        for _, chunk in group:
+            if place is None:
+                ends = chunk.gaps[:rows] & (options.sequence is None and not double_spaced(chunk))
+                cells: Sequence[str] = np.where(ends, chunk.lines[:rows].astype(str), "").tolist()
+            else:
+                cells = chunk.columns[place][:rows]
+            ids += [f"{order} {(name := cell.strip() or name)}" for cell in cells]
+    return Column.of(ids[:rows]).codes

@@ -1,0 +1,194 @@
+"""One table, read chunk by chunk into the roles that the options give its columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from svmcrf.arrays import Bools
+from svmcrf.data.sequences import UNKNOWN, Column, Sequences
+from svmcrf.io.readers.cells import NumberReader
+from svmcrf.io.readers.header import layout
+from svmcrf.io.readers.long_columns import coded
+from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
+from svmcrf.io.readers.pieces import bounds, renamed, repeated
+from svmcrf.io.readers.rows import Chunk
+from svmcrf.io.readers.runs import RESTARTING, Runs
+from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.totals import Totals
+
+_SORT = f"{RESTARTING}, or sort the rows by sequence"
+
+
+class TableFile:
+    def __init__(self, source: Source, options: ReadOptions, tagging: bool) -> None:
+        self.source, self._tagging = source, tagging
+        self.header = layout(source, options, options.known_columns)
+        self.runs = Runs(source, tagging)
+        self.totals = Totals(source)
+        self._numbers = NumberReader(source, self.header.separator, options.decimal)
+        self._places: dict[str, int] = {}
+        self._rows = 0  # read so far
+        self._above: dict[int, str] = {}  # the last row's id and group, by place
+        self._repeats: dict[int, bool] = {}  # whether such a column is filled in on every row
+        self._group: str | None = None  # of the last row read
+        self._divided = self._ends_at_gaps = self._warned_of_gap = False
+
+    def place(self, name: str, remedy: str = "check the spelling") -> int:
+        place = self.header.find(name)
+        if place is None and re.fullmatch(r"-[1-9]\d{0,5}", name) and self.header.find("0") == 0:
+            place = self.header.find(str(len([*filter(None, self.header.names)]) + int(name)))
+        if place is None:
+            raise self.source.error(
+                self.header.line,
+                f"has no column {name!r} among {_listed(self.header.names)}; {remedy}",
+            )
+        return place
+
+    def sequence_place(self, options: ReadOptions) -> int | None:
+        if options.sequence is None:
+            return self.header.find("sequence")
+        remedy = "add it, or give --sequence another column, or '' if a file is one sequence"
+        return self.place(options.sequence, remedy) if options.sequence else None
+
+    def read(self, chunk: Chunk, options: ReadOptions) -> tuple[Sequences, bool]:
+        """The chunk's items, and whether its first sequence began before it."""
+        if not self._rows:
+            self._start(chunk, options)
+        labels = None
+        if not self._tagging and (place := self._find(options.label or "label")) is not None:
+            labels = renamed(self._text(chunk, place, None), {"": UNKNOWN})
+        time = self._find(options.time or options.clock)
+        if options.number_columns:
+            words = map(self._find, (options.label, *options.text_columns))
+            places = {0, time or 0, self.sequence_place(options) or 0}.difference(words)
+            self.totals.refuse_named(chunk, sorted(places), labels)
+        starts, names = self._sequences(chunk, options, time is not None)
+        offsets, continues = bounds(starts)
+        numeric = {name: chunk.columns[self._places[name]] for name in options.number_columns}
+        numbers = self._numbers.read(numeric, chunk.lines)
+        text = {name: self._text(chunk, self._places[name]) for name in options.text_columns}
+        data = Sequences(offsets, numbers, options.number_columns, text, labels, lines=chunk.lines)
+        if not self._tagging:
+            self.totals.add(data)
+            if (place := self._find(options.group)) is not None:
+                data = replace(data, groups=self._groups(chunk, place, starts).take(offsets[:-1]))
+        self._rows += len(starts)
+        times = None if time is None else _times(chunk.columns[time])
+        return replace(data, names=names and names.take(offsets[:-1]), times=times), continues
+
+    def _find(self, name: str | None) -> int | None:
+        return self.header.find(name) if name else None
+
+    def _start(self, chunk: Chunk, options: ReadOptions) -> None:
+        """Find the input columns, and warn of any column that has no use."""
+        inputs = (*options.number_columns, *options.text_columns)
+        remedy = "the training data has it, so add it"
+        self._places = {name: self.place(name, remedy) for name in inputs}
+        for name in options.required:
+            self.place(name)
+        known = {*map(self.header.find, (*options.known_columns, *OUR_COLUMNS))}
+        if self.header.ours:
+            known.add(self.header.find("file"))
+        unused = [
+            name or f"unnamed column {place + 1}"
+            for place, name in enumerate(self.header.names)
+            if place not in known and any(map(str.strip, chunk.columns[place])) and (name or place)
+        ]
+        if unused:
+            self.source.warn(self.header.line, f"not among the model's inputs: {_listed(unused)}")
+        if not self.header.names[0]:
+            self.source.skipped["unnamed first columns, such as of row names"] += 1
+        self._ends_at_gaps = options.blank_rows == "end" and not double_spaced(chunk)
+        self._warned_of_gap = options.blank_rows != "auto" or double_spaced(chunk)
+
+    def _sequences(
+        self, chunk: Chunk, options: ReadOptions, timed: bool
+    ) -> tuple[Bools, Column | None]:
+        """Whether each row starts a sequence, and its sequence's name if that has one."""
+        place = self.sequence_place(options)
+        if place is not None:
+            ids = self._filled(chunk, place)
+            if options.within:
+                outer = self._filled(chunk, self.place(options.within)).strings()
+                ids = Column.of(list(map("/".join, zip(outer, ids.strings(), strict=True))))
+            refusal = None if timed else f"if they are interleaved, give --time; {_SORT}"
+            if self._tagging and self._rows and not self.runs.interleaved:
+                refusal = _SORT  # earlier rows are written already
+            return self.runs.starts(ids, chunk.lines, refusal), ids
+        if options.within:
+            raise self.source.error(None, "has no column of ids for --within; give --sequence too")
+        starts = chunk.gaps & self._ends_at_gaps
+        starts[0] |= not self._rows
+        if chunk.gaps.any() and not self._warned_of_gap:
+            self._warned_of_gap = True
+            self.source.warn(
+                chunk.lines[chunk.gaps.argmax()],
+                "follows a blank row, which is skipped; "
+                "give --blank-rows end if blank rows end sequences",
+            )
+        self._divided |= bool(self._ends_at_gaps and chunk.gaps.any())
+        return starts, None if self._divided else repeated(self.source.stem, len(starts))
+
+    def _text(self, chunk: Chunk, place: int, padding: str | None = " \t") -> Column:
+        column = coded(chunk.columns[place])
+        text = "".join(column.values)
+        if "\n" in text:  # as when two stray quotes swallow the rows between them
+            for row, cell in enumerate(chunk.columns[place]):
+                if "\n" in cell.strip(padding):
+                    raise self.source.error(
+                        chunk.lines[row],
+                        f"a quoted cell of {self.header.names[place]!r} runs over several lines; "
+                        'remove the line break, write a lone " as """", or ignore the column',
+                    )
+        if text.isprintable() and " " not in text:
+            return column
+        return renamed(column, {value: value.strip(padding) for value in column.values})
+
+    def _filled(self, chunk: Chunk, place: int) -> Column:
+        """Ids or groups, given on every row or else only on each sequence's first."""
+        column, above = self._text(chunk, place, None), self._above.get(place)
+        empty = column.coded_as([""]) == 0
+        if "" not in column.values:
+            self._repeats[place] = self._repeats.get(place) or not np.diff(column.codes).all()
+        else:
+            repeats = (np.diff(column.codes) == 0) & ~empty[1:]
+            if (empty[0] and not above) or self._repeats.get(place) or repeats.any():
+                raise self.source.error(
+                    chunk.lines[empty.argmax()],
+                    f"the column {self.header.names[place]!r} is empty; fill it in, or remove "
+                    "the row if it holds totals or notes",
+                )
+            last = np.maximum.accumulate(np.where(empty, 0, np.arange(len(empty))))
+            column = renamed(column.take(last), {"": above or ""})
+        self._above[place] = column.values[column.codes[-1]]
+        return column
+
+    def _groups(self, chunk: Chunk, place: int, starts: Bools) -> Column:
+        column = self._filled(chunk, place)
+        names = np.array([self._group, *column.strings()], object)
+        changes = np.flatnonzero((names[1:] != names[:-1]) & ~starts)
+        if len(changes):
+            raise self.source.error(
+                chunk.lines[changes[0]],
+                f"the group {self.header.names[place]!r} changes within a sequence; "
+                f"name the sequences' column with --sequence; {RESTARTING}",
+            )
+        self._group = names[-1]
+        return column
+
+
+def _times(cells: Sequence[str]) -> Column:
+    """Times seldom repeat, so none are looked for."""
+    return Column(np.arange(len(cells), dtype=np.int32), tuple(map(str.strip, cells)))
+
+
+def double_spaced(chunk: Chunk) -> bool:
+    """Whether a blank row follows every row, and so says nothing."""
+    return len(chunk.gaps) > 2 and bool(chunk.gaps[1:].all())
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = [repr(name[:40]) for name in names]
+    return ", ".join(shown if len(shown) <= 24 else [*shown[:12], "...", *shown[-12:]])

@@ -1,0 +1,49 @@
+"""Rows of totals, which would otherwise pass for items with gaps in them."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.data.sequences import Column, Sequences
+from svmcrf.io.readers.rows import Chunk
+from svmcrf.io.readers.source import Source
+
+_TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|average|mean):?\s*|.* total\s*", re.IGNORECASE)
+
+
+class Totals:
+    """Watches one table."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._sums: Floats | float = 0.0
+        self._rows = 0
+        self._line: int | None = None  # of the last row so far, if it sums those above
+
+    def refuse_named(self, chunk: Chunk, places: Iterable[int], labels: Column | None) -> None:
+        """A last or unlabelled row that alone says `Total` in one of the given columns."""
+        rows = [-1] if labels is None else [*np.flatnonzero(~labels.known()).tolist(), -1]
+        for cells in map(chunk.columns.__getitem__, places):
+            for cell in filter(_TOTAL.fullmatch, dict.fromkeys(map(cells.__getitem__, rows))):
+                if "total" in cell.casefold() or cells.count(cell) == 1:
+                    raise self._source.error(
+                        chunk.lines[cells.index(cell)],
+                        f"is a row of totals ({cell.strip()!r}), not an item; remove it",
+                    )
+
+    def add(self, data: Sequences) -> None:
+        assert isinstance(data.numbers, np.ndarray) and data.lines is not None
+        self._sums = self._sums + np.nansum(data.numbers, axis=0, dtype=np.float64)
+        self._rows += data.items
+        last = data.numbers[-1].astype(np.float64)
+        given = ~np.isnan(last) & (last != 0)
+        sums = given.any() and np.allclose((self._sums - last)[given], last[given], rtol=1e-3)
+        unlabelled = data.labels is not None and not data.labels.known()[-1]
+        no_chance = self._rows > 3 if unlabelled else self._rows > 10 and given.sum() > 1
+        self._line = int(data.lines[-1]) if sums and no_chance else None
+
+    def warn_of_last_row(self) -> None:
+        if self._line:
+            self._source.warn(self._line, "sums the rows above; remove it if it is a row of totals")

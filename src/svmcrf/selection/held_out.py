@@ -1,0 +1,134 @@
+"""The items on which candidates are judged, and what each candidate makes of them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints, offsets_of
+from svmcrf.chain.lattice import Lattice
+from svmcrf.data.scores import Scores
+from svmcrf.data.sequences import Column, Sequences
+from svmcrf.evaluation.metrics import loss
+from svmcrf.model.order import StageCache
+from svmcrf.scorers.class_weights import ClassWeights
+from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, prepared
+from svmcrf.selection.effort import Effort
+from svmcrf.selection.folds import out_of_fold, some_of
+from svmcrf.selection.trial import SearchContext
+from svmcrf.settings.sections import Settings
+from svmcrf.views.scales import label_runs
+
+_A_RUN = 8  # items of the briefest label's usual run that thinning must leave
+_MEANS = ("accuracy", "accuracy_per_char", "accuracy_per_word", "average_loss")
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    fit: Sequences
+    held: Sequences
+    rows: Ints  # those of `held` that are judged
+    thinned: Sequences  # only their labels and weights
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """For the judged items of the first few folds."""
+
+    codes: Ints
+    marginals: Floats | None
+
+    @classmethod
+    def joined(cls, outcomes: list["Outcome"]) -> "Outcome":
+        marginals = [each.marginals for each in outcomes if each.marginals is not None]
+        codes = np.concatenate([each.codes for each in outcomes])
+        return cls(codes, np.concatenate(marginals) if marginals else None)
+
+
+class HeldOut:
+    """Where every label lasts, only each `stride`-th item is scored and judged."""
+
+    def __init__(self, trial: SearchContext, effort: Effort) -> None:
+        self.trial, self.effort, self.labels = trial, effort, trial.data.truth.distinct()
+        runs, _, codes = label_runs(trial.data)
+        briefest = min(np.median(runs[codes == code]) for code in np.unique(codes))
+        longest_stride = max(1, int(briefest // _A_RUN))
+        data = some_of(trial.data, min(effort.searched, effort.judged * longest_stride))
+        self.stride = min(longest_stride, -(-data.items // effort.judged))
+        seed = trial.run.settings.crf.seed
+        data, folds = out_of_fold(data, max(effort.folds, 3), seed)
+        parts = [
+            (data.take(np.flatnonzero(folds != fold)), data.take(np.flatnonzero(folds == fold)))
+            for fold in range(folds.max() + 1)
+        ]
+        usable = [pair for pair in parts if all(side.truth.distinct() for side in pair)]
+        self.folds = [Fold(fit, held, *self.thinned(held)) for fit, held in usable[: effort.folds]]
+
+    def thinned(self, data: Sequences) -> tuple[Ints, Sequences]:
+        position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
+        rows, offsets = np.flatnonzero(position % self.stride == 0), -(-data.lengths // self.stride)
+        weights = None if data.weights is None else data.weights[rows]
+        nothing = np.empty((len(rows), 0), np.float32)
+        return rows, Sequences(
+            offsets_of(offsets), nothing, labels=data.truth.take(rows), weights=weights
+        )
+
+    def scores(self, fold: Fold, settings: list[Settings]) -> list[Scores]:
+        """By first stages that differ only in their scorer, and so can share their inputs."""
+        threads, parts = self.trial.run.threads, list(map(FirstStageParts.of, settings))
+        preparation, examples = prepared(fold.fit, settings[0].svm, parts[0], self.labels)
+        inputs = preparation.reader(fold.held)(fold.rows)
+        stages = [
+            FirstStage.fitted(preparation, replace(examples, threads=threads), each.scorer)
+            for each in parts
+        ]
+        return [stage.scores_of(inputs, threads) for stage in stages]
+
+    def labelled(self, fold: Fold, values: dict[str, Any]) -> Outcome:
+        """By a whole model, trained on as many items as the effort allows."""
+        run = replace(self.trial.run, settings=self.trial.settings(values), progress=False)
+        fit = some_of(fold.fit, self.effort.candidate.examples)
+        made = StageCache({"fit": fit, "apply": fold.held}).make(run)
+        labeller, question = made["labeller"], (fold.held, made.get("apply_scores"), run.threads)
+        codes = labeller.predict(*question).coded_as(self.labels)[fold.rows]
+        if not run.settings.gives_probabilities:
+            return Outcome(codes, None)
+
+        def marginals(lattice: Lattice, _: slice) -> Floats:
+            return lattice.marginals()[0]
+
+        table = np.zeros((len(codes), len(self.labels)), np.float32)
+        columns = [self.labels.index(label) for label in labeller.features.labels]
+        table[:, columns] = np.concatenate(labeller.map_lattices(marginals, *question))[fold.rows]
+        return Outcome(codes, table)
+
+    def loss(self, outcome: Outcome) -> float:
+        """Over the folds that the outcome covers."""
+        items, metric = len(outcome.codes), self.trial.run.settings.choose.metric
+        truth, offsets = self.judged.truth.take(slice(items)), self.judged.offsets
+        predicted = Column(outcome.codes.astype(np.int32), self.labels)
+        if self._weights is not None and metric in _MEANS:
+            wrong = truth.coded_as(self.labels) != outcome.codes
+            return float(self._weights[:items] @ wrong / max(self._weights[:items].sum(), 1e-300))
+        confidence = None
+        if outcome.marginals is not None:
+            confidence = outcome.marginals[np.arange(items), outcome.codes]
+        return loss(metric, truth, predicted, offsets[offsets <= items], confidence)
+
+    @cached_property
+    def judged(self) -> Sequences:
+        """The folds' judged items, end to end."""
+        parts = [fold.thinned for fold in self.folds]
+        codes = np.concatenate([part.truth.codes for part in parts])
+        weights = [part.weights for part in parts if part.weights is not None]
+        return Sequences(
+            offsets_of(np.concatenate([part.lengths for part in parts])),
+            np.empty((len(codes), 0), np.float32),
+            labels=Column(codes, parts[0].truth.values),
+            weights=np.concatenate(weights) if weights else None,
+        )
+
+    @cached_property
+    def _weights(self) -> Floats | None:
+        return ClassWeights.of(self.trial.run.settings).of_items(self.judged)
