@@ -8,7 +8,7 @@ from typing import Any
 from svmcrf.convergence import without_convergence_warnings
 from svmcrf.errors import require
 from svmcrf.evaluation.metrics import METRICS, loss
-from svmcrf.model.order import STAGES, Made, Run, Stage, StageCache
+from svmcrf.model.order import STAGES, Run, Stage, StageCache, StageOutputs
 from svmcrf.settings.compatible import check_compatible
 from svmcrf.settings.sections import LINK, Candidates
 
@@ -54,7 +54,7 @@ class Round:
             if all(map(first.reads, linked.split(LINK))) == (self.last == first)
         }
 
-    def choose(self, run: Run, candidates: Candidates, given: Made) -> Choice:
+    def choose(self, run: Run, candidates: Candidates, given: StageOutputs) -> Choice:
         """`given` holds `fit`, the validation part as `apply`, and whatever is already made.
 
         Nothing may be given of a stage that reads a candidate, or of a later one.
