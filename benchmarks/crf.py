@@ -72,10 +72,8 @@ def dense() -> Iterator[Ratio]:
 def threads() -> Iterator[Ratio]:
     _, train = ocr_parts()
     settings = settings_with("hoefel-134", optimizer="lbfgs")
-    (slow, one), (quick, two) = (
-        timed(lambda n=n: fit_second_stage(train, None, settings, n), 2, time.perf_counter)
-        for n in (1, 2)
-    )
+    ways = [partial(fit_second_stage, train, None, settings, count) for count in (1, 2)]
+    (slow, quick), (one, two) = in_turn(ways, 5, time.perf_counter)
     same = np.array_equal(one.decoder.vector, two.decoder.vector)
     work = "L-BFGS on two threads, F(1,3,4), large fold (wall time)"
     quality = f"{'identical' if same else 'different'} weights"

@@ -1,4 +1,4 @@
-"""Names for the array types that cross module borders, and checks on them."""
+"""Names for the array types that modules pass to each other, and checks on such arrays."""
 
 from typing import Any
 
@@ -40,12 +40,12 @@ def require_offsets(name: str, offsets: Ints, total: int) -> None:
 
 
 def aligned_zeros(size: int, dtype: Any = np.float32) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
+    """Return zeros that start on a cache line, so that no vector load straddles two."""
     spare = np.zeros(size + _CACHE_LINE, dtype)
     skip = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
     return spare[skip : skip + size]
 
 
 def offsets_of(lengths: Any) -> Ints:
-    """[2, 3] -> [0, 2, 5]."""
+    """Return the bounds of consecutive pieces of these lengths: [2, 3] gives [0, 2, 5]."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))

@@ -1,4 +1,4 @@
-"""BLAS on one thread, as its sums would otherwise vary with the machine's cores."""
+"""Limit BLAS to one thread, because the order of its sums depends on its number of threads."""
 
 import functools
 import sys
@@ -8,10 +8,14 @@ from threadpoolctl import ThreadpoolController
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
+    """Return a context in which BLAS and OpenMP use one thread."""
     return _controller(len(sys.modules)).limit(limits=1)
 
 
 @functools.lru_cache(1)
 def _controller(modules: int) -> ThreadpoolController:
-    """Finding the libraries takes milliseconds, and only an import can bring a new one."""
+    """Find the loaded thread pools, once for each count of imported `modules`.
+
+    The search takes milliseconds, and only an import can load another library.
+    """
     return ThreadpoolController()

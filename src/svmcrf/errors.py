@@ -1,4 +1,4 @@
-"""What the fronts show to a user as a message rather than a traceback."""
+"""The error that is shown to a user as a message, with no traceback."""
 
 
 class InputError(ValueError):

@@ -1,4 +1,4 @@
-"""What a model may ask of memory. Each limit is checked before any training starts."""
+"""Limits on the size of a model and its training data, which are checked before training starts."""
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
@@ -20,6 +20,7 @@ def require_label_count(count: int) -> None:
 
 
 def require_kernel_learner_size(train: Sequences) -> None:
+    """Refuse data that M3N and CGM cannot take."""
     require(train.numbers.shape[1], "a kernel needs numeric columns; use crf.learner: crf or ssvm")
     require(
         train.items <= MAX_KERNEL_ITEMS and train.lengths.max() <= MAX_KERNEL_LENGTH,

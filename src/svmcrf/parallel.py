@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 def map_threads(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int
 ) -> list[Result]:
-    """`work` on every piece, in order. It gains only where `work` releases the GIL."""
+    """Return `work(piece)` for each piece, in order. Threads help if `work` releases the GIL."""
     pieces = list(pieces)
     if min(threads, len(pieces)) <= 1:
         return [work(piece) for piece in pieces]
@@ -21,10 +21,11 @@ def map_threads(
 def map_interruptibly(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int
 ) -> list[Result]:
-    """Likewise, but never in the calling thread, where Python cannot interrupt compiled code.
+    """Do what `map_threads` does, but always in other threads, so that Ctrl-C is heard at once.
 
-    On Ctrl-C the caller leaves at once. The workers end with the piece that they have, and unlike
-    an executor's they do not hold up the process's exit.
+    Python cannot interrupt a thread that is in compiled code. On Ctrl-C the caller leaves, and each
+    worker stops after its current piece. Unlike an executor's workers, these do not delay the
+    process's exit.
     """
     pending = list(enumerate(pieces))[::-1]
     results: dict[int, Result] = {}

@@ -14,6 +14,7 @@ Advance = Callable[[str], None]
 
 @contextmanager
 def counting(name: str, unit: str, shown: bool, total: int | None = None) -> Iterator[Advance]:
+    """Report the progress of some work if `shown`, and yield the function that counts a step."""
     if not shown or sys.stderr is None:
         yield lambda _: None
     elif sys.stderr.isatty():
@@ -33,12 +34,16 @@ def counting(name: str, unit: str, shown: bool, total: int | None = None) -> Ite
 
 
 class _Log:
+    """Writes a line of progress every few seconds, where standard error is no terminal."""
+
     def __init__(self, name: str, unit: str) -> None:
         self._name, self._unit, self._line = name, unit, ""
         self._done, self._written = count(1), time.monotonic()
 
     def advance(self, note: str) -> None:
-        self._line = f"{self._name}: {next(self._done)}{self._unit}" + f", {note}" * bool(note)
+        self._line = f"{self._name}: {next(self._done)}{self._unit}"
+        if note:
+            self._line += f", {note}"
         if time.monotonic() - self._written > _SECONDS_A_LINE:
             self.write()
 

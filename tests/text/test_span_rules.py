@@ -7,7 +7,7 @@ import pytest
 from svmcrf import CRF, Choose, InputError
 from svmcrf.data.sequences import Column
 from svmcrf.data.spans import Tags, spans
-from svmcrf.model.span_rules import Bars, Spans
+from svmcrf.model.span_rules import SchemeRules, Spans
 
 GRAMMARS = {
     "BI": r"(O |B-(\w) (I-\2 )*)*",
@@ -28,7 +28,7 @@ def legal(labels, prefixes="BI"):
 @pytest.mark.parametrize("prefixes", GRAMMARS)
 def test_the_bars_are_the_schemes_grammar(prefixes):
     labels = ["O", *(f"{prefix}-{kind}" for prefix in prefixes for kind in "xy")]
-    bars = Bars.of(Tags.of(labels))
+    bars = SchemeRules.of(Tags.of(labels))
     for length in (1, 2, 3):
         for codes in itertools.product(range(len(labels)), repeat=length):
             kept = not bars.breaches(np.array(codes), np.array([0, length]))

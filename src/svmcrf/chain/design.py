@@ -1,6 +1,9 @@
-"""A data set's attributes and a model's layout, as the plain arrays that kernels take.
+"""The design matrix of a linear chain, and the layout of its weights, as kernels take them.
 
-Everywhere else, weights are a *plain* vector: block after block, and the label patterns last.
+Weights come in blocks. A block joins one source of attributes, such as the numeric inputs, to one
+scope: an item's label, the first or last label, or a pair of neighbouring labels.
+
+Outside this package, weights are a *plain* vector: block after block, with the label patterns last.
 Kernels take a *working* vector, in which each row over labels is padded; see `Design.working`.
 """
 
@@ -31,6 +34,8 @@ class Sparse(Protocol):
 
 
 class PlacedBlock(NamedTuple):
+    """A block of weights, and where it lies in the plain vector."""
+
     source: int
     scope: int
     step: int
@@ -41,11 +46,13 @@ class PlacedBlock(NamedTuple):
 
 
 class Design(NamedTuple):
-    """A block's weights for one attribute are a *row* of cells: K for a label, L * K for a pair.
+    """The layout of a model's weights, together with the attributes of some sequences.
 
-    With full rows, attribute j's row starts at working weight `base + j * cells`. With `seen_only`,
-    it has the weights `entry_starts[first + j]:entry_starts[first + j + 1]`, whose cells are
-    listed, in rising order, in `entry_cells`.
+    A block's weights for one attribute are a row of cells: K for a label, and L * K for a pair.
+    With full rows, attribute j's row starts at the working weight `base + j * cells`. With
+    `seen_only`, there are weights only for the cells that training saw. Attribute j then has the
+    weights `entry_starts[first + j]:entry_starts[first + j + 1]`, and `entry_cells` lists their
+    cells in rising order.
     """
 
     blocks: Ints  # (blocks, 6): source, scope, step, width, first, base
@@ -74,10 +81,10 @@ class Design(NamedTuple):
         entries: tuple[Ints, Ints] | None,
         chain: Automaton,
     ) -> "Design":
-        """A layout, with no data yet.
+        """Return a layout that has no sequences yet.
 
-        A block is its source, scope, step and width, and source 0 is the constant. `entries` are
-        the starts and the plain cells of the seen weights, unless rows are full.
+        Each block is given as (source, scope, step, width), and source 0 is the constant. `entries`
+        holds the starts and the unpadded cells of the seen weights, or is None for full rows.
         """
         table, labels = np.array(blocks, np.int64).reshape(-1, 4), chain.labels
         source, scope, _, width = table.T
@@ -95,7 +102,7 @@ class Design(NamedTuple):
         )
 
     def over(self, offsets: Ints, sources: Sequence[Sparse | Floats]) -> "Design":
-        """The same layout, with each source's attributes for these sequences."""
+        """Return the layout over these sequences, given each source's matrix of attributes."""
         design, lengths, sparse = self, [], []
         for source, matrix in enumerate(sources):
             if isinstance(matrix, np.ndarray):
@@ -116,7 +123,7 @@ class Design(NamedTuple):
         )
 
     def in_precision(self, dtype: np.dtype) -> "Design":
-        """The same, with the attributes' values in the precision of the weights."""
+        """Return the same design, with the attributes' values in the precision of the weights."""
         values, dense = (each.astype(dtype, copy=False) for each in (self.values, self.dense))
         return self._replace(values=values, dense=dense)
 
@@ -133,16 +140,16 @@ class Design(NamedTuple):
         return self.size + self.rows * (padded(self.chain.labels) - self.chain.labels)
 
     def zeros(self) -> Floats:
-        """A working vector."""
+        """Return a working vector of zeros."""
         return aligned_zeros(self.working_size)
 
     def working(self, plain: Floats, out: Floats | None = None) -> Floats:
-        """Plain weights as kernels take them. `out` is a working vector to reuse."""
+        """Pad plain weights into a working vector, which is `out` if that is given."""
         end = self.rows * self.chain.labels
         return working_vector(plain[:end].reshape(-1, self.chain.labels), plain[end:], out)
 
     def plain(self, working: Floats) -> Floats:
-        """A copy of a working vector, without its padding."""
+        """Return a copy of a working vector without its padding."""
         labels, row = self.chain.labels, padded(self.chain.labels)
         plain = np.empty(self.size, np.float32)
         rows = working[: self.rows * row].reshape(-1, row)
@@ -161,9 +168,9 @@ class Design(NamedTuple):
             yield PlacedBlock(source, scope, step, width, first, cells, span)
 
     def keys(self, block: PlacedBlock) -> Ints:
-        """Each of the block's weights as `attribute * cells + cell`, which rises.
+        """Return `attribute * cells + cell` for each of the block's weights. These keys rise.
 
-        The cell is b for a label, and a * L + b for a pair.
+        The cell is b for a label b, and a * L + b for a pair a, b.
         """
         if not self.seen_only:
             return np.arange(block.width * block.cells)
@@ -173,9 +180,10 @@ class Design(NamedTuple):
         return rows + before * self.chain.labels + label
 
     def with_rows_read(self) -> tuple["Design", Ints] | None:
-        """For a few items under a wide model: a row for each entry, and which full rows those are.
+        """Return a design that has only the rows of weights which its items read, and those rows.
 
-        Tagging a sentence then needs no padded copy of all the weights.
+        Tagging one sentence under a wide model then needs no padded copy of all the weights. The
+        result is None where the items read too many rows for that to pay.
         """
         if self.seen_only or self.dense_source >= 0 or _FEW * len(self.columns) > self.rows:
             return None
@@ -191,7 +199,7 @@ class Design(NamedTuple):
         return narrow, np.concatenate(rows)
 
     def source_starts(self, source: int) -> Ints:
-        """Where each item's attributes start among the source's, and where the last end."""
+        """Return where each item's attributes start in the source, and where the last end."""
         if source == self.dense_source:
             return np.arange(self.items + 1) * self.dense.shape[1]
         return self.starts[source * self.items : (source + 1) * self.items + 1]
@@ -204,7 +212,10 @@ class Design(NamedTuple):
         ]
 
     def label_attributes(self) -> tuple[Ints, Ints, Floats]:
-        """What the label blocks read, as sparse rows, with attributes numbered through them."""
+        """Return what the label blocks read, as a matrix's starts, columns and values.
+
+        Its columns number the attributes through all the blocks.
+        """
         sequence = np.repeat(np.arange(self.sequences), np.diff(self.offsets))
         items, attributes, values = [], [], []
         for block in self.placed_blocks():
@@ -227,7 +238,7 @@ class Design(NamedTuple):
         return starts, np.concatenate(attributes)[order], np.concatenate(values)[order]
 
     def work(self) -> Floats:
-        """About how many multiply-adds it takes to score each sequence and run its chain."""
+        """Estimate, for each sequence, the multiply-adds that its potentials and inference take."""
         labels, row = self.chain.labels, padded(self.chain.labels)
         per_item = (labels + 16) * 4 * row + _ARC * len(self.chain.sum_to)
         work = np.diff(self.offsets) * float(per_item)
@@ -237,7 +248,7 @@ class Design(NamedTuple):
         return work
 
     def table_bytes(self) -> int:
-        """The memory that inference takes for each item of a sequence."""
+        """Estimate the bytes that inference takes for each item of a sequence."""
         chain, row = self.chain, padded(self.chain.labels)
         size = 20 * row * (1 if self.shared_edge else 1 + chain.labels)
         if chain.order > 1:
@@ -246,7 +257,7 @@ class Design(NamedTuple):
 
 
 def working_vector(rows: Floats, rest: Floats, out: Floats | None = None) -> Floats:
-    """From the full rows (rows, L), and the weights that follow them."""
+    """Build a working vector from the full rows, of shape (rows, L), and the weights after them."""
     (count, labels), row = rows.shape, padded(rows.shape[1])
     out = aligned_zeros(count * row + len(rest)) if out is None else out
     out[: count * row].reshape(count, row)[:, :labels] = rows
@@ -255,6 +266,6 @@ def working_vector(rows: Floats, rest: Floats, out: Floats | None = None) -> Flo
 
 
 def short_calls(sequences: Ints, work: Floats) -> list[Ints]:
-    """The sequences in order, cut so that a kernel soon returns, and Ctrl-C is heard."""
+    """Split the sequences into runs that each take a kernel a moment, so that Ctrl-C is heard."""
     calls = np.cumsum(work[sequences]) // _CALL
     return np.split(sequences, np.flatnonzero(np.diff(calls)) + 1)

@@ -1,4 +1,4 @@
-"""The potentials of a batch of sequences, and every question that can be asked of them."""
+"""The potentials of a batch of sequences, and the inference that can be done on them."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,10 +21,11 @@ _IMPOSSIBLE = (
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
-    """A labelling scores the sum of the potentials that it uses. -inf forbids.
+    """The potentials of some sequences. A labelling's score is the sum of those that it uses.
 
-    `edge` and `pattern` have a row an item, or one row for all; `kernels/chain.hpp` describes
-    their cells. Without patterns, `pattern` is a single 0. All three have one precision.
+    A potential of -inf forbids. `edge` and `pattern` have a row for each item, or one row that
+    serves all; `kernels/chain.hpp` describes their cells. Without label patterns, `pattern` is a
+    single 0. The three tables have the same precision.
     """
 
     offsets: Ints
@@ -37,7 +38,7 @@ class Lattice:
     def of(
         cls, offsets: Ints, node: Floats, edge: Floats, pattern: Floats, chain: Automaton
     ) -> "Lattice":
-        """From node (items, L) and edge (items or 1, L, L) without padding."""
+        """Build a lattice from unpadded potentials: node (items, L) and edge (items or 1, L, L)."""
         filler = (0, padded(chain.labels) - chain.labels)
         node = np.pad(node, ((0, 0), filler), constant_values=-np.inf)
         edge = np.pad(edge, ((0, 0), (0, 0), filler)).reshape(len(edge), -1)
@@ -46,7 +47,7 @@ class Lattice:
 
     @classmethod
     def of_weights(cls, design: Design, w: Floats) -> "Lattice":
-        """The potentials that the working vector `w` gives to the design's sequences."""
+        """Build the lattice that the working vector `w` gives to the design's sequences."""
         node, edge, pattern = potentials.compute(w, design.in_precision(w.dtype))
         return cls(design.offsets, node, edge, pattern, design.chain)
 
@@ -58,14 +59,17 @@ class Lattice:
         self.node[:, : self.chain.labels] += scores
 
     def favouring_changes(self, odds: Floats) -> "Lattice":
-        """With `odds[i]` taken from every labelling in which item i repeats the label before it."""
+        """Return a lattice in which item i loses `odds[i]` if it repeats the label before it."""
         labels = np.arange(self.chain.labels)
         edge = np.array(np.broadcast_to(self.edge, (len(self.node), self.edge.shape[1])), order="C")
         edge[:, labels * self.node.shape[1] + labels] -= odds[:, None]
         return self.with_potentials(self.node, edge)
 
     def constrained(self, fixed: Ints | None, forbidden: Bools | None) -> "Lattice":
-        """`fixed` holds a label an item, or -1; `forbidden[a, b]` bars b straight after a."""
+        """Return a lattice that allows only the labellings which meet the constraints.
+
+        `fixed` holds each item's required label, or -1. `forbidden[a, b]` bars b straight after a.
+        """
         lattice = self if forbidden is None else TransitionMask(forbidden).applied(self)
         if fixed is None:
             return lattice
@@ -73,13 +77,13 @@ class Lattice:
         return self.with_potentials(np.where(barred, -np.inf, self.node), lattice.edge)
 
     def best(self) -> Ints:
-        """Each item's label on its sequence's best path."""
+        """Return each item's label on its sequence's Viterbi path."""
         paths = np.empty(len(self.node), np.int32)
         require(inference.best_paths(self, paths), _IMPOSSIBLE)
         return paths
 
     def best_by_marginals(self) -> Ints:
-        """Like `best`, for the allowed paths that expect the most items right."""
+        """Return the allowed labelling with the greatest expected number of right items."""
 
         def only_bars(scores: Floats) -> Floats:
             return np.where(np.isneginf(scores), scores, 0)
@@ -91,7 +95,7 @@ class Lattice:
         ).best()
 
     def marginals(self) -> tuple[Floats, Floats]:
-        """P(label) as (items, L), and each sequence's log Z."""
+        """Return the labels' marginals, of shape (items, L), and each sequence's log Z."""
         node, log_z = np.empty_like(self.node), np.empty(len(self.offsets) - 1)
         inference.label_marginals(self, node, log_z)
         require(np.isfinite(log_z).all(), _IMPOSSIBLE)
@@ -105,12 +109,12 @@ class Lattice:
         before: Bools | None = None,
         after: Bools | None = None,
     ) -> Floats:
-        """For each stretch of items `starts[i]:ends[i]`, the probability of the labels given.
+        """Return the probability that each span, `starts[i]:ends[i]`, has the given labels.
 
-        Items count through the batch. A stretch has an item or more, all in one sequence.
-        `labels` covers the stretches' items end to end, with a label for each, or a row (L,) that
-        says which are allowed. `before[i]` and `after[i]` are such rows for the items on either
-        side of stretch i, and ask nothing where the sequence has no such item.
+        Items are counted through the whole batch. A span has at least one item, and lies in one
+        sequence. `labels` covers the spans' items end to end, with either a label for each or a row
+        of L flags that says which labels are allowed. `before[i]` and `after[i]` are such rows for
+        the items on either side of span i. They are ignored where the sequence has no such item.
         """
         starts, ends = np.asarray(starts, np.int64), np.asarray(ends, np.int64)
         count, width, given = len(starts), self.chain.labels, np.asarray(labels)
@@ -140,7 +144,7 @@ class Lattice:
         return found[np.argsort(order)].clip(max=1.0)
 
     def n_best(self, n: int) -> list[list[tuple[Ints, float]]]:
-        """For each sequence, its n best paths and their scores."""
+        """Return each sequence's n best paths, with their scores."""
         lists = []
         for s, (start, end) in enumerate(pairwise(self.offsets)):
             edge, pattern = (x if len(x) == 1 else x[start:end] for x in (self.edge, self.pattern))
@@ -151,7 +155,7 @@ class Lattice:
 
 
 def batch_items(labels: int, cells: int) -> int:
-    """How many items to put in one lattice, so that its label pairs take so many cells."""
+    """Return how many items a lattice may hold if its pair potentials are to fit in `cells`."""
     return max(64, cells // (labels * padded(labels)))
 
 

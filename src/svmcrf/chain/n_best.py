@@ -1,4 +1,4 @@
-"""The n best labellings of one sequence, exactly."""
+"""The exact n best labellings of one sequence."""
 
 import heapq
 from itertools import count

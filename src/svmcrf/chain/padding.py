@@ -13,11 +13,11 @@ HALF_LANES = 16  # one cache line of float32
 
 
 def padded(labels: int) -> int:
-    """K, the stored length of a row over L labels."""
+    """Return K, the stored length of a row over L labels."""
     return -(-labels // LANES) * LANES
 
 
 def padded_cells(cells: Ints, labels: int) -> Ints:
-    """The cells a * L + b as a * K + b."""
+    """Convert the cells of label pairs from a * L + b to a * K + b."""
     before, label = np.divmod(cells, labels)
     return before * padded(labels) + label

@@ -23,7 +23,10 @@ Labels = tuple[int, ...]
 
 
 class Automaton(NamedTuple):
-    """L labels, S states (the single labels first) and P patterns; P also stands for no pattern."""
+    """The states and arcs of a chain with L labels, S states and P label patterns.
+
+    The first L states are the single labels. The number P stands for no pattern.
+    """
 
     labels: int
     order: int  # the most labels that a state remembers
@@ -43,7 +46,10 @@ class Automaton(NamedTuple):
 @stored("label-patterns")
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """Runs of three or more labels. Every such part of a pattern is a pattern too."""
+    """The runs of three or more labels that have weights.
+
+    Every run of three or more labels within a pattern is a pattern too.
+    """
 
     labels: int
     runs: Ints  # int32 (P, longest): a run a row, filled with -1; shorter runs first
@@ -67,9 +73,9 @@ class Patterns:
     def occurring(
         cls, codes: Ints, offsets: Ints, labels: int, order: int, min_count: int = 1
     ) -> "Patterns":
-        """The runs of up to `order + 1` labels that occur at least `min_count` times.
+        """Find the runs of up to `order + 1` labels that occur at least `min_count` times.
 
-        A code of -1 is a label that is not known, and belongs to no run.
+        A code of -1 is an unknown label, and belongs to no run.
         """
         room = np.repeat(offsets[1:], np.diff(offsets)) - np.arange(len(codes))
         found = [np.empty((0, order + 1), np.int32)]

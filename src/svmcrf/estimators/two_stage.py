@@ -10,7 +10,7 @@ from svmcrf.model.model import Model
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.foreign import Classifier, SklearnScorer
 from svmcrf.scorers.registry import SCORERS
-from svmcrf.selection.trial import FIRST_STAGE
+from svmcrf.selection.context import FIRST_STAGE
 from svmcrf.settings.checking import is_auto
 from svmcrf.settings.resolve import Resolved, resolve
 from svmcrf.settings.sections import SETS_WITH_SCORES, Settings

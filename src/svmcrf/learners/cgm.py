@@ -30,6 +30,8 @@ _UNSEEN = -1000.0  # the score of a run that training lacks: a last resort
 @stored("clique-machine")
 @dataclass(frozen=True, eq=False)
 class CliqueMachine:
+    """A multi-class SVM whose classes are runs of labels."""
+
     runs: Ints  # int32 (classes, clique size), sorted
     expansion: Expansion
 
@@ -38,13 +40,15 @@ class CliqueMachine:
         require(self.runs.size and self.runs.shape[1] <= 5, "the cliques have the wrong size")
 
     def scores(self, data: Sequences, items: Floats) -> Floats:
-        """For each item, every run's score for the clique that ends there."""
+        """Return, for each item, every run's score for the clique that ends at the item."""
         return self.expansion.scores(_side_by_side(data, items, self.runs.shape[1]))
 
 
 @stored("cliques")
 @dataclass(frozen=True, eq=False)
 class Cliques:
+    """A trained CGM, with one SVM for single items and one for whole cliques."""
+
     inputs: NumberEncoder
     single: CliqueMachine
     joint: CliqueMachine | None  # None for cliques of one
@@ -78,7 +82,7 @@ class Cliques:
 def fit_cgm(
     features: Features, train: Sequences, settings: CrfSettings, progress: bool
 ) -> tuple[Cliques, History]:
-    """`settings.gamma` is for one item; a clique's kernel divides it by the clique's size."""
+    """Train CGM. `settings.gamma` suits one item, and is divided by the size of a clique."""
     inputs, y = kernel_inputs(features, train), train.truth.coded_as(features.labels)
     gamma = settings.gamma or 1 / inputs.columns
 
@@ -107,7 +111,7 @@ def fit_cgm(
 
 
 def _side_by_side(data: Sequences, values: Floats | Ints, size: int) -> np.ndarray:
-    """For each item, the values of the clique that ends there."""
+    """Return, for each item, the values of all the items in the clique that ends there."""
     return np.column_stack([values[data.neighbours(step)] for step in range(1 - size, 1)])
 
 

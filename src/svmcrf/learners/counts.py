@@ -1,7 +1,8 @@
-"""A chain that is counted and not trained, and weighs the scores against its transitions.
+"""HMM smoothing: a hybrid hidden Markov model over the first stage's probabilities.
 
-Neighbouring items of a signal share their errors. Likelihood takes each for fresh evidence, and
-so misjudges how far to trust them. Here that trust is one number, chosen on out-of-fold scores.
+The transitions are counted in the training labels, and not trained. Neighbouring items of a signal
+share their errors. Maximum likelihood takes each item for fresh evidence, and so misjudges how far
+to trust the scores. Here that trust is one weight, which is chosen on out-of-fold scores.
 """
 
 from dataclasses import dataclass
@@ -51,7 +52,8 @@ class Counts(Part, name="counts"):
         return {"crf.learner": "counts"}
 
     def fit(self, train: Sequences, labels: tuple[str, ...], order: int) -> "HmmSmoothing":
-        frequencies, transitions = counted(train, labels)
+        """Count the transitions in the training labels. At order 0 they are left out."""
+        frequencies, transitions = log_frequencies(train, labels)
         return self.chain(frequencies, transitions * order)
 
     def chain(self, frequencies: Floats, transitions: Floats) -> "HmmSmoothing":
@@ -59,8 +61,8 @@ class Counts(Part, name="counts"):
         return HmmSmoothing(self.weight or 1.0, bias, transitions)
 
 
-def counted(train: Sequences, labels: tuple[str, ...]) -> tuple[Floats, Floats]:
-    """log P(label) and log P(label | label before). Unlabelled items are stepped over."""
+def log_frequencies(train: Sequences, labels: tuple[str, ...]) -> tuple[Floats, Floats]:
+    """Return log P(label) and log P(label | the label before), stepping over unlabelled items."""
     codes, size = train.truth.coded_as(labels).astype(np.int64), len(labels)
     known = np.flatnonzero(codes >= 0)
     codes, joined = codes[known], np.diff(np.searchsorted(train.offsets, known, "right")) == 0
@@ -73,7 +75,7 @@ def counted(train: Sequences, labels: tuple[str, ...]) -> tuple[Floats, Floats]:
 @stored("counted-chain")
 @dataclass(frozen=True, eq=False)
 class HmmSmoothing:
-    """An item's potentials are weight * (log P(label | item) + bias)."""
+    """A fitted hybrid HMM, whose label potentials are weight * (log P(label | item) + bias)."""
 
     weight: Weight
     bias: Floats  # float32 (labels,)
@@ -93,6 +95,7 @@ class HmmSmoothing:
         return self.over(data.offsets, scores.log_probabilities(), features.patterns.automaton)
 
     def over(self, offsets: Ints, logs: Floats, automaton: Any) -> "Lattice":
+        """Return the lattice for these log-probabilities, of shape (items, labels)."""
         from svmcrf.chain.lattice import Lattice
 
         node = np.float32(self.weight) * (np.maximum(logs, _FLOOR) + self.bias)

@@ -22,7 +22,7 @@ _FAILURES = ("terminated with error code", "ERROR: overflow loss")
 
 
 def crfsuite(design: Design, y: Ints, w: Floats, settings: CrfSettings, limit: int) -> Steps:
-    """Train `w` in place, then yield each iteration's objective. The criterion is CRFsuite's."""
+    """Train `w` in place with CRFsuite, then yield (objective, converged) for each iteration."""
     require(
         design.shared_edge,
         "crf.backend: crfsuite cannot express a template's B lines with macros; "

@@ -1,8 +1,8 @@
-"""How sharply the likelihood curves along each weight, as far as the inputs alone tell.
+"""A preconditioner for L-BFGS, which estimates the likelihood's curvature from the inputs alone.
 
-A block's Hessian is about the inputs' matrix of products, for each of its cells. Solvers that
-ignore this crawl where columns differ in scale, share an offset or move together, and then take
-their slow progress for convergence.
+For each cell of a block, the Hessian is roughly the inputs' matrix of products. A solver that
+ignores this crawls where columns differ in scale, share an offset or are correlated, and then takes
+its slow progress for convergence.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from svmcrf.data.sequences import gather
 # The variance of an item's labels near the optimum, summed over them. Both were chosen by the
 # iterations that training took. A rare attribute tends to lie on doubtful items, so in wide, full
 # rows the counts overstate how much the curvatures differ.
-_DOUBT, _WIDE_DOUBT = 0.01, 0.001
+_LABEL_VARIANCE, _WIDE_LABEL_VARIANCE = 0.01, 0.001
 _ONE_ITEM = 0.04  # that variance at the item which gave a weight its place, chosen likewise
 _JOINT = 2048  # the most attributes whose products are all worked out
 _PRODUCTS = 2**33  # multiply-adds to spend on that
@@ -28,7 +28,7 @@ Preconditioner = Callable[[Floats], Floats]
 
 
 class Moments(NamedTuple):
-    """For each attribute of a source, over all items."""
+    """Sums over all items, with an entry for each attribute of a source."""
 
     counts: Floats  # of values that are stored
     sums: Floats
@@ -55,28 +55,30 @@ def moments(design: Design, source: int, width: int) -> Moments:
 
 
 def per_weight(design: Design, block: PlacedBlock, values: Floats) -> Floats:
-    """A value for each of the block's attributes, repeated for each of its weights."""
+    """Expand a value for each of the block's attributes into a value for each of its weights."""
     if design.seen_only:
         return values[design.keys(block) // block.cells]
     return np.repeat(values, block.cells)
 
 
 def inverse_hessian(design: Design, sigma: float) -> Preconditioner:
-    """Multiplies a plain vector by an estimate of the objective's inverse Hessian.
+    """Return a function that multiplies a plain vector by an estimate of the inverse Hessian.
 
-    A scope's narrow blocks are whitened together. In a wide block, steps are scaled for each
-    attribute, and shortened along the mean, where items have much in common.
+    The narrow blocks of a scope are whitened together. In a wide block, steps are scaled for each
+    attribute, and shortened along the mean input, which all items have in common.
     """
     prior, labels, items = sigma**-2, design.chain.labels, design.items
     measured = cache(lambda source, width: moments(design, source, width))
     diagonal = np.empty(design.size, np.float32)
     patterns = len(design.chain.shorter)
-    diagonal[design.size - patterns :] = 1 / (prior + _DOUBT * items / max(patterns, labels**2))
+    diagonal[design.size - patterns :] = 1 / (
+        prior + _LABEL_VARIANCE * items / max(patterns, labels**2)
+    )
     whitened: list[tuple[Ints, Ints, int, Floats]] = []
     centred: list[tuple[slice, Floats]] = []
 
     def least(block: PlacedBlock) -> Floats:
-        """A seen weight has an item to pull on it, however faint the prior."""
+        """Return each attribute's least curvature, which for a seen weight is one item's."""
         counts, _, squares = measured(block.source, block.width)
         return np.maximum(prior, design.seen_only * _ONE_ITEM * squares / counts.clip(min=1))
 
@@ -86,8 +88,10 @@ def inverse_hessian(design: Design, sigma: float) -> Preconditioner:
         share, narrow = share / blocks[0].cells, _narrow(design, blocks)
         for block in blocks:
             _, sums, squares = measured(block.source, block.width)
-            doubt = _DOUBT if block in narrow or design.seen_only else _WIDE_DOUBT
-            steps = 1 / (least(block) + share * doubt * squares)
+            variance = (
+                _LABEL_VARIANCE if block in narrow or design.seen_only else _WIDE_LABEL_VARIANCE
+            )
+            steps = 1 / (least(block) + share * variance * squares)
             diagonal[block.span] = per_weight(design, block, steps)
             # The next sharpest direction holds about an eighth of the attributes' variance.
             along = (steps * sums**2).sum() / items
@@ -97,7 +101,7 @@ def inverse_hessian(design: Design, sigma: float) -> Preconditioner:
                 centred.append((block.span, (steps * sums * scale**0.5).astype(np.float32)))
         if sum(block.width for block in narrow) > 1:
             squares = np.concatenate([measured(b.source, b.width).squares for b in narrow])
-            hessian = share * _DOUBT * _products(design, narrow, squares)
+            hessian = share * _LABEL_VARIANCE * _products(design, narrow, squares)
             hessian += np.diag(np.concatenate(list(map(least, narrow))))
             whitened.append((*_table_places(design, narrow), blocks[0].cells, _inverse(hessian)))
 
@@ -116,7 +120,7 @@ def inverse_hessian(design: Design, sigma: float) -> Preconditioner:
 
 
 def _narrow(design: Design, blocks: list[PlacedBlock]) -> list[PlacedBlock]:
-    """The narrowest blocks, as long as whitening them costs no more than a pass over the data."""
+    """Return the narrowest blocks, as many as cost one pass over the data to whiten."""
     chosen, width, values = [], 0, 0
     for block in sorted(blocks, key=lambda block: block.width):
         width, values = width + block.width, values + len(design.source_values(block.source))
@@ -126,7 +130,7 @@ def _narrow(design: Design, blocks: list[PlacedBlock]) -> list[PlacedBlock]:
 
 
 def _products(design: Design, blocks: list[PlacedBlock], squares: Floats) -> Floats:
-    """The sum of x x' over items, from a sample; x is what the blocks read, side by side."""
+    """Estimate the sum of x x' over items from a sample, where x is what the blocks read."""
     width = len(squares)
     count = min(design.items, max(3 * width, min(_PRODUCTS // width**2, _PIECE // 4 // width)))
     items = np.sort(np.random.default_rng(0).choice(design.items, count, replace=False))
@@ -149,13 +153,13 @@ def _products(design: Design, blocks: list[PlacedBlock], squares: Floats) -> Flo
 
 
 def _inverse(matrix: Floats) -> Floats:
-    """Of a positive matrix, leaving alone the directions that float32 weights cannot tell apart."""
+    """Invert a positive definite matrix, but for directions that float32 weights cannot resolve."""
     scales = np.outer(*[matrix.diagonal() ** -0.5] * 2)
     return np.linalg.inv(matrix * scales + 1e-9 * np.eye(len(matrix))) * scales
 
 
 def _table_places(design: Design, blocks: list[PlacedBlock]) -> tuple[Ints, Ints]:
-    """The blocks' weights, and where each lies in a table of all their attributes by cells."""
+    """Return the blocks' weights, and where each lies in a table of attributes by cells."""
     weights, spots, first = [], [], 0
     for block in blocks:
         weights.append(np.arange(block.span.start, block.span.stop))

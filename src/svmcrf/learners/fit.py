@@ -1,4 +1,4 @@
-"""Choose a solver for a linear chain, run it, and check what it claims."""
+"""Fit a linear chain's weights: choose a solver, run it, and check that it really converged."""
 
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ def fit_weights(
     progress: bool = False,
     start: Floats | None = None,
 ) -> tuple[Weights, History]:
-    """`start` is a weight vector from which the CRF's own solvers go on."""
+    """Train a CRF or a structured SVM. Our own CRF solvers begin at `start`, if it is given."""
     design, y = features.design(train, scores), train.truth.coded_as(features.labels)
     inputs = (design.values, design.dense)
     largest = max(max(values.max(initial=0), -values.min(initial=0)) for values in inputs)
@@ -66,7 +66,7 @@ def fit_weights(
 
 @dataclass(frozen=True)
 class _Likelihood:
-    """Trains `w` in place."""
+    """One maximisation of the penalised likelihood, which trains `w` in place."""
 
     design: Design
     y: Ints
@@ -101,9 +101,11 @@ class _Likelihood:
         )
 
     def _checked(self, history: History, limit: int, noise: float) -> History:
-        """These solvers stop when progress is slow, which it also is where they are stuck.
+        """Check the answer of SGD or CRFsuite, and improve on it with L-BFGS if it is far off.
 
-        So L-BFGS tries a few steps from their answer, and takes over if they gain enough.
+        Those solvers stop when progress is slow, and progress is also slow where they are stuck. So
+        L-BFGS tries a few steps from their answer, and takes over if the steps gain more than
+        `noise`.
         """
         labelled = int(np.count_nonzero(self.y >= 0))
         tolerance = max(sgd.TOLERANCE, self.settings.tolerance or 0)
@@ -129,9 +131,10 @@ class _Likelihood:
 
 
 def _noise_gain(design: Design, sigma: float, energy: float) -> float:
-    """What wide blocks could take off the objective by fitting noise, which helps no new data.
+    """Estimate how far wide blocks could lower the objective just by fitting noise.
 
-    A free weight takes off half a unit. Many are not free: the penalty or certain labels hold them.
+    Such a gain is of no use on new data. Each free weight gains half a unit, but many are not free,
+    as the penalty or sure labels hold them.
     """
     if design.work().sum() <= _CHEAP:
         return 0.0
@@ -140,9 +143,10 @@ def _noise_gain(design: Design, sigma: float, energy: float) -> float:
 
 
 def _suits_sgd(design: Design, settings: CrfSettings) -> bool:
-    """L-BFGS reaches the optimum, but needs a hundred passes or more where SGD needs ten.
+    """Whether to train by stochastic gradient descent, and not by L-BFGS.
 
-    So `auto` takes SGD where a pass is costly, if there are enough sequences to step on.
+    L-BFGS reaches the optimum, but needs a hundred passes or more where SGD needs ten. So `auto`
+    takes SGD where a pass is costly and there are enough sequences to step on.
     """
     if settings.optimizer != "auto":
         return settings.optimizer == "sgd"

@@ -14,6 +14,8 @@ Steps = Iterator[tuple[float, bool]]  # for each iteration: its measure, and whe
 @stored("history")
 @dataclass(frozen=True)
 class History:
+    """The record of one solver's run, which is stored with the model."""
+
     solver: str
     measure: str  # what `values` holds
     values: tuple[float, ...]  # one an iteration
@@ -21,7 +23,7 @@ class History:
 
 
 def follow(steps: Steps, solver: str, measure: str, limit: int, progress: bool) -> History:
-    """Run a solver until it converges, or for `limit` steps."""
+    """Run a solver until it converges or has taken `limit` steps, and return its history."""
     values, converged = [], False
     with counting(solver, "iterations", progress) as advance:
         for value, converged in islice(steps, limit):

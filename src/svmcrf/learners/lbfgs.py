@@ -29,7 +29,7 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 
 
 def penalised_likelihood(design: Design, y: Ints, sigma: float, threads: int) -> Objective:
-    """loss + |w|^2 / (2 sigma^2), and its gradient."""
+    """Return the function that gives loss + |w|^2 / (2 sigma^2), and its gradient."""
     one_by_one = _likelihood(design, y, threads)
     batched = BatchedLikelihood(design, y, threads) if suits_batches(design, y) else None
 
@@ -42,10 +42,10 @@ def penalised_likelihood(design: Design, y: Ints, sigma: float, threads: int) ->
 
 
 def _likelihood(design: Design, y: Ints, threads: int) -> Objective:
-    """The loss and its gradient, for any design.
+    """Return the function that gives the loss and its gradient, one sequence at a time.
 
-    Sequences are cut into shards by the data alone and the shards are summed in order, so the
-    result does not depend on `threads`.
+    How the sequences are cut into shards depends on the data alone, and the shards are summed in
+    order. So the result does not depend on `threads`.
     """
     # A shard must do enough work to pay for clearing and adding its own gradient.
     values = len(design.values) + design.dense.size + 64 * len(y)
@@ -81,10 +81,10 @@ def _likelihood(design: Design, y: Ints, threads: int) -> Objective:
 def lbfgs(
     design: Design, y: Ints, w: Floats, sigma: float, l1: float, tolerance: float, threads: int
 ) -> Iterator[tuple[float, bool]]:
-    """Train `w` in place, yielding the objective at the start and then after each iteration.
+    """Train `w` in place, and yield (objective, converged) at the start and after each iteration.
 
-    Converged: the value fell by less than `tolerance` of itself over PERIOD iterations; or no
-    step helps, and the slope promises little.
+    It has converged if the objective fell by less than `tolerance` of itself over PERIOD
+    iterations, or if no step helps and the slope promises little.
     """
     objective = penalised_likelihood(design, y, sigma, threads)
     value, gradient = objective(w)
@@ -141,7 +141,7 @@ def lbfgs(
 def _direction(
     slope: Floats, remembered: list[tuple[Floats, Floats, float]], precondition: Preconditioner
 ) -> Floats:
-    """Minus the slope times the estimated inverse Hessian: the two-loop recursion."""
+    """Return minus the slope times the estimated inverse Hessian, by the two-loop recursion."""
     direction = -slope
     if not remembered:
         return precondition(direction)
@@ -160,7 +160,7 @@ def _direction(
 
 
 def _steepest_slope(w: Floats, gradient: Floats, l1: float) -> Floats:
-    """The subgradient of least length: at 0, the penalty absorbs up to l1 of the gradient."""
+    """Return the shortest subgradient. At a weight of 0, the penalty absorbs up to l1."""
     return gradient + l1 * np.sign(w) - gradient.clip(-l1, l1) * (w == 0)
 
 

@@ -32,7 +32,10 @@ class Lexicon:
         require_offsets("the lexicon", self.offsets, len(self.codes))
 
     def best(self, data: Sequences, scores: Scores) -> Ints:
-        """Where no training word has a sequence's length, the first stage's labels stand."""
+        """Return the labels of each sequence's best-scoring training word.
+
+        Where no training word has a sequence's length, the first stage's labels stand.
+        """
         codes, pooled = scores.vote().codes, scores.pooled()
         lengths = np.diff(self.offsets)
         for length in np.intersect1d(lengths, data.lengths):

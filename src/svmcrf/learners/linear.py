@@ -1,4 +1,4 @@
-"""A trained weight vector."""
+"""The trained weights of a linear chain."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ _LARGEST = 1e18  # far beyond any trained weight, and far below float32's overfl
 @stored("weights")
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """The vector that `Features` lays out."""
+    """A plain weight vector, in the layout that the model's `Features` describe."""
 
     rows: Floats  # (rows, labels) the blocks with full rows
     rest: Floats  # the seen entries, then the label patterns
@@ -63,5 +63,5 @@ class Weights:
 
     @cached_property
     def working(self) -> Floats:
-        """The weights as kernels take them."""
+        """The weights, padded as kernels take them."""
         return working_vector(self.rows, self.rest)

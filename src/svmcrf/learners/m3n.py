@@ -1,4 +1,4 @@
-"""M3N: the structured SVM with a kernel on the label block, beside the feature set's own blocks."""
+"""M3N: a structured SVM that scores labels through a kernel, besides the linear blocks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ _ROWS = 256  # items scored at a time
 @stored("kernel-expansion")
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """Label scores sum_i beta[i, y] k(x, support[i])."""
+    """A kernel expansion, which gives label y the score sum_i beta[i, y] k(x, support[i])."""
 
     kernel: KernelFunction
     support: Floats
@@ -43,7 +43,7 @@ class Expansion:
 
     @classmethod
     def of(cls, kernel: KernelFunction, items: Floats, beta: Floats) -> "Expansion":
-        """Keeps the items whose weights are not all 0."""
+        """Build an expansion from the items whose weights are not all 0."""
         kept = beta.any(axis=1)
         return cls(kernel, items[kept], beta[kept])
 
@@ -58,6 +58,8 @@ class Expansion:
 @stored("kernel-weights")
 @dataclass(frozen=True, eq=False)
 class KernelWeights:
+    """A trained M3N: how its inputs are encoded, its kernel expansion, and its linear weights."""
+
     inputs: NumberEncoder
     expansion: Expansion
     linear: Weights

@@ -64,7 +64,7 @@ class KernelBlock(NamedTuple):
 
 
 class Dual:
-    """The solver's state. It starts with all mass on the truth, where the weights are 0."""
+    """The dual solver's state. It starts with all mass on the true labels, and weights of 0."""
 
     def __init__(self, design: Design, y: Ints, sigma: float, seed: int) -> None:
         require_memory(design, 2, 1, "the structured SVM", "raise features.min_count")
@@ -76,7 +76,7 @@ class Dual:
         self.rng = np.random.default_rng(seed)
 
     def improve(self, sequences: Ints, block: KernelBlock) -> None:
-        """One pass over the sequences, then a few over those that hold most of the gap."""
+        """Make one pass over the sequences, and then a few over those with the largest gaps."""
         for _ in range(_PASSES):
             self.mu = self.mu.with_room()
             self._visit(self.rng.permutation(sequences), block, self.variance)
@@ -86,14 +86,14 @@ class Dual:
                 break
 
     def losses(self, sequences: Ints, block: KernelBlock) -> tuple[float, float]:
-        """The hinge loss, and the Hamming loss that the dual expects."""
+        """Return the sequences' hinge loss, and the Hamming loss that the dual expects of them."""
         return self._visit(sequences, block, 0.0)
 
     def relative_gap(self, hinge: float, expected: float, kernel_norm: float = 0.0) -> float:
-        """primal - dual, which bounds the distance from the optimum, as a share of the primal.
+        """Return the duality gap, a bound on the distance from the optimum, over the primal.
 
-        Under a strong penalty the primal stays near its value at w = 0, one for each item,
-        whichever way w points. Then the share is rather of what can be gained from there.
+        Under a strong penalty the primal stays near its value at w = 0, which is 1 for each item,
+        whichever way w points. The gap is then relative to what can be gained from there.
         """
         penalty = (vectors.dot(self.w, self.w) + kernel_norm) / (2 * self.variance)
         primal, dual = hinge + penalty, expected - penalty
@@ -110,7 +110,7 @@ class Dual:
 
 
 def tolerances(written: float | None, items: int) -> Iterator[float]:
-    """The gap at which each iteration in turn has converged."""
+    """Yield, for each iteration in turn, the gap below which the solver has converged."""
     if written is None and items <= _FEW_ITEMS:
         yield from repeat(_FINE_TOLERANCE, _FEW_ITERATIONS)
     yield from repeat(written or TOLERANCE)
@@ -119,7 +119,7 @@ def tolerances(written: float | None, items: int) -> Iterator[float]:
 def max_margin(
     design: Design, y: Ints, w: Floats, sigma: float, tolerance: float | None, seed: int
 ) -> Iterator[tuple[float, bool]]:
-    """Train `w` in place, yielding the relative duality gap. Converged: within `tolerance`."""
+    """Train `w` in place, and yield (relative duality gap, converged) after each iteration."""
     dual = Dual(design, y, sigma, seed)
     sequences = np.arange(len(design.offsets) - 1)
     linear = KernelBlock.none(len(sequences))

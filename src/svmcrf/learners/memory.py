@@ -1,4 +1,4 @@
-"""Refuse a training run that cannot fit, before it allocates."""
+"""Refuse a training run that cannot fit in memory, before it allocates any."""
 
 import os
 
@@ -9,7 +9,10 @@ from svmcrf.errors import require
 
 
 def require_memory(design: Design, working: int, plain: int, solver: str, remedy: str) -> None:
-    """So many weight vectors of each kind, plus inference's tables for the longest sequence."""
+    """Check that the solver's weight vectors fit, with the tables for the longest sequence.
+
+    `working` and `plain` are the numbers of vectors of each kind.
+    """
     longest = int(np.diff(design.offsets).max())
     weights = 4 * (working * design.working_size + plain * design.size)
     tables = design.table_bytes() * longest

@@ -1,4 +1,4 @@
-"""The sigma at which a solver runs, where floating point could not follow the one asked for."""
+"""Solving at a moderate sigma, where the one that was asked for is too extreme for floats."""
 
 from typing import NamedTuple
 
@@ -10,25 +10,32 @@ _HARD = 1e6  # sigma^2 times an item's energy: the dual's steps are about its in
 
 
 class Prior(NamedTuple):
-    """Solve at `sigma`, and multiply the weights by `shrink`."""
+    """The sigma at which to solve, and the factor by which to shrink the weights afterwards."""
 
     sigma: float
     shrink: float
 
     @classmethod
     def of(cls, sigma: float, energy: float) -> "Prior":
-        """While all potentials are near 0, the loss is linear, and the optimum goes as sigma^2."""
+        """Bound sigma from below, given the `input_energy`.
+
+        While all potentials are near 0 the loss is linear, so the optimum is proportional to
+        sigma^2.
+        """
         least = (_FAINT / max(energy, 1.0)) ** 0.5
         return cls(max(sigma, least), min(1.0, sigma / least) ** 2)
 
     @classmethod
     def for_margin(cls, sigma: float, energy: float, items: int) -> "Prior":
-        """A hinge loss's optimum also stops moving as sigma grows, and the dual's steps vanish."""
+        """Bound sigma from above too, where a hinge loss's optimum has stopped moving.
+
+        With a larger sigma, the dual solver's steps would vanish.
+        """
         return cls.of(min(sigma, (_HARD * items / max(energy, 1.0)) ** 0.5), energy)
 
 
 def input_energy(design: Design) -> float:
-    """The sum of squares of all that the blocks read."""
+    """Return the sum of the squares of all the values that the blocks read."""
     return sum(
         vectors.dot(values, values) for values in map(design.source_values, design.blocks[:, 0])
     )

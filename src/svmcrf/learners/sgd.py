@@ -24,9 +24,11 @@ _SOURCE_WEIGHT = 16  # an item's real values together step no faster than so man
 def sgd(
     design: Design, y: Ints, w: Floats, sigma: float, tolerance: float, seed: int
 ) -> Generator[tuple[float, bool], None, None]:
-    """Yield each epoch's objective: the losses met, plus the penalty. Closing it writes `w`.
+    """Train by averaged SGD, and yield (objective, converged) after each epoch.
 
-    Converged: an epoch lowered the objective by less than `tolerance` for each labelled item.
+    The objective is the sum of the losses met during the epoch, plus the penalty. It has converged
+    if an epoch lowered that by less than `tolerance` for each labelled item. `w` is written when
+    the generator is closed.
     """
     scales, weight_scales, energy = _step_scales(design, sigma)
     copies = 4 if len(scales) else 2
@@ -70,9 +72,10 @@ def sgd(
 
 
 def _step_scales(design: Design, sigma: float) -> tuple[Floats, Floats, float]:
-    """Factors on the rate that even out the sizes of real values, by attribute and by weight.
+    """Return factors on the learning rate that even out the sizes of real-valued attributes.
 
-    Also the sum of squares of the values, each times its scale.
+    The result has the factors by attribute, the same by weight, and the sum of the squared values,
+    each times its factor.
     """
     if not design.dense.size and (design.values == 1).all():
         return np.empty(0, np.float32), np.ones(()), float(len(design.values))
@@ -90,7 +93,7 @@ def _step_scales(design: Design, sigma: float) -> tuple[Floats, Floats, float]:
 
 
 def _best_rate(trial: Callable[[float], float], rate: float) -> float:
-    """The rate, among powers of 2 times a guess, that meets the least loss in a trial."""
+    """Return the learning rate with the least loss in a trial, among powers of 2 times `rate`."""
     best = trial(rate)
     for factor in (2.0, 0.5):
         start = rate

@@ -1,4 +1,4 @@
-"""Which learners can train where some items have no label."""
+"""The check that a learner can train on data in which some items have no label."""
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
@@ -6,7 +6,7 @@ from svmcrf.settings.sections import CrfSettings, FeatureSettings
 
 
 def require_learnable_labels(train: Sequences, features: FeatureSettings, crf: CrfSettings) -> None:
-    """Only our own CRF sums over the labels that are not known."""
+    """Refuse unlabelled items unless the learner is our own CRF, which sums over their labels."""
     if features.set == "none" or (crf.learner, crf.backend) == ("crf", "native"):
         return
     unlabelled = train.items - int(train.truth.known().sum())

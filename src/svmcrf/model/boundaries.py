@@ -1,4 +1,4 @@
-"""Where the label changes, whichever labels those are.
+"""A model of where the label changes, whatever the labels on either side are.
 
 Inputs on label pairs could say the same, but with many labels each pair is too rare to learn from.
 """
@@ -38,6 +38,7 @@ class Boundaries(Part, name="boundaries"):
         return settings.gives_probabilities
 
     def fit(self, train: Sequences) -> "ChangeOdds | None":
+        """Fit the regression, or return None if the label changes everywhere or nowhere."""
         from sklearn.linear_model import LogisticRegression
 
         require(not isinstance(train.numbers, SparseRows), "boundaries.weight needs dense columns")
@@ -58,6 +59,8 @@ class Boundaries(Part, name="boundaries"):
 @stored("change-odds")
 @dataclass(frozen=True, eq=False)
 class ChangeOdds:
+    """A fitted regression for the log-odds that an item's label differs from the one before."""
+
     numbers: NumberEncoder
     categories: Indicators
     weights: Floats  # float32: for `_inputs`, then for a constant
@@ -79,7 +82,7 @@ class ChangeOdds:
 
 
 def _inputs(data: Sequences, numbers: NumberEncoder, categories: Indicators) -> Floats:
-    """The numbers here and an item before, how far each column moved, and how far all did."""
+    """Return an item's numbers, those of the item before, each column's change, and their sum."""
     here = np.hstack([numbers.dense(data), categories.apply(data)])
     before = here[data.neighbours(-1)]
     moved, own = np.abs(here - before), slice(numbers.columns)

@@ -1,4 +1,4 @@
-"""Confidence that is right as often as it says, on sequences that training never saw."""
+"""Calibration, which makes a label's confidence match how often it is right on new sequences."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -35,7 +35,7 @@ class Calibration(Part, name="calibration"):
 
     @classmethod
     def fit(cls, marginals: Floats, codes: Ints) -> "Calibration":
-        """The one with the least squared error in the probability of the likeliest label."""
+        """Return the calibration with the least squared error in the top label's probability."""
         rows = np.flatnonzero(codes >= 0)[:: 1 + marginals.size // _SAMPLE]
         marginals, size = marginals[rows], marginals.shape[1]
         right = marginals.argmax(axis=1) == codes[rows]
@@ -49,7 +49,7 @@ class Calibration(Part, name="calibration"):
         return cls(*min(product(_TEMPERATURES, _DOUBTS), key=error))
 
     def applied(self, marginals: Floats, allowed: Bools | bool = True) -> Floats:
-        """`allowed` marks the labels that no constraint has ruled out."""
+        """Return calibrated marginals. `allowed` marks the labels that no constraint rules out."""
         ratios = marginals / marginals.max(axis=1, keepdims=True)
         tempered, even = ratios ** (1 / self.temperature), np.ones_like(marginals) * allowed
         tempered *= (1 - self.doubt) / tempered.sum(axis=1, keepdims=True)

@@ -1,4 +1,4 @@
-"""Settings that suit a user's data, for whatever they leave unset."""
+"""Default settings that depend on the data, and a one-line description of a model."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.data.spans import are_span_labels
-from svmcrf.features.presets import reads_scores
 from svmcrf.settings.sections import Settings
 from svmcrf.views.repair import Repair
 
@@ -21,7 +20,10 @@ LONG = 50  # items in an average sequence
 
 
 def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
-    """Dotted settings. `tokens` says that the first text column holds running words."""
+    """Return, by dotted key, the defaults that suit this data.
+
+    `tokens` says that the first text column holds running words.
+    """
     dense = data.numbers.shape[1] > 0 and not isinstance(data.numbers, SparseRows)
     words = bool(data.text) and (tokens or data.numbers.shape[1] == 0)
     values: dict[str, Any] = {
@@ -47,13 +49,16 @@ def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
 
 
 def may_be_words(data: Sequences) -> bool:
-    """Unless text is all there is, and its first column has only a few dozen values."""
+    """Whether the first text column may hold words.
+
+    If there are no numeric columns and it has only a few dozen values, it holds symbols instead.
+    """
     first = next(iter(data.text.values()), None)
     return first is not None and (data.numbers.shape[1] > 0 or len(first.distinct()) > MOST_SYMBOLS)
 
 
 def is_text(settings: Settings, written: Collection[str], wordy: bool) -> bool:
-    """Whether the data is running text, given the rules' settings and `may_be_words`."""
+    """Whether to choose the model as for running text. `wordy` is the result of `may_be_words`."""
     features = settings.features
     words = features.text not in ("categories", "symbols") and (wordy or "features.text" in written)
     return (words or features.template is not None) and not settings.reads_scores
@@ -71,33 +76,50 @@ def _drifts(data: Sequences) -> bool:
 
 
 def describe(settings: Settings) -> str:
-    """The model in a line."""
-    svm, features, crf = settings.svm, settings.features, settings.crf
-    names = {"crf": "a CRF", "ssvm": "a structured SVM", "lexicon": "the best training word"}
-    second = f"{names.get(crf.learner, crf.learner.upper())} on the feature set {features.set}"
-    if features.template or features.text != "categories":
-        second += (
-            f", with text features from {'a template' if features.template else features.text}"
-        )
-    if crf.learner == "counts":
-        second = "a counted chain" if features.order else "no chain"
-    elif features.order != 1:
-        second += f", of order {features.order}"
-    second += ", with boundaries" * bool(settings.section("boundaries").get("weight"))
-    if features.window:
-        second += f", with a window of {features.window}"
-    if not reads_scores(features):
-        return second
-    first = {"svm": f"{svm.kernel} SVMs", "logistic": "logistic regression"}.get(svm.model)
-    first = f"{svm.scheme} {first}" if first else f"the scorer {svm.model}"
-    if svm.view != "plain":
-        first += f" on the view {svm.view}"
+    """Describe the model in one line, for the user."""
+    if not settings.reads_scores:
+        return _describe_chain(settings)
+    if settings.is_vote:
+        return _describe_first_stage(settings)
+    return f"two stages: {_describe_first_stage(settings)}, then {_describe_chain(settings)}"
+
+
+def _describe_chain(settings: Settings) -> str:
+    features, learner = settings.features, settings.crf.learner
+    if learner == "counts":
+        parts = ["HMM smoothing" if features.order else "no smoothing"]
     else:
-        first += " on scaled columns" * svm.scale
-    first += ", normalised" if svm.normalise else ", centred" * svm.centre
-    first += " and their changes" * bool(svm.changes)
-    first += f" ({svm.landmarks} Nystroem landmarks)" * bool(
-        svm.landmarks and svm.model in ("svm", "logistic")
-    )
-    first += f", cross-fitted in {svm.cross_fit} folds" * (svm.cross_fit > 1)
-    return first if features.set == "none" else f"two stages: {first}, then {second}"
+        names = {"crf": "a CRF", "ssvm": "a structured SVM", "lexicon": "the best training word"}
+        parts = [f"{names.get(learner, learner.upper())} on the feature set {features.set}"]
+        if features.template:
+            parts.append("with text features from a template")
+        elif features.text != "categories":
+            parts.append(f"with text features from {features.text}")
+        if features.order != 1:
+            parts.append(f"of order {features.order}")
+    if settings.section("boundaries").get("weight"):
+        parts.append("with boundaries")
+    if features.window:
+        parts.append(f"with a window of {features.window}")
+    return ", ".join(parts)
+
+
+def _describe_first_stage(settings: Settings) -> str:
+    svm = settings.svm
+    binary = {"svm": f"{svm.kernel} SVMs", "logistic": "logistic regression"}.get(svm.model)
+    text = f"{svm.scheme} {binary}" if binary else f"the scorer {svm.model}"
+    if svm.view != "plain":
+        text += f" on the view {svm.view}"
+    elif svm.scale:
+        text += " on scaled columns"
+    if svm.normalise:
+        text += ", normalised"
+    elif svm.centre:
+        text += ", centred"
+    if svm.changes:
+        text += " and their changes"
+    if binary and svm.landmarks:
+        text += f" ({svm.landmarks} Nystroem landmarks)"
+    if svm.cross_fit > 1:
+        text += f", cross-fitted in {svm.cross_fit} folds"
+    return text

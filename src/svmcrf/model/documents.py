@@ -25,7 +25,7 @@ class Span(NamedTuple):
 
 
 def _only_column(model: Model) -> str:
-    """The name of the model's only column."""
+    """Return the name of the model's one column of words, and refuse a model that reads more."""
     require(not model.feature_dicts, "the model reads feature dicts; give those to `predict`")
     width, _, text = columns_of(model)
     require(
@@ -37,7 +37,7 @@ def _only_column(model: Model) -> str:
 
 
 def find_spans(model: Model, documents: Sequence[Document], threads: int = 1) -> list[list[Span]]:
-    """Where the labels mark no spans, these are the runs of each label but `O`."""
+    """Return each document's spans. If the labels mark none, runs of any label but `O` serve."""
     found: list[list[Span]] = [[] for _ in documents]
     filled = [at for at, each in enumerate(documents) if each.bounds]
     outside = None if are_span_labels(model.labels) else "O"
@@ -50,6 +50,7 @@ def find_spans(model: Model, documents: Sequence[Document], threads: int = 1) ->
 
 
 def json_line(document: Document, spans: list[Span]) -> str:
+    """Return the document and its spans as one line of JSON."""
     rounded = [s._replace(confidence=s.confidence and round(s.confidence, 4)) for s in spans]
     record = document.kept | {"text": document.text, "spans": [s._asdict() for s in rounded]}
     line = json.dumps(record, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""A model by name: the columns that it reads, and what each weight stands for.
+"""Looking inside a model: the columns that it reads, and what each of its weights stands for.
 
 Within a block, a weight's *key* is `attribute * cells + cell`, where the cell is b for a label and
 a * L + b for a pair. Keys rise with the weights' positions, whether rows are full or not.
@@ -24,7 +24,7 @@ _PLACES = {Scope.FIRST: " at the start", Scope.LAST: " at the end"}
 
 
 class Weight(NamedTuple):
-    """What `attribute` adds to a labelling's score where the run `labels` ends."""
+    """One weight: what `attribute` adds to a labelling's score where the run `labels` ends."""
 
     attribute: str
     labels: tuple[Any, ...]
@@ -32,7 +32,7 @@ class Weight(NamedTuple):
 
 
 def columns_of(model: Model) -> Columns:
-    """What a model needs of its input, before its views add to that."""
+    """Return the columns that a model needs in its input, not counting those that its views add."""
     columns = _columns_read(model)
     for view in reversed(model.views):
         columns = view.source(columns)
@@ -53,9 +53,9 @@ def _columns_read(model: Model) -> Columns:
 
 
 def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
-    """The largest weights by size, largest first, leaving out those that are 0."""
+    """Return the `count` nonzero weights of largest magnitude, the largest first."""
     if isinstance(labeller.decoder, HmmSmoothing):
-        weights = _counted_weights(labeller.decoder, labeller.features.labels)
+        weights = _hmm_weights(labeller.decoder, labeller.features.labels)
         return sorted((w for w in weights if w.value), key=lambda w: -abs(w.value))[:count]
     features, vector = labeller.features, _vector(labeller)
     used = np.flatnonzero(vector)
@@ -68,7 +68,7 @@ def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
     for block, span, keys in _keyed_blocks(features):
         places = chosen[(span.start <= chosen) & (chosen < span.stop)]
         names = features.attribute_names(block.source) if len(places) else []
-        suffix = f"[{block.step:+}]" * (block.step != 0) + _PLACES.get(block.scope, "")
+        suffix = (f"[{block.step:+}]" if block.step else "") + _PLACES.get(block.scope, "")
         parts = np.transpose(_parts(features, block, keys[places - span.start])).tolist()
         for place, (attribute, before, label) in zip(places.tolist(), parts, strict=True):
             run = (before, label) if block.scope == Scope.PAIR else (label,)
@@ -76,7 +76,7 @@ def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
     return [Weight(*meanings[place], float(vector[place])) for place in chosen.tolist()]
 
 
-def _counted_weights(chain: HmmSmoothing, labels: tuple[str, ...]) -> Iterator[Weight]:
+def _hmm_weights(chain: HmmSmoothing, labels: tuple[str, ...]) -> Iterator[Weight]:
     for label, bias, steps in zip(
         labels, chain.bias.tolist(), chain.transitions.tolist(), strict=True
     ):
@@ -86,7 +86,10 @@ def _counted_weights(chain: HmmSmoothing, labels: tuple[str, ...]) -> Iterator[W
 
 
 def carried_over(source: Labeller, target: Features) -> Floats:
-    """A weight vector for `target`: what `source` has for the same attribute and labels, or 0."""
+    """Return initial weights for `target`, for a warm start.
+
+    Each is the weight that `source` has for the same attribute and labels, or else 0.
+    """
     old, weights = source.features, _vector(source)
     vector = np.zeros(target.size, np.float32)
     row, labels = len(target.labels), _positions(old.labels, target.labels)

@@ -1,12 +1,12 @@
-"""The second stage: what turns inputs and scores into labels."""
+"""The trained second stage, which turns inputs and first-stage scores into labels."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
 import numpy as np
 
-from svmcrf.arrays import Ints
+from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.lattice import Lattice, batch_items
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences, batches
@@ -19,7 +19,6 @@ from svmcrf.learners.lexicon import Lexicon
 from svmcrf.learners.linear import Weights
 from svmcrf.learners.m3n import KernelWeights
 from svmcrf.model.boundaries import ChangeOdds
-from svmcrf.model.calibrated import calibrated
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.span_rules import Spans
 from svmcrf.parallel import map_threads
@@ -34,6 +33,8 @@ Answer = TypeVar("Answer")
 @stored("labeller")
 @dataclass(frozen=True, eq=False)
 class Labeller:
+    """A decoder with the features that it reads, and the adjustments made to its lattices."""
+
     features: Features
     decoder: Weights | KernelWeights | Cliques | HmmSmoothing | Lexicon | None  # None: the vote
     history: History
@@ -71,7 +72,10 @@ class Labeller:
         scores: Scores | None,
         threads: int = 1,
     ) -> list[Answer]:
-        """Put a question to the lattice of each batch of sequences, given the batch's items."""
+        """Call `question(lattice, items)` for each batch of sequences, and return the answers.
+
+        `items` is the slice of the data's items that the batch holds.
+        """
         decoder = self.decoder
         if decoder is None or isinstance(decoder, Lexicon):
             raise InputError("this model has no chain to decode; train it with a feature set")
@@ -94,4 +98,31 @@ class Labeller:
         """Apply the rules for spans, and the calibration, to a lattice from the decoder."""
         if self.spans:
             lattice = self.spans.applied(lattice, self.features.labels)
-        return calibrated(lattice, self.calibration)
+        if self.calibration:
+            lattice = _CalibratedLattice(**_fields(lattice), calibration=self.calibration)
+        return lattice
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _CalibratedLattice(Lattice):
+    """A lattice whose marginals are calibrated.
+
+    Its best labels, and its probabilities of whole labellings and of spans, are left unchanged.
+    """
+
+    calibration: Calibration
+
+    def marginals(self) -> tuple[Floats, Floats]:
+        marginals, log_z = super().marginals()
+        allowed = self.node[:, : marginals.shape[1]] > -float("inf")
+        return self.calibration.applied(marginals, allowed), log_z
+
+    def with_potentials(self, node: Floats, edge: Floats) -> Lattice:
+        return replace(self, node=node, edge=edge)
+
+    def best_by_marginals(self) -> Ints:
+        return Lattice(**_fields(self)).best_by_marginals()
+
+
+def _fields(lattice: Lattice) -> dict:
+    return {each.name: getattr(lattice, each.name) for each in fields(Lattice)}

@@ -20,7 +20,7 @@ Answers = tuple[Column, Floats | None]
 
 
 class Live:
-    """Answers each item once `lag` more have come, or sooner, and keeps only a window of them.
+    """Labels each item at the latest when `lag` more have arrived, and keeps only recent items.
 
     Items are answered a few at a time, at places that do not depend on how they arrived.
     """
@@ -58,7 +58,7 @@ class Live:
         return answers
 
     def _answer(self, count: int, seen: int) -> Answers:
-        """For the first `count` waiting items, from the first `seen`."""
+        """Answer the first `count` waiting items, using only the first `seen` of them."""
         assert self._held is not None
         first = self._held.items - self._waiting
         data, scores = self._inputs(self._held.stretch(0, first + seen))
@@ -87,7 +87,7 @@ class Live:
 
 
 def what_is_lost(model: Model, lag: int) -> str:
-    """In a sentence, or none if the model's inputs need no more than `lag` items ahead."""
+    """Say what the model loses when it sees only `lag` items ahead, or return "" if nothing."""
     preparation = model.first_stage.preparation if model.first_stage else None
     if preparation and preparation.centre:
         return (

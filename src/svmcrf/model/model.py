@@ -1,4 +1,4 @@
-"""A trained model: the whole chain from reader settings to weights."""
+"""A trained model, with everything from the options for reading files to the weights."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ Label = bool | int | float | str
 @stored("model")
 @dataclass(frozen=True, eq=False)
 class Model:
+    """What a model file holds: optional views, an optional first stage, and a second stage."""
+
     settings: Settings
     first_stage: FirstStage | None
     labeller: Labeller
@@ -51,7 +53,7 @@ class Model:
         return self.labeller.features.labels
 
     def inputs(self, data: Sequences, threads: int = 1) -> tuple[Sequences, Scores | None]:
-        """What the second stage reads: the data through its views, and the first stage's scores."""
+        """Return what the second stage reads: the data after its views, and any scores."""
         for view in self.views:
             data = view.apply(data, threads)
         return data, self.first_stage.scores(data, threads) if self.first_stage else None
@@ -62,14 +64,14 @@ class Model:
     def map_lattices(
         self, question: Callable[[Lattice, slice], Answer], data: Sequences, threads: int = 1
     ) -> list[Answer]:
-        """Put a question to the lattice of each batch of sequences, given the batch's items."""
+        """Score the data, and then do what `Labeller.map_lattices` does."""
         return self.labeller.map_lattices(question, *self.inputs(data, threads), threads)
 
     def predict(self, data: Sequences, threads: int = 1) -> Column:
         return self.labeller.predict(*self.inputs(data, threads), threads)
 
     def predict_with_confidence(self, data: Sequences, threads: int = 1) -> tuple[Column, Floats]:
-        """The labels, and the marginal probability of each."""
+        """Return the best labels, and the marginal probability of each."""
         self.require_probabilities()
         return predict_with_confidence(self.labeller, *self.inputs(data, threads), threads)
 

@@ -1,6 +1,6 @@
-"""The order of the stages that fit a model, written once.
+"""The stages that fit a model, in order, with what each needs and makes.
 
-`train` follows this table in memory. The pipeline makes a job and a cache key of each row.
+`train` runs this table in memory. The pipeline makes a job and a cache key from each of its rows.
 """
 
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ _NAMED = (*SECTIONS, *_SHARED_VIEWS, *_CHAINS)
 
 @dataclass(frozen=True)
 class Run:
-    """What every stage is told. Of these, only the settings are in a cache key."""
+    """The settings and options that every stage is given. Only the settings are in a cache key."""
 
     settings: Settings
     threads: int = 1
@@ -35,7 +35,11 @@ class Run:
 
 @dataclass(frozen=True)
 class Stage:
-    """Its module's `run` takes a `Run` and what the stage needs, and returns what it makes."""
+    """One stage of training.
+
+    The function `run` of its `module` takes a `Run` and the values named in `needs`, and returns
+    those named in `makes`.
+    """
 
     name: str
     sections: tuple[str, ...]
@@ -49,7 +53,7 @@ class Stage:
         return f"svmcrf.model.stages.{self.name}"
 
     def reads(self, linked: str) -> bool:
-        """Whether this setting, or any of these linked ones, can change what the stage makes."""
+        """Whether a setting can change what the stage makes. `linked` may join keys with +."""
         return any(
             key not in self.ignores
             and (section_of(key) if section_of(key) in _NAMED else PARTS) in self.sections
@@ -90,9 +94,9 @@ STAGES = (
 
 
 class StageCache:
-    """Runs the stages in memory, and like the pipeline repeats only those that a change affects.
+    """Runs the stages in memory and, like the pipeline, repeats only those that a change affects.
 
-    A stage does not run at all if `given` holds what it makes.
+    A stage does not run at all if `given` already holds what it makes.
     """
 
     def __init__(self, given: StageOutputs) -> None:
@@ -100,6 +104,7 @@ class StageCache:
         self._last: dict[str, tuple[list[Any], StageOutputs]] = {}
 
     def make(self, run: Run, until: str = STAGES[-1].name) -> StageOutputs:
+        """Run the stages as far as `until`, and return all that is given or has been made."""
         idle = {name for each in STAGES if not each.runs(run.settings) for name in each.makes}
         made = {name: value for name, value in self._given.items() if name not in idle}
         key: list[Any] = []

@@ -1,4 +1,4 @@
-"""A second stage's labels, with how sure it is of each."""
+"""Predicting labels together with the model's confidence in each."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def require_probabilities(settings: Settings) -> None:
 def predict_with_confidence(
     labeller: Labeller, data: Sequences, scores: Scores | None, threads: int = 1
 ) -> tuple[Column, Floats]:
-    """The labels, and the marginal probability of each."""
+    """Return the best labels, and the marginal probability of each."""
 
     def question(lattice: Lattice, _: slice) -> tuple[Ints, Floats]:
         best = labeller.decode(lattice)

@@ -21,7 +21,10 @@ class Segment(NamedTuple):
 
 
 def segments(model: Model, data: Sequences, threads: int = 1) -> list[Segment]:
-    """A span's confidence is its probability, and a run's is the mean of its items' marginals."""
+    """Return the predicted spans or, if the labels mark no spans, the runs of one label.
+
+    A span's confidence is its probability, and a run's is the mean of its items' marginals.
+    """
     if not len(data):
         return []
     find = spans if are_span_labels(model.labels) else runs
@@ -52,10 +55,10 @@ def _with_span_probabilities(model: Model, data: Sequences, threads: int) -> tup
 
 
 def span_probabilities(lattice: Lattice, tags: Tags, found: SpanArrays) -> Floats:
-    """The total probability of the labellings that hold each span, with just that extent.
+    """Return the total probability of the labellings that hold each span, with exactly its extent.
 
-    A span starts at a label that opens, or at any other of its type if the item before does not
-    lead into it. It ends likewise. That makes four cases, and no labelling is in two of them.
+    A span starts at a label that opens one, or at any other label of its type if the item before
+    does not lead into it. It ends likewise. That makes four cases, and no labelling is in two.
     """
     total = np.zeros(len(found))
     if not len(found):

@@ -1,4 +1,4 @@
-"""What a chain that labels spans is told after training: the scheme, a balance, a temperature."""
+"""Adjustments to a trained chain that labels spans: its scheme, a bias and a temperature."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,21 +18,21 @@ if TYPE_CHECKING:
     from svmcrf.chain.lattice import Lattice, TransitionMask
 
 
-class Bars(NamedTuple):
-    """What a scheme in which every span opens with B, S or U rules out."""
+class SchemeRules(NamedTuple):
+    """The transitions that a tagging scheme forbids, given that every span opens with B, S or U."""
 
     pairs: Bools  # (labels, labels): the second straight after the first
     first: Bools
     last: Bools
 
     @classmethod
-    def of(cls, tags: Tags) -> "Bars":
+    def of(cls, tags: Tags) -> "SchemeRules":
         continues = tags.inside & ~tags.opens
         unfinished = tags.inside & ~tags.closes & tags.closes.any()
         return cls((unfinished[:, None] | continues) & ~_joined(tags), continues, unfinished)
 
     def breaches(self, codes: Ints, offsets: Ints) -> int:
-        """How often a labelling breaks them. A code of -1 is a label that is not known."""
+        """Count the places where a labelling breaks the rules. A code of -1 is an unknown label."""
         within = (codes[:-1] >= 0) & (codes[1:] >= 0)
         within[offsets[1:-1] - 1] = False
         firsts, lasts = codes[offsets[:-1]], codes[offsets[1:] - 1]
@@ -66,6 +66,7 @@ class Spans(Part, name="spans"):
         return not settings.is_vote and settings.crf.learner != "lexicon"
 
     def applied(self, lattice: "Lattice", labels: Sequence[str]) -> "Lattice":
+        """Return the lattice with the balance, the temperature and the scheme applied in turn."""
         if self.balance:
             lattice = _favouring(lattice, Tags.of(labels), self.balance)
         if self.temperature:
@@ -75,21 +76,24 @@ class Spans(Part, name="spans"):
         return _scheme_mask(tuple(labels)).applied(lattice) if self.scheme else lattice
 
     def without_balance(self, lattice: "Lattice", labels: Sequence[str]) -> "Lattice":
-        """From what `applied` gave. Wanting more spans makes none of them likelier."""
+        """Undo the balance in a lattice from `applied`, as it makes no span any likelier."""
         bonus = (self.balance or 0) / (self.temperature or 1)
         return _favouring(lattice, Tags.of(labels), -bonus) if bonus else lattice
 
 
 @lru_cache(16)
 def _scheme_mask(labels: tuple[str, ...]) -> "TransitionMask":
-    """It is kept, because making it takes longer than tagging a sentence."""
+    """Return the scheme's mask, which is cached because it takes longer to make than to use."""
     from svmcrf.chain.lattice import TransitionMask
 
-    return TransitionMask(*Bars.of(Tags.of(labels)))
+    return TransitionMask(*SchemeRules.of(Tags.of(labels)))
 
 
 def _favouring(lattice: "Lattice", tags: Tags, bonus: float) -> "Lattice":
-    """Each item inside a span gains the bonus, and gives it back if it continues the one before."""
+    """Return a lattice in which every span gains `bonus`.
+
+    Each item inside a span gains it, and gives it back if it continues the item before.
+    """
     pad = lattice.node.shape[1] - len(tags.inside)
     node = lattice.node + np.pad(bonus * tags.inside, (0, pad)).astype(lattice.node.dtype)
     joined = np.pad(bonus * _joined(tags), ((0, 0), (0, pad))).astype(lattice.edge.dtype)
@@ -97,6 +101,6 @@ def _favouring(lattice: "Lattice", tags: Tags, bonus: float) -> "Lattice":
 
 
 def _joined(tags: Tags) -> Bools:
-    """Which pairs of neighbouring labels lie in one span."""
+    """Return which pairs of neighbouring labels lie within one span."""
     alike = tags.types.codes[:, None] == tags.types.codes
     return np.outer(tags.inside & ~tags.closes, tags.inside & ~tags.opens) & alike

@@ -1,1 +1,1 @@
-"""Choosing the settings that were left at `auto`, on out-of-fold data."""
+"""Model selection: choosing on validation data whatever the user has left open."""

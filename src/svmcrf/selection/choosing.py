@@ -1,4 +1,4 @@
-"""Choose among a user's candidates by their loss on validation data."""
+"""Choose among the values that a user listed under `select`, by their loss on validation data."""
 
 import itertools
 from collections.abc import Callable
@@ -17,20 +17,22 @@ FULL_GRID = 16  # with more combinations than this, the lists are searched one a
 
 @dataclass(frozen=True)
 class Choice:
+    """The outcome of a search: the selected values, their loss, and everything that was tried."""
+
     values: dict[str, Any]
     loss: float | None  # None: there was nothing to try
     trials: list[tuple[dict[str, Any], float]]  # a candidate's values, or just its `name`
     notes: tuple[str, ...] = ()  # sentences on how they were judged, and why the winner won
 
     def text(self, metric: str) -> str:
-        """A line for each trial, then the notes, or else the values that were selected."""
+        """Format a line for each trial, and then the notes or else the selected values."""
         names = [values.get("name") or _spelt(values) for values, _ in self.trials]
         as_is = METRICS[metric].lower_is_better
         width = max(map(len, names), default=0)
-        lines = [f"  {'tried':<{width}}  {metric}"] * bool(names)
+        lines = [f"  {'tried':<{width}}  {metric}"] if names else []
         for name, (_, figure) in zip(names, self.trials, strict=True):
             lines.append(f"  {name:<{width}}  {figure if as_is else 1 - figure:.4f}")
-        selected = [f"Selected {_spelt(self.values)}."] * bool(self.values)
+        selected = [f"Selected {_spelt(self.values)}."] if self.values else []
         return "\n".join([*lines, *(self.notes or selected)])
 
 
@@ -40,13 +42,13 @@ def _spelt(values: dict[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Round:
-    """Its values hold for every later round, and for the stages that fit the model."""
+    """One round of selection, whose values hold for later rounds and for the final model."""
 
     name: str
     last: Stage  # the stage whose labels are judged
 
     def candidates(self, candidates: Candidates) -> Candidates:
-        """The first round has the lists that only the first stage reads; the second, the rest."""
+        """Return this round's lists. The first has those that only the first stage reads."""
         first = STAGES[0]
         return {
             linked: options
@@ -55,26 +57,28 @@ class Round:
         }
 
     def choose(self, run: Run, candidates: Candidates, given: StageOutputs) -> Choice:
-        """`given` holds `fit`, the validation part as `apply`, and whatever is already made.
+        """Search this round's lists, and return the choice.
 
-        Nothing may be given of a stage that reads a candidate, or of a later one.
+        `given` holds the training part as `fit`, the validation part as `apply`, and any stages'
+        outputs that are already made. It must hold no output of a stage that reads a candidate, or
+        of a later stage.
         """
         require(len(given["apply"]), "selecting needs two training sequences; give single values")
-        bench, quiet = StageCache(given), replace(run, progress=False, start=None)
+        cache, quiet = StageCache(given), replace(run, progress=False, start=None)
         with without_convergence_warnings():
             return search(
-                self.candidates(candidates), lambda values: self._loss(bench, quiet.updated(values))
+                self.candidates(candidates), lambda values: self._loss(cache, quiet.updated(values))
             )
 
-    def _loss(self, bench: StageCache, run: Run) -> float:
+    def _loss(self, cache: StageCache, run: Run) -> float:
         metric, settings = run.settings.choose.metric, run.settings
         if self.last == STAGES[0]:
-            made = bench.make(run.updated({"features.set": "none"}), self.last.name)
+            made = cache.make(run.updated({"features.set": "none"}), self.last.name)
             scores = made["first_stage"].scores(made["apply"], run.threads)
             predicted, confidence = scores.vote(), scores.confidence()
         else:
             check_compatible(settings)
-            made = bench.make(run.updated({"crf.decoding": "viterbi"}))  # one fit serves both
+            made = cache.make(run.updated({"crf.decoding": "viterbi"}))  # one fit serves both
             labeller = replace(made["labeller"], decoding=settings.crf.decoding)
             question = made["apply"], made.get("apply_scores"), run.threads
             if METRICS[metric].needs_confidence:
@@ -91,7 +95,10 @@ ROUNDS = (Round("svm_choice", STAGES[0]), Round("crf_choice", STAGES[-1]))
 
 
 def search(candidates: Candidates, loss: Callable[[dict[str, Any]], float]) -> Choice:
-    """Try every combination, or one list at a time in their order. A tie goes to the earlier."""
+    """Return the combination of values with the least loss. A tie goes to the earlier one.
+
+    A small grid is tried in full. A large one is searched one list at a time, in their order.
+    """
     losses: dict[tuple[Any, ...], float] = {}
 
     def best(lists: list[list[Any]]) -> tuple[Any, ...]:

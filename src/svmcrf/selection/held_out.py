@@ -1,4 +1,4 @@
-"""The items on which candidates are judged, and what each candidate makes of them."""
+"""Cross-validation for data that is not running text: its folds, predictions and loss."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,9 +14,9 @@ from svmcrf.evaluation.metrics import loss
 from svmcrf.model.order import StageCache
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, prepared
-from svmcrf.selection.effort import Effort
-from svmcrf.selection.folds import out_of_fold, some_of
-from svmcrf.selection.trial import SearchContext
+from svmcrf.selection.context import SearchContext
+from svmcrf.selection.effort import SignalBudget
+from svmcrf.selection.folds import out_of_fold, sample_for_folds, some_of
 from svmcrf.settings.sections import Settings
 from svmcrf.views.scales import label_runs
 
@@ -25,7 +25,9 @@ _MEANS = ("accuracy", "accuracy_per_char", "accuracy_per_word", "average_loss")
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class ValidationFold:
+    """One fold's training and held-out parts."""
+
     fit: Sequences
     held: Sequences
     rows: Ints  # those of `held` that are judged
@@ -33,39 +35,51 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """For the judged items of the first few folds."""
+class HeldOutPredictions:
+    """A candidate's labels, and any marginals, for the judged items of the first few folds."""
 
     codes: Ints
     marginals: Floats | None
 
     @classmethod
-    def joined(cls, outcomes: list["Outcome"]) -> "Outcome":
+    def joined(cls, outcomes: list["HeldOutPredictions"]) -> "HeldOutPredictions":
         marginals = [each.marginals for each in outcomes if each.marginals is not None]
         codes = np.concatenate([each.codes for each in outcomes])
         return cls(codes, np.concatenate(marginals) if marginals else None)
 
 
 class HeldOut:
-    """Where every label lasts, only each `stride`-th item is scored and judged."""
+    """The folds on which all candidates are compared.
 
-    def __init__(self, trial: SearchContext, effort: Effort) -> None:
-        self.trial, self.effort, self.labels = trial, effort, trial.data.truth.distinct()
-        runs, _, codes = label_runs(trial.data)
+    Where every label lasts for many items, only each `stride`-th item is scored and judged.
+    """
+
+    def __init__(self, context: SearchContext, effort: SignalBudget) -> None:
+        self.context, self.effort, self.labels = context, effort, context.data.truth.distinct()
+        runs, _, codes = label_runs(context.data)
         briefest = min(np.median(runs[codes == code]) for code in np.unique(codes))
         longest_stride = max(1, int(briefest // _A_RUN))
-        data = some_of(trial.data, min(effort.searched, effort.judged * longest_stride))
+        count, most_items = (
+            max(effort.folds, 3),
+            min(effort.searched, effort.judged * longest_stride),
+        )
+        data = sample_for_folds(context.data, most_items, count)
         self.stride = min(longest_stride, -(-data.items // effort.judged))
-        seed = trial.run.settings.crf.seed
-        data, folds = out_of_fold(data, max(effort.folds, 3), seed)
+        seed = context.run.settings.crf.seed
+        sequences = len(data)
+        data, folds = out_of_fold(data, count, seed)
+        self.cuts_sequences = len(data) > sequences
         parts = [
             (data.take(np.flatnonzero(folds != fold)), data.take(np.flatnonzero(folds == fold)))
             for fold in range(folds.max() + 1)
         ]
         usable = [pair for pair in parts if all(side.truth.distinct() for side in pair)]
-        self.folds = [Fold(fit, held, *self.thinned(held)) for fit, held in usable[: effort.folds]]
+        self.folds = [
+            ValidationFold(fit, held, *self.thinned(held)) for fit, held in usable[: effort.folds]
+        ]
 
     def thinned(self, data: Sequences) -> tuple[Ints, Sequences]:
+        """Return the positions of every `stride`-th item, and those items' labels and weights."""
         position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
         rows, offsets = np.flatnonzero(position % self.stride == 0), -(-data.lengths // self.stride)
         weights = None if data.weights is None else data.weights[rows]
@@ -74,9 +88,12 @@ class HeldOut:
             offsets_of(offsets), nothing, labels=data.truth.take(rows), weights=weights
         )
 
-    def scores(self, fold: Fold, settings: list[Settings]) -> list[Scores]:
-        """By first stages that differ only in their scorer, and so can share their inputs."""
-        threads, parts = self.trial.run.threads, list(map(FirstStageParts.of, settings))
+    def scores(self, fold: ValidationFold, settings: list[Settings]) -> list[Scores]:
+        """Fit several first stages on one fold, and return each one's held-out scores.
+
+        Their settings differ only in the scorer, so they share their prepared inputs.
+        """
+        threads, parts = self.context.run.threads, list(map(FirstStageParts.of, settings))
         preparation, examples = prepared(fold.fit, settings[0].svm, parts[0], self.labels)
         inputs = preparation.reader(fold.held)(fold.rows)
         stages = [
@@ -85,15 +102,15 @@ class HeldOut:
         ]
         return [stage.scores_of(inputs, threads) for stage in stages]
 
-    def labelled(self, fold: Fold, values: dict[str, Any]) -> Outcome:
-        """By a whole model, trained on as many items as the effort allows."""
-        run = replace(self.trial.run, settings=self.trial.settings(values), progress=False)
+    def labelled(self, fold: ValidationFold, values: dict[str, Any]) -> HeldOutPredictions:
+        """Train a whole model on the items that the budget allows, and predict the held-out ones."""
+        run = replace(self.context.run, settings=self.context.settings(values), progress=False)
         fit = some_of(fold.fit, self.effort.candidate.examples)
         made = StageCache({"fit": fit, "apply": fold.held}).make(run)
         labeller, question = made["labeller"], (fold.held, made.get("apply_scores"), run.threads)
         codes = labeller.predict(*question).coded_as(self.labels)[fold.rows]
         if not run.settings.gives_probabilities:
-            return Outcome(codes, None)
+            return HeldOutPredictions(codes, None)
 
         def marginals(lattice: Lattice, _: slice) -> Floats:
             return lattice.marginals()[0]
@@ -101,11 +118,11 @@ class HeldOut:
         table = np.zeros((len(codes), len(self.labels)), np.float32)
         columns = [self.labels.index(label) for label in labeller.features.labels]
         table[:, columns] = np.concatenate(labeller.map_lattices(marginals, *question))[fold.rows]
-        return Outcome(codes, table)
+        return HeldOutPredictions(codes, table)
 
-    def loss(self, outcome: Outcome) -> float:
-        """Over the folds that the outcome covers."""
-        items, metric = len(outcome.codes), self.trial.run.settings.choose.metric
+    def loss(self, outcome: HeldOutPredictions) -> float:
+        """Return the loss under `choose.metric`, over the folds that the predictions cover."""
+        items, metric = len(outcome.codes), self.context.run.settings.choose.metric
         truth, offsets = self.judged.truth.take(slice(items)), self.judged.offsets
         predicted = Column(outcome.codes.astype(np.int32), self.labels)
         if self._weights is not None and metric in _MEANS:
@@ -131,4 +148,4 @@ class HeldOut:
 
     @cached_property
     def _weights(self) -> Floats | None:
-        return ClassWeights.of(self.trial.run.settings).of_items(self.judged)
+        return ClassWeights.of(self.context.run.settings).of_items(self.judged)

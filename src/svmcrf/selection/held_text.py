@@ -1,4 +1,4 @@
-"""One candidate's lattices of held-out text. Trying other rules for spans on them needs no fit."""
+"""Cross-validation for running text, and the tuning of the rules for spans."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from svmcrf.model.span_rules import Spans
 from svmcrf.settings.sections import Settings
 
 _BALANCES = np.arange(-2.5, 7.0, 0.5)
-_WORTH = 0.001  # what a balance must gain for each unit that it lies from 0
+_MIN_GAIN = 0.001  # what a balance must gain for each unit that it lies from 0
 _LEANING = 0.06  # times the least loss squared: what a higher balance may cost
 _TEMPERATURES = (0.5, 0.6, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.8, 2.2, 2.7, 3.3, 4.0)
 _ENOUGH_SPANS = 2000  # for a temperature
@@ -32,7 +32,9 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class HeldText:
+class HeldOutText:
+    """One candidate's lattices of held-out text, on which span rules are tried with no new fit."""
+
     settings: Settings
     rules: Spans
     batches: list[Batch]
@@ -40,12 +42,12 @@ class HeldText:
     offsets: Ints
 
     @classmethod
-    def of(cls, run: Run, data: Sequences, folds: Ints, used: list[int]) -> "HeldText":
+    def of(cls, run: Run, data: Sequences, folds: Ints, used: list[int]) -> "HeldOutText":
         batches, rules = [], Spans()
         for fold in used:
-            bench = StageCache({"fit": data.take(np.flatnonzero(folds != fold))})
-            labeller = bench.make(replace(run, progress=False))["labeller"]
-            del bench
+            cache = StageCache({"fit": data.take(np.flatnonzero(folds != fold))})
+            labeller = cache.make(replace(run, progress=False))["labeller"]
+            del cache
             rules, labeller = labeller.spans or Spans(), replace(labeller, spans=None)
             held = data.take(np.flatnonzero(folds == fold))
             for lattice, rows in labeller.map_lattices(lambda *both: both, held, None, run.threads):
@@ -66,20 +68,21 @@ class HeldText:
         sureness = np.concatenate(confidence) if confidence else None
         return loss(metric, self.truth, predicted, self.offsets, sureness)
 
-    def balanced(self) -> "HeldText":
-        """The highest balance that does nearly best: new text has more unseen names than this.
+    def balanced(self) -> "HeldOutText":
+        """Return a copy with the highest `spans.balance` that does nearly as well as the best.
 
-        That counts for more where more spans are missed. Each balance is judged with its
-        neighbours, since few spans give a ragged curve.
+        New text has more unseen names than held-out text does, so a higher balance suits it, the
+        more so where many spans are missed. Few spans give a ragged curve, so each balance is
+        judged together with its neighbours.
         """
         tried = [self._with(balance=balance) for balance in _BALANCES.tolist()]
         losses = np.convolve([each.loss("span_f1") for each in tried], [0.25, 0.5, 0.25], "valid")
-        losses += _WORTH * abs(_BALANCES[1:-1])
+        losses += _MIN_GAIN * abs(_BALANCES[1:-1])
         least = losses.min()
         return tried[1 + np.flatnonzero(losses <= least + _LEANING * least**2)[-1]]
 
     def calibration(self) -> dict[str, Any]:
-        """Dotted settings."""
+        """Return the settings that calibrate the confidence of spans, or else of items."""
         if not are_span_labels(self.truth.distinct()):
             return self._of_items().written()
         gaps: dict[int, float] = {}
@@ -105,7 +108,7 @@ class HeldText:
         return Calibration.fit(np.concatenate(tables)[known], self.truth.codes[known])
 
     def _span_error(self) -> float:
-        """The mean squared error of the confidence of the spans that are found."""
+        """Return the mean squared error in the confidence of the predicted spans."""
         errors: list[Floats] = []
         for batch, lattice in self._lattices():
             labels, offsets = batch.labeller.features.labels, lattice.offsets
@@ -121,7 +124,7 @@ class HeldText:
                 break
         return float(sum(each.sum() for each in errors) / max(1, sum(map(len, errors))))
 
-    def _with(self, **rules: Any) -> "HeldText":
+    def _with(self, **rules: Any) -> "HeldOutText":
         return replace(self, rules=replace(self.rules, **rules))
 
     def _lattices(self) -> Iterator[tuple[Batch, Lattice]]:

@@ -1,4 +1,4 @@
-"""The choice for signals, images, symbols and all else that is not running text."""
+"""The automatic search for signals, images, symbols and all other data that is not running text."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,97 +13,108 @@ from svmcrf.model.calibration import Calibration
 from svmcrf.progress import counting
 from svmcrf.scorers.average import averaged
 from svmcrf.scorers.class_weights import ClassWeights
-from svmcrf.selection.candidates import Candidate, ShortList
+from svmcrf.selection.candidates import Candidate, CandidateList
 from svmcrf.selection.choosing import Choice
+from svmcrf.selection.context import SearchContext
 from svmcrf.selection.effort import EFFORTS
-from svmcrf.selection.held_out import Fold, HeldOut, Outcome
+from svmcrf.selection.held_out import HeldOut, HeldOutPredictions, ValidationFold
 from svmcrf.selection.smoothing import Smoothing
-from svmcrf.selection.trial import SearchContext
 from svmcrf.settings.schema import MODEL_KEYS
 
 _FEWEST = 50  # labelled items
-_WORTH = 0.03  # the share of an earlier candidate's loss that a later one must save
+_MIN_GAIN = 0.03  # the share of an earlier candidate's loss that a later one must save
 
 
 @dataclass(frozen=True, eq=False)
-class Tried:
+class Trial:
+    """A candidate with its cross-validated loss and predictions."""
+
     candidate: Candidate
     loss: float
-    outcome: Outcome
+    outcome: HeldOutPredictions
     kind: str  # the table shows the best of each
 
 
-def choose(trial: SearchContext) -> Choice:
-    trial = _without_the_weightless(trial)
-    listed = ShortList(trial)
+def choose(context: SearchContext) -> Choice:
+    """Compare the candidates by cross-validation, and return the winner's settings."""
+    context = _without_zero_weights(context)
+    listed = CandidateList(context)
     trained = listed.trained()
-    counted = [(view, scorers) for view in listed.views() if (scorers := listed.scorers(view))]
-    if trial.effort == "fast" and trained and counted:
-        trained, counted = ([], counted) if listed.is_signal else (trained, [])
-    defaults = trained + [scorers[-1] + view for view, scorers in counted]
-    if not counted and len(trained) < 2:
-        return _untried(trial, defaults)
-    if (labelled := int(trial.data.truth.known().sum())) < _FEWEST:
-        return _untried(trial, defaults, f"{labelled} labelled items are too few to choose on")
-    if len(trial.data.truth.distinct()) < 2:
-        return _untried(trial, defaults, "There is only one label")
-    race = _Race(trial)
-    if not race.held.folds:
-        return _untried(trial, defaults, "The labelled items cannot be parted into folds")
+    smoothed = [(view, scorers) for view in listed.views() if (scorers := listed.scorers(view))]
+    if context.effort == "fast" and trained and smoothed:
+        trained, smoothed = ([], smoothed) if listed.is_signal else (trained, [])
+    defaults = trained + [scorers[-1] + view for view, scorers in smoothed]
+    if not smoothed and len(trained) < 2:
+        return _untried(context, defaults)
+    if (labelled := int(context.data.truth.known().sum())) < _FEWEST:
+        return _untried(context, defaults, f"{labelled} labelled items are too few to choose on")
+    if len(context.data.truth.distinct()) < 2:
+        return _untried(context, defaults, "There is only one label")
+    search = _Search(context)
+    if not search.held.folds:
+        return _untried(context, defaults, "No folds leave training the labels that they hold out")
 
-    # The likeliest to win goes first, as ties go to it and the others must keep up with it.
-    entrants = [partial(race.counted, *each) for each in counted]
-    others = [partial(race.trained, each) for each in trained if not listed.is_costly(each)]
+    # The likeliest winner goes first, because it wins ties and sets the pace for the others.
+    entrants = [partial(search.try_smoothed, *each) for each in smoothed]
+    others = [partial(search.try_trained, each) for each in trained if not listed.is_costly(each)]
     last = [
-        partial(race.trained, each, must_lead=True) for each in filter(listed.is_costly, trained)
+        partial(search.try_trained, each, must_lead=True)
+        for each in filter(listed.is_costly, trained)
     ]
-    with counting("choosing", "candidates", trial.run.progress, len(defaults)) as step:
+    with counting("choosing", "candidates", context.run.progress, len(defaults)) as step:
         for enter in (entrants + others if listed.is_signal else others + entrants) + last:
             enter()
             step("")
-    return race.choice()
+    return search.choice()
 
 
-def _without_the_weightless(trial: SearchContext) -> SearchContext:
-    """To the folds, an item of weight 0 is one with no label."""
-    data = trial.data
-    weights = ClassWeights.of(trial.run.settings).of_items(data)
+def _without_zero_weights(context: SearchContext) -> SearchContext:
+    """Mark the items of weight 0 as unlabelled, so that the folds do not count them."""
+    data = context.data
+    weights = ClassWeights.of(context.run.settings).of_items(data)
     if weights is None:
-        return trial
+        return context
     values = (*(value for value in data.truth.values if value != UNKNOWN), UNKNOWN)
     codes = np.where(weights > 0, data.truth.coded_as(values), len(values) - 1).astype(np.int32)
-    return replace(trial, data=replace(data, labels=Column(codes, values)))
+    return replace(context, data=replace(data, labels=Column(codes, values)))
 
 
-def _untried(trial: SearchContext, candidates: list[Candidate], reason: str = "") -> Choice:
-    values = trial.free(candidates[0].values) if candidates else {}
-    return Choice(values, None, [], (f"{reason}, so the default stands.",) * bool(reason))
+def _untried(context: SearchContext, candidates: list[Candidate], reason: str = "") -> Choice:
+    values = context.free(candidates[0].values) if candidates else {}
+    notes = (f"{reason}, so the default stands.",) if reason else ()
+    return Choice(values, None, [], notes)
 
 
-class _Race:
-    """A candidate that is far behind after one fold is not tried on the others."""
+class _Search:
+    """Tries candidates one at a time. One that is far behind after the first fold is dropped."""
 
-    def __init__(self, trial: SearchContext) -> None:
-        self._trial, self._effort = trial, EFFORTS[trial.effort]
-        self.held = HeldOut(trial, self._effort)
+    def __init__(self, context: SearchContext) -> None:
+        self._context, self._effort = context, EFFORTS[context.effort].signals
+        self.held = HeldOut(context, self._effort)
         self._smoothing = Smoothing(self.held)
-        self._finished: list[Tried] = []
-        self._dropped: list[Tried] = []
+        self._finished: list[Trial] = []
+        self._dropped: list[Trial] = []
         self._best_start = float("inf")  # the least loss on the first fold
 
-    def trained(self, candidate: Candidate, must_lead: bool = False) -> None:
+    def try_trained(self, candidate: Candidate, must_lead: bool = False) -> None:
+        """Try a model with a trained chain. With `must_lead`, it is dropped unless it leads."""
         first, *others = self.held.folds
         outcomes = [self.held.labelled(first, candidate.values)]
         if others and self._drops(self._judged(candidate, outcomes[0]), must_lead):
             return
         outcomes += [self.held.labelled(fold, candidate.values) for fold in others]
-        tried = [self._judged(candidate, whole := Outcome.joined(outcomes))]
-        if whole.marginals is not None and self._trial.is_free("crf.decoding"):
+        tried = [self._judged(candidate, whole := HeldOutPredictions.joined(outcomes))]
+        if whole.marginals is not None and self._context.is_free("crf.decoding"):
             by_item = candidate + Candidate("", {"crf.decoding": "marginal"})  # needs no new fit
-            tried.append(self._judged(by_item, Outcome(whole.marginals.argmax(1), whole.marginals)))
+            tried.append(
+                self._judged(
+                    by_item, HeldOutPredictions(whole.marginals.argmax(1), whole.marginals)
+                )
+            )
         self._finished.append(min(tried, key=attrgetter("loss")))
 
-    def counted(self, view: Candidate, scorers: list[Candidate]) -> None:
+    def try_smoothed(self, view: Candidate, scorers: list[Candidate]) -> None:
+        """Try each of the scorers on one view, with HMM smoothing and without."""
         (first, *others), orders = self.held.folds, self._orders()
         logs = [self._log_probabilities(first, view, scorers)]  # by fold, then by scorer
         if others and self._drops(self._smoothed(scorers[-1], view, [logs[0][-1]], orders[0])):
@@ -114,66 +125,68 @@ class _Race:
             self._finished += [self._smoothed(scorer, view, own, order) for order in orders]
 
     def choice(self) -> Choice:
+        """Return the winner. A later candidate beats an earlier one only by a clear margin."""
         winner = self._finished[0]
         for tried in self._finished:
-            winner = tried if tried.loss < winner.loss * (1 - _WORTH) else winner
+            winner = tried if tried.loss < winner.loss * (1 - _MIN_GAIN) else winner
         values = dict(winner.candidate.values)
         if "counts.weight" in values:
-            values |= self._effort.winner.values(self._trial)
+            values |= self._effort.winner.values(self._context)
         if winner.outcome.marginals is not None:
             truth = self.held.judged.truth.coded_as(self.held.labels)
             values |= Calibration.fit(winner.outcome.marginals, truth).written()
-        settings, values = self._trial.settings(values), self._trial.free(values)
+        settings, values = self._context.settings(values), self._context.free(values)
         read = {key: value for key, value in values.items() if MODEL_KEYS[key].is_read(settings)}
         return Choice(read, winner.loss, self._table(winner), (self._reason(winner),))
 
     def _orders(self) -> tuple[int, ...]:
-        settings = self._trial.run.settings
+        settings = self._context.run.settings
         if settings.is_vote:
             return (0,)
-        free = all(map(self._trial.is_free, ("features.order", "counts.weight")))
+        free = all(map(self._context.is_free, ("features.order", "counts.weight")))
         return (1, 0) if free else (settings.features.order,)
 
     def _log_probabilities(
-        self, fold: Fold, view: Candidate, scorers: list[Candidate]
+        self, fold: ValidationFold, view: Candidate, scorers: list[Candidate]
     ) -> list[Floats]:
-        """Of three scorers the last is their average, which needs no fit of its own."""
-        sized = self._effort.candidate.values(self._trial)
-        settings = [self._trial.settings((each + view).values | sized) for each in scorers[:2]]
+        """Return each scorer's held-out log-probabilities. An average needs no fit of its own."""
+        sized = self._effort.candidate.values(self._context)
+        settings = [self._context.settings((each + view).values | sized) for each in scorers[:2]]
         found = self.held.scores(fold, settings)
         if len(scorers) > 2:
             found.append(Scores(averaged(found), self.held.labels, False, False))
         return [scores.log_probabilities() for scores in found]
 
-    def _judged(self, candidate: Candidate, outcome: Outcome) -> Tried:
-        return Tried(candidate, self.held.loss(outcome), outcome, candidate.name)
+    def _judged(self, candidate: Candidate, outcome: HeldOutPredictions) -> Trial:
+        return Trial(candidate, self.held.loss(outcome), outcome, candidate.name)
 
     def _smoothed(
         self, scorer: Candidate, view: Candidate, logs: list[Floats], order: int
-    ) -> Tried:
+    ) -> Trial:
         values, loss, outcome = self._smoothing.best(logs, order)
-        kind = f"{view.name}, " + ("with a counted chain" if order else "alone")
-        return Tried(scorer + Candidate(kind, view.values | values), loss, outcome, kind)
+        kind = f"{view.name}, " + ("with HMM smoothing" if order else "with no smoothing")
+        return Trial(scorer + Candidate(kind, view.values | values), loss, outcome, kind)
 
-    def _drops(self, start: Tried, must_lead: bool = False) -> bool:
+    def _drops(self, start: Trial, must_lead: bool = False) -> bool:
         self._best_start = min(self._best_start, start.loss)
         behind = start.loss > (self._best_start if must_lead else 1.3 * self._best_start + 0.02)
-        self._dropped += [start] * behind
+        if behind:
+            self._dropped.append(start)
         return behind
 
-    def _table(self, winner: Tried) -> list[tuple[dict[str, str], float]]:
-        kinds: dict[str, Tried] = {}
+    def _table(self, winner: Trial) -> list[tuple[dict[str, str], float]]:
+        kinds: dict[str, Trial] = {}
         for tried in sorted(self._finished, key=lambda each: (each is not winner, each.loss)):
             kinds.setdefault(tried.kind, tried)
         rows = [(each.candidate.name, each.loss) for each in kinds.values()]
         rows += [(f"{each.candidate.name} (one fold only)", each.loss) for each in self._dropped]
         return [({"name": name}, loss) for name, loss in rows]
 
-    def _reason(self, winner: Tried) -> str:
+    def _reason(self, winner: Trial) -> str:
         best = all(winner.loss <= each.loss for each in self._finished)
-        why = "it did best" if best else f"none had {_WORTH:.0%} less loss"
-        items, folds = self.held.judged.truth.known().sum(), len(self.held.folds)
-        return (
-            f"Chose {winner.candidate.name}, as {why} on {items:,} items held out in "
-            f"{folds} fold{'s' * (folds > 1)}."
-        )
+        why = "it did best" if best else f"no other had {_MIN_GAIN:.0%} less loss"
+        items, count = self.held.judged.truth.known().sum(), len(self.held.folds)
+        folds = "one fold" if count == 1 else f"{count} folds"
+        if self.held.cuts_sequences:
+            folds += ", made of stretches of the sequences"
+        return f"Selected {winner.candidate.name}: {why} on {items:,} items held out in {folds}."

@@ -1,4 +1,4 @@
-"""CRFsuite's lists of weights as a model of ours."""
+"""Convert the weights in a CRFsuite file into a `Model`."""
 
 import os
 from contextlib import suppress
@@ -32,13 +32,13 @@ _SETTINGS = Settings().updated(
 @stored("crfsuite-model")
 @dataclass(frozen=True, eq=False)
 class CrfsuiteNamed(Model):
-    """It knows `{"word": "cat"}` as word:cat, and not as word=cat."""
+    """A model with CRFsuite's attribute names: `{"word": "cat"}` is word:cat, not word=cat."""
 
 
 @stored("exact-weights")
 @dataclass(frozen=True, eq=False)
 class ExactWeights(Weights):
-    """Seen entries in float64, in which they are also added up."""
+    """Weights that are kept and added up in float64, so that the labels equal CRFsuite's."""
 
     def __post_init__(self) -> None:
         require_array("the weights", self.rest, np.float64, None)
@@ -52,12 +52,12 @@ class ExactWeights(Weights):
 
 
 def separator_of(model: Model) -> str:
-    """What stands between a feature's name and its text, in the model's attributes."""
+    """Return the character between a feature's name and its text in the model's attributes."""
     return SEPARATOR if isinstance(model, CrfsuiteNamed) else "="
 
 
 def is_crfsuite(path: str | os.PathLike[str]) -> bool:
-    """By its first bytes, whatever its name."""
+    """Whether the file starts as CRFsuite's files do, whatever its name."""
     with suppress(OSError), Path(path).open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
     return False
@@ -74,9 +74,10 @@ def open_crfsuite(path: str | os.PathLike[str]) -> CrfsuiteModel:
 def crfsuite_features(
     labels: tuple[str, ...], attributes: tuple[str, ...], states: Ints, transitions: Ints
 ) -> Features:
-    """A weight for each `attribute * L + label` in `states`, then each `before * L + label`.
+    """Lay out CRFsuite's weights.
 
-    Both lists rise.
+    There is one for each `attribute * L + label` in `states`, and then one for each `before * L +
+    label` in `transitions`. Both lists must rise.
     """
     require_label_count(count := len(labels))
     sizes = np.append(np.bincount(states // count, minlength=len(attributes)), len(transitions))
@@ -95,7 +96,7 @@ def crfsuite_features(
 
 
 def model_of(source: CrfsuiteModel) -> Model:
-    """The labels keep CRFsuite's order, which settles ties."""
+    """Convert CRFsuite's weights. The labels keep CRFsuite's order, which settles ties."""
     keys, values = [], []
     for listed in (source.states, source.transitions):
         key = listed.sources * len(source.labels) + listed.labels

@@ -27,7 +27,7 @@ _FORMS = (
 
 
 class Expected:
-    """What a fitted model needs of later input."""
+    """The columns or attributes that a trained model needs in its input."""
 
     def __init__(self, model: Model) -> None:
         self.width, self.names, self.text = columns_of(model)
@@ -78,12 +78,14 @@ class Input:
         return list(chain.from_iterable(self._sequences[first:end]))
 
     def for_training(self, min_count: int) -> Sequences:
+        """Convert `X` for training. Attributes of dicts need `min_count` occurrences to be kept."""
         require(self.places, "X has no items; give at least one sequence that is not empty")
         data = self._converted(None, min_count)
         require(data.numbers.shape[1] or data.text, "X has no columns or features; add some")
         return data
 
     def for_model(self, expected: Expected) -> Sequences:
+        """Convert `X` for a trained model, and check that it has what the model reads."""
         if (self.form == DICTS) != expected.feature_dicts:
             wanted = DICTS if expected.feature_dicts else "columns"
             raise InputError(
@@ -113,7 +115,7 @@ class Input:
             )
 
     def reading(self, data: Sequences) -> ReadOptions | None:
-        """How the command line is to read files that hold the same columns."""
+        """Return the options with which the command line can read files with these columns."""
         names, text = data.number_names, tuple(data.text)
         if self.form == FRAMES:
             return ReadOptions("csv", resolved=True, number_columns=names, text_columns=text)
@@ -125,7 +127,7 @@ class Input:
         return None
 
     def restored(self, answers: Iterable[Any], empty: Any) -> list[Any]:
-        """An answer for every sequence of `X`: `empty()` for those without items."""
+        """Return an answer for every sequence of `X`, with `empty()` for those with no items."""
         if len(self.places) == len(self.lengths):
             return list(answers)
         rest = iter(answers)
@@ -152,7 +154,7 @@ class Input:
         return Sequences(self.offsets, summed_rows(*rows, len(names)), tuple(names))
 
     def _tokens(self, expected: Expected | None) -> Sequences:
-        """Columns are named by their numbers, as in a CoNLL file, and go by position."""
+        """Convert tokens. As in a CoNLL file, their columns are named by their positions."""
         if all(getattr(sequence, "ndim", 1) == 2 for sequence in self._sequences):
             columns = self._stacked(self._sequences).T.tolist()
         else:
@@ -218,7 +220,10 @@ class Input:
         return SparseRows.of(matrix) if _is_sparse(matrix) else values
 
     def _text(self, cells: list[Any], name: str, categories: bool = False) -> Column:
-        """With `categories`, whole numbers and bools pass as text, and a missing value as ""."""
+        """Convert a column of strings.
+
+        With `categories`, whole numbers and bools also count as text, and a missing value as "".
+        """
         allowed = (str, int, np.integer, np.bool_) if categories else (str,)
         if not all(issubclass(kind, allowed) for kind in set(map(type, cells))):
             cells = ["" if categories and is_missing(cell) else cell for cell in cells]
@@ -248,7 +253,7 @@ class Input:
 
 
 def listed(value: Any, name: str, wanted: str) -> list[Any]:
-    """`value` as a list, refusing what Python would iterate over to no purpose."""
+    """Return `value` as a list, and refuse iterables that are a mistake, such as a string."""
     if type(value) is list:
         return value.copy()
     misleading = isinstance(value, str | bytes | Mapping | Set) or hasattr(value, "columns")
@@ -289,7 +294,7 @@ def _common_form(sequences: list[Any]) -> str | None:
 
 
 def _without_vectors(sequences: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Where each sequence is a pair (tokens, their vectors): the tokens, and the vectors."""
+    """If the sequences are pairs (tokens, their vectors), return those two apart."""
     paired = list(map(_is_pair, sequences))
     if not any(paired):
         return sequences, []
@@ -361,7 +366,7 @@ def _is_text(dtype: Any, cells: Any) -> bool:
 
 
 def _table(frame: Any, place: int, wanted: list[str], exactly: bool, mixed: bool) -> np.ndarray:
-    """A frame's `wanted` columns. Taking the frame whole is far quicker than column by column."""
+    """Return a frame's `wanted` columns as one array, which is far quicker than taking each."""
     names = _column_names(frame)
     cells = frame.to_numpy(object) if mixed and hasattr(frame, "iloc") else frame.to_numpy()
     index = dict(zip(names, count()))
@@ -379,7 +384,7 @@ def _table(frame: Any, place: int, wanted: list[str], exactly: bool, mixed: bool
 
 
 def _floats(cells: np.ndarray) -> Floats:
-    """NaN stands for a missing value, and infinity for whatever else is not a real number."""
+    """Convert cells to floats, with NaN for a missing value and infinity for a non-number."""
     if cells.dtype.kind not in "biuf":
         numeric = (int, float, np.integer, np.floating, np.bool_)
         if not all(issubclass(kind, numeric) for kind in set(map(type, cells.flat))):
@@ -393,7 +398,7 @@ def _floats(cells: np.ndarray) -> Floats:
 
 
 def is_missing(value: Any) -> bool:
-    """None, or what is not itself, as NaN and pandas' NA are not."""
+    """Whether a value is None, or is unequal to itself, as NaN and pandas' NA are."""
     same = value == value
     return value is None or (
         not isinstance(same, np.ndarray) and same is not True and same is not np.True_
@@ -401,5 +406,5 @@ def is_missing(value: Any) -> bool:
 
 
 def _holder(offsets: Ints, position: int) -> int:
-    """The piece that holds a position."""
+    """Return the number of the piece that holds a position, given the pieces' offsets."""
     return int(np.searchsorted(offsets, position, "right")) - 1

@@ -15,7 +15,7 @@ from svmcrf.tagging.inputs import is_missing, listed
 
 
 def flattened(lists: Any, lengths: list[int], name: str = "y") -> list[Any]:
-    """The entries of a list of lists, which must have the sequences' lengths."""
+    """Return the entries of a list of lists, which must have the sequences' lengths."""
     lists = listed(lists, name, "a list of label lists")
     require(
         len(lists) == len(lengths),
@@ -33,7 +33,7 @@ def flattened(lists: Any, lengths: list[int], name: str = "y") -> list[Any]:
 
 
 def item_weights(weights: Any, lengths: list[int]) -> Floats:
-    """A weight for each item, from a number or a list for each sequence."""
+    """Return a weight for each item, given a number or a list of them for each sequence."""
     entries = listed(weights, "sample_weight", "a number, or a list of them, for each sequence")
     lists = [
         [each] * n if np.ndim(each) == 0 else each
@@ -48,7 +48,7 @@ def item_weights(weights: Any, lengths: list[int]) -> Floats:
 
 
 def named(labels: list[Any], name: str = "y") -> tuple[Column, dict[str, Any]]:
-    """The labels as text, and the value that each text stands for. None in `y` is unlabelled."""
+    """Return the labels as text, and the value that each stands for. None in `y` is unknown."""
     try:
         column = Column.of(labels)
     except TypeError as error:
@@ -83,11 +83,12 @@ class Classes:
         self._codes = {value: code for code, value in enumerate(self.values)}
 
     def fixed(self, lists: Any, lengths: list[int]) -> Ints:
-        """Each item's code, or -1 where it is free."""
+        """Return the code of each item's required label, or -1 where the label is free."""
         labels = flattened(lists, lengths, "fixed")
         return np.array([-1 if y is None else self._code(y, "fixed") for y in labels], np.int32)
 
     def forbidden(self, pairs: Any) -> Bools:
+        """Return a matrix in which [a, b] is true if label b must not follow label a."""
         barred = np.zeros((len(self.values),) * 2, bool)
         for pair in pairs if isinstance(pairs, set) else listed(pairs, "forbidden", "label pairs"):
             paired = isinstance(pair, tuple | list) and len(pair) == 2

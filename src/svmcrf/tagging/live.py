@@ -8,7 +8,7 @@ from svmcrf.tagging.tagger import Tagger
 
 
 class LiveTagger:
-    """Its answers are labels, or (label, confidence) pairs, in the order of the items."""
+    """Labels items as they arrive. Its answers are labels, or (label, confidence) pairs."""
 
     def __init__(self, tagger: Tagger, lag: int, confidence: bool) -> None:
         self._live, self._tagger = Live(tagger.model, lag, confidence), tagger

@@ -1,4 +1,4 @@
-"""What a search is given, and how it keeps to what the user wrote."""
+"""What the automatic search is given, and how it respects the settings that the user wrote."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -17,7 +17,11 @@ FIRST_STAGE = "svm"  # among the written keys: there must be one
 
 @dataclass(frozen=True)
 class SearchContext:
-    """`run.settings` has the written values, and what the fixed rules give for the others."""
+    """The training data, and which settings the search may change.
+
+    `run.settings` holds the values that the user wrote, whose keys are `written`, and the defaults
+    for all the others.
+    """
 
     run: Run
     data: Sequences
@@ -28,19 +32,21 @@ class SearchContext:
         return self.run.settings.choose.effort
 
     def is_free(self, key: str) -> bool:
+        """Whether the user has left this key to the search."""
         return key not in self.written
 
     def free(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of `values` that nothing written overrides."""
+        """Return those of `values` whose keys the user has left to the search."""
         return {key: value for key, value in values.items() if self.is_free(key)}
 
     def settings(self, values: Mapping[str, Any]) -> Settings:
+        """Return a candidate's settings: its values, overridden by those that the user wrote."""
         return self.run.settings.updated(self.free(values))
 
     def admits(self, values: Mapping[str, Any], defining: Collection[str] = ()) -> bool:
-        """Whether the candidate can run, and reads every written value.
+        """Whether a candidate can run, and would ignore none of the user's settings.
 
-        It must also agree with what is written for its `defining` keys; the others give way.
+        It must also agree with the user on its `defining` keys. On others, the user's value wins.
         """
         settings, given = self.settings(values), self.run.settings.values()
         try:
@@ -51,6 +57,7 @@ class SearchContext:
         return agrees and not self.unread(settings)
 
     def unread(self, settings: Settings) -> list[str]:
+        """Return the keys that the user wrote and that have no effect under `settings`."""
         return [
             key
             for key in self.written
