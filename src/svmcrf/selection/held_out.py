@@ -103,7 +103,7 @@ class HeldOut:
         return [stage.scores_of(inputs, threads) for stage in stages]
 
     def labelled(self, fold: ValidationFold, values: dict[str, Any]) -> HeldOutPredictions:
-        """Train a whole model on the items that the budget allows, and predict the held-out ones."""
+        """Train a whole model on the items that the budget allows, and predict those held out."""
         run = replace(self.context.run, settings=self.context.settings(values), progress=False)
         fit = some_of(fold.fit, self.effort.candidate.examples)
         made = StageCache({"fit": fit, "apply": fold.held}).make(run)
