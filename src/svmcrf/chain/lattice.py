@@ -19,7 +19,7 @@ _IMPOSSIBLE = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # making a frozen one would take a twentieth of the time to tag a sentence
 class Lattice:
     """A labelling scores the sum of the potentials that it uses. -inf forbids.
 

@@ -151,7 +151,7 @@ class Features:
             return self.attributes(source, data, scores)
         values = numbers.dense(data)
         sample = values[:: 1 + len(values) // 1000]
-        return values if 2 * np.count_nonzero(sample) > sample.size else dense_rows(values)
+        return values if 2 * np.count_nonzero(sample != 0) > sample.size else dense_rows(values)
 
 
 def constant_rows(items: int) -> SparseRows:

@@ -16,14 +16,14 @@ inline void count_entries(Matrix<const float> dense, Vector<int64_t> starts) {
 inline void list_entries(Matrix<const float> dense, Vector<int32_t> columns, Vector<float> values) {
     Index count = 0;
     for (Index row = 0; row < dense.rows; row++)
-        for (Index first = 0; first < dense.columns; first += 32) {
-            // A branch for each cell would often be mispredicted, so 32 cells first become bits.
+        for (Index first = 0; first < dense.columns; first += 64) {
+            // A branch for each cell would often be mispredicted, so 64 cells first become bits.
             const float* cells = dense[row] + first;
-            const uint32_t width = std::min<Index>(32, dense.columns - first);
-            uint32_t present = 0;
-            for (uint32_t i = 0; i < width; i++) present |= uint32_t(cells[i] != 0) << i;
+            const uint64_t width = std::min<Index>(64, dense.columns - first);
+            uint64_t present = 0;
+            for (uint64_t i = 0; i < width; i++) present |= uint64_t(cells[i] != 0) << i;
             for (; present; present &= present - 1, count++) {
-                const int i = __builtin_ctz(present);
+                const int i = __builtin_ctzll(present);
                 columns[count] = first + i;
                 values[count] = cells[i];
             }

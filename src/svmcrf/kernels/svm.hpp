@@ -39,15 +39,32 @@ inline void count_common_bits(Matrix<const uint32_t> left, Matrix<const uint32_t
 }
 
 // sums += weights.T @ rows, where `weights` is in compressed sparse rows.
+//
+// Each row is added to many rows of `sums`. So the columns are taken in tiles, narrow enough that a
+// copy of that part of `sums` stays in the level-1 cache.
 template <class Real>
 void add_weighted_rows(Matrix<double> sums, Matrix<const Real> rows, Vector<const int64_t> starts,
                        Vector<const int32_t> columns, Vector<const float> weights) {
-    for (Index i = 0; i < rows.rows; i++)
-        for (Index k = starts[i]; k < starts[i + 1]; k++) {
-            double* sum = sums[columns[k]];
-            const double weight = weights[k];
-            for (Index j = 0; j < rows.columns; j++) sum[j] += weight * rows[i][j];
+    using Doubles = Lanes<double, HALF_LANES>;
+    constexpr Index TILE_CELLS = 4096;
+    const Index width = std::min(rows.columns, 1 + TILE_CELLS / (1 + sums.rows));
+    Table<double> tile(sums.rows, padded(width, HALF_LANES)), row(1, tile.columns);
+    for (Index first = 0; first < rows.columns; first += tile.columns) {
+        const Index count = std::min(tile.columns, rows.columns - first);
+        for (Index m = 0; m < sums.rows; m++) std::copy_n(sums[m] + first, count, tile[m]);
+        for (Index i = 0; i < rows.rows; i++) {
+            std::copy_n(rows[i] + first, count, row.data);
+            for (Index j = 0; j < count; j += HALF_LANES) {
+                const Doubles values = Doubles::load(row.data + j);
+                const Matrix<double> cells = tile;
+                for (Index k = starts[i], end = starts[i + 1]; k < end; k++) {
+                    double* sum = cells[columns[k]] + j;
+                    (Doubles::load(sum) + values * weights[k]).store(sum);
+                }
+            }
         }
+        for (Index m = 0; m < sums.rows; m++) std::copy_n(tile[m], count, sums[m] + first);
+    }
 }
 
 // The largest of some values, which are padded to whole lanes with -inf.

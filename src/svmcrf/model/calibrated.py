@@ -13,7 +13,7 @@ def calibrated(lattice: Lattice, calibration: Calibration | None) -> Lattice:
     )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class _Calibrated(Lattice):
     """Labels, and the probabilities of whole labellings and of spans, remain the chain's own."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcrf.arrays import Floats, aligned_zeros, require_array
+from svmcrf.arrays import Floats, require_array
 from svmcrf.data.matrices import Matrix, as_matrix, blocks
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
@@ -64,8 +64,7 @@ class KernelMachines(Machines):
 
         def decide(block: slice) -> Floats:
             strip = gram[:, block]
-            shape = len(self.bias), strip.right.shape[0]
-            sums = aligned_zeros(shape[0] * shape[1], np.float64).reshape(shape)
+            sums = np.zeros((len(self.bias), strip.right.shape[0]))
             for vectors in blocks(weights.shape[0]):
                 starts = weights.starts[vectors.start : vectors.stop + 1]
                 svm.add_weighted_rows(
