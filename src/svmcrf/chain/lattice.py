@@ -19,7 +19,7 @@ _IMPOSSIBLE = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # making a frozen one would take a twentieth of the time to tag a sentence
 class Lattice:
     """The potentials of some sequences. A labelling's score is the sum of those that it uses.
 

@@ -103,7 +103,7 @@ class Labeller:
         return lattice
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class _CalibratedLattice(Lattice):
     """A lattice whose marginals are calibrated.
 
