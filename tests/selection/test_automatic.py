@@ -58,7 +58,7 @@ def lists(data):
 def test_the_choice_beats_the_fixed_rules_and_knows_how_sure_it_is(kind, tmp_path):
     data, test = made(kind, 8, 800, seed=10), made(kind, 20, 800, seed=11)
     model, tried = trained(data)
-    assert any("CRF" in name for name in tried) and any("alone" in name for name in tried)
+    assert any("CRF" in name for name in tried) and any("no smoothing" in name for name in tried)
     archive.save(tmp_path / "model", model)
     found = figures(archive.load(tmp_path / "model", type(model)), test)
     rules = figures(trained(data, {"choose.effort": "none"})[0], test)

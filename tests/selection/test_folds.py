@@ -32,14 +32,15 @@ def test_stretches_that_are_sampled_from_one_recording_share_a_fold():
 
 
 @pytest.mark.parametrize(("count", "most_items"), [(3, 10**6), (7, 10**6), (3, 600)])
-def test_where_each_label_has_one_recording_every_fold_has_a_stretch_of_each(count, most_items):
+def test_where_each_label_has_one_recording_there_is_nothing_to_validate_on(count, most_items):
     sample = sample_for_folds(recordings(count, 400, count), most_items, 3)
-    assert folds_of_each_recording(*out_of_fold(sample, 3, 0)) == [{0, 1, 2}] * count
+    assert not out_of_fold(sample, 3, 0)[1].any()
 
 
-def test_groups_are_never_split_even_where_that_leaves_nothing_to_validate_on():
-    data = replace(recordings(3, 400, 3), groups=Column.of(["a", "b", "c"]))
-    assert not out_of_fold(data, 3, 0)[1].any()
+def test_a_few_labels_with_one_recording_do_not_stop_validation():
+    data = recordings(21, 50, 2)
+    rare = Column.of(["rare"] * 50 + data.truth.strings()[50:])
+    assert set(out_of_fold(replace(data, labels=rare), 3, 0)[1]) == {0, 1, 2}
 
 
 @pytest.mark.parametrize("groups", [None, ["a", "b", "c"]])
@@ -50,4 +51,4 @@ def test_one_recording_for_each_label_gives_confidence_that_fits_the_accuracy(gr
     model = TwoStage().fit(X, y, groups)
     confidence = np.vstack(model.predict_marginals(new)).max(axis=1).mean()
     assert confidence == pytest.approx(model.score(new, y), abs=0.05)
-    assert ("default stands" if groups else "stretches") in model.choices_[0].notes[0]
+    assert "default stands" in model.choices_[0].notes[0]

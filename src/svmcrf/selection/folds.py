@@ -17,29 +17,24 @@ def out_of_fold(data: Sequences, count: int, seed: int) -> tuple[Sequences, Ints
     """Return the same items, and each sequence's fold. There are at most `count`, of like size.
 
     Groups stay whole. Without groups, sequences stay whole too, unless they are too few or too
-    unequal to fill the folds, or the folds would hold out labels that training then lacks. In those
-    cases the data comes back cut into a few long stretches. Where whole groups would hold out such
-    labels, validation can say nothing, and all sequences are in one fold.
+    unequal to fill the folds. The data then comes back cut into a few long stretches.
+
+    Folds that hold out many items whose label their training part lacks can tell nothing about a
+    candidate. In that case all the sequences are put in one fold, so that nothing is chosen.
     """
     by = natural_unit(data)
     if by == "sequence" and not _can_stay_whole(data, count):
-        return _in_stretches(data, count)
-    folds = _deal(data, units(data, by), count, seed)
-    if _unseen_share(data, folds) <= _MOST_UNSEEN:
-        return data, folds
-    if by == "sequence":
-        return _across_each_sequence(data, count)
-    return data, np.zeros(len(data), np.int64)
+        data, folds = _in_stretches(data, count)
+    else:
+        folds = _deal(data, units(data, by), count, seed)
+    return data, folds if _unseen_share(data, folds) <= _MOST_UNSEEN else np.zeros_like(folds)
 
 
 def sample_for_folds(data: Sequences, items: int, count: int) -> Sequences:
     """Return `some_of` the data, in which stretches of one recording will share a fold."""
     will_be_cut = data.items > items and data.lengths.max() > items // _PIECES
     if will_be_cut and natural_unit(data) == "sequence" and _can_stay_whole(data, count):
-        recordings = Column.of([str(place) for place in range(len(data))])
-        grouped = some_of(replace(data, groups=recordings), items)
-        if out_of_fold(grouped, count, 0)[1].any():
-            return grouped
+        data = replace(data, groups=Column.of([str(place) for place in range(len(data))]))
     return some_of(data, items)
 
 
@@ -96,11 +91,3 @@ def _unseen_share(data: Sequences, folds: Ints) -> float:
     counts = np.zeros((len(data.truth.values), folds.max() + 1), np.int64)
     np.add.at(counts, (data.truth.codes[known], np.repeat(folds, data.lengths)[known]), 1)
     return counts[np.count_nonzero(counts, axis=1) == 1].sum() / max(1, known.sum())
-
-
-def _across_each_sequence(data: Sequences, count: int) -> tuple[Sequences, Ints]:
-    """Cut every sequence into `count` stretches, and put one of them in each fold."""
-    position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
-    of_items = position * count // np.repeat(data.lengths, data.lengths)
-    cut = data.cut(np.flatnonzero(np.diff(of_items, prepend=-1)))
-    return cut, np.unique(of_items[cut.offsets[:-1]], return_inverse=True)[1]

@@ -52,7 +52,9 @@ def choose(context: SearchContext) -> Choice:
         return _untried(context, defaults, "There is only one label")
     search = _Search(context)
     if not search.held.folds:
-        return _untried(context, defaults, "No folds leave training the labels that they hold out")
+        return _untried(
+            context, defaults, "Too many labels occur in only one part of the data to validate on"
+        )
 
     # The likeliest winner goes first, because it wins ties and sets the pace for the others.
     entrants = [partial(search.try_smoothed, *each) for each in smoothed]

@@ -44,7 +44,10 @@ class Attributes:
 
     def __init__(self, names: Sequence[str], separator: str) -> None:
         self.names = names
-        self.index = feature_dicts.AttributeIndex(_Conventions(separator), names)
+        try:
+            self.index = feature_dicts.AttributeIndex(_Conventions(separator), names)
+        except ValueError as error:
+            raise InputError(f"the model is damaged ({error}); restore or remake it") from error
 
     def rows(self, items: list[Any]) -> Rows:
         """Return the items' rows, without other attributes and without values of 0."""
