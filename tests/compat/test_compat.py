@@ -170,7 +170,7 @@ def test_crfsuite_reads_our_file_and_we_read_its(c1, tmp_path):
         same_weights(model, opened, 1e-6)
         assert opened.predict(X_NEW).tolist() == model.predict(X_NEW).tolist()
     sklearn_crfsuite.CRF(c1=c1, model_filename=str(theirs)).fit(X, y)
-    assert CRF(model_filename=theirs)._found().content == theirs.read_bytes()
+    assert CRF(model_filename=theirs)._trained_or_none().content == theirs.read_bytes()
 
 
 @pytest.mark.parametrize("keep", [False, True])
@@ -206,8 +206,8 @@ def test_search_cloning_and_pickling(tmp_path):
     ("arguments", "data", "message"),
     [
         ({"algorithm": "adam"}, (X, y), "'adam' is unknown; use lbfgs"),
-        ({"algorithm": "ap", "c1": 1}, (X, y), "c1 is no argument of the algorithm ap"),
-        ({"gamma": 1}, (X, y), "gamma is no argument of the algorithm lbfgs"),
+        ({"algorithm": "ap", "c1": 1}, (X, y), "c1 is not an argument of the algorithm ap"),
+        ({"gamma": 1}, (X, y), "gamma is not an argument of the algorithm lbfgs"),
         ({"c2": -1}, (X, y), "c2: -1 is not allowed"),
         ({"c1": "much"}, (X, y), "c1: 'much' is not allowed"),
         ({}, (X, y, X), "both X_dev and y_dev"),

@@ -1,4 +1,4 @@
-"""The arguments, methods and attributes of sklearn-crfsuite's estimator."""
+"""An estimator with the arguments, methods and attributes of `sklearn_crfsuite.CRF`."""
 
 import os
 import tempfile
@@ -16,7 +16,7 @@ from sklearn.exceptions import NotFittedError
 
 from svmcrf.compat.training import (
     ALGORITHMS,
-    Examples,
+    LabelledSequences,
     is_native,
     train_by_crfsuite,
     train_natively,
@@ -35,7 +35,10 @@ _NOT_FOR_THE_SOLVER = ("algorithm", "verbose", "model_filename", "keep_tempfiles
 
 
 class _Trained:
-    """Weights, and what is made from them on first use."""
+    """A trained model's weights, and the objects that are built from them on first use.
+
+    Pickles from earlier releases refer to this class, so its name and module must not change.
+    """
 
     def __init__(self, weights: CrfsuiteModel) -> None:
         self.weights = weights
@@ -65,7 +68,8 @@ class _Trained:
         import pycrfsuite
 
         tagger = pycrfsuite.Tagger()
-        with tempfile.NamedTemporaryFile() as file:  # bytes that it was given might be freed first
+        # It opens a file, since bytes in memory might be freed while it still uses them.
+        with tempfile.NamedTemporaryFile() as file:
             Path(file.name).write_bytes(self.content)
             tagger.open(file.name)
         return tagger
@@ -83,7 +87,7 @@ class _Trained:
         return self.tagger.predict(Input(sequences, known_dicts=True))
 
     def predict_marginals(self, sequences: list[list[Any]]) -> list[list[dict[str, float]]]:
-        """Each dict lists the labels in CRFsuite's order, which is not that of the columns."""
+        """Return a dict for each item, with the labels in CRFsuite's order and not sorted."""
         labels, columns = self.weights.labels, np.argsort(self.tagger.label_codes.order)
         return [
             [dict(zip(labels, row, strict=True)) for row in table[:, columns].tolist()]
@@ -102,16 +106,87 @@ class ModelFile:
 
 
 def _once_trained(get: Callable[[_Trained], Any]) -> Any:
-    """An attribute that is None until there is a model."""
-    return property(lambda self: (trained := self._found()) and get(trained))
+    """Make a property that is None until the estimator has a model."""
+    return property(lambda self: (trained := self._trained_or_none()) and get(trained))
 
 
 @dataclass(eq=False, repr=False)
 class CRF(BaseEstimator):
-    """A linear-chain CRF on feature dicts, with the arguments of `sklearn_crfsuite.CRF`.
+    """A linear-chain CRF on feature dicts, with the interface of `sklearn_crfsuite.CRF`.
 
-    None takes CRFsuite's default. The objective is the loss + c1 |w|_1 + c2 |w|^2. L-BFGS is
-    svmcrf's own, and whatever that cannot honour is trained by python-crfsuite: see `backend_`.
+    An argument left at None takes CRFsuite's default. svmcrf's own L-BFGS trains the model if it
+    supports all the arguments given, and otherwise python-crfsuite does. Predictions are always
+    svmcrf's.
+
+    Parameters
+    ----------
+    algorithm : {"lbfgs", "l2sgd", "ap", "pa", "arow"}, optional
+        L-BFGS (the default), SGD, the averaged perceptron, passive-aggressive, or AROW.
+    min_freq : float, optional
+        An attribute and a label get a weight if the values with which they occur together add up
+        to at least this. By default 0.
+    all_possible_states : bool, optional
+        Give weights to the (attribute, label) pairs that training never saw, too.
+    all_possible_transitions : bool, optional
+        Give weights to the pairs of labels that training never saw, too.
+    c1, c2 : float, optional
+        The penalty is c1 |w|_1 + c2 |w|^2. By default c1 is 0 and c2 is 1. Only "lbfgs" takes
+        `c1`, and only "lbfgs" and "l2sgd" take `c2`.
+    max_iterations : int, optional
+        The limit on iterations. "lbfgs" has none by default.
+    num_memories : int, optional
+        For "lbfgs": how many past steps approximate the inverse Hessian.
+    epsilon : float, optional
+        The convergence threshold of every algorithm but "l2sgd".
+    period : int, optional
+        For "lbfgs" and "l2sgd": the number of iterations over which `delta` is measured.
+    delta : float, optional
+        Training stops once the loss falls by less than this share of itself in `period` iterations.
+    linesearch : {"MoreThuente", "Backtracking", "StrongBacktracking"}, optional
+        For "lbfgs": the line search.
+    max_linesearch : int, optional
+        For "lbfgs": the limit on the trials of one line search.
+    calibration_eta, calibration_rate : float, optional
+        For "l2sgd": the first learning rate to try, and the factor between trials.
+    calibration_samples, calibration_candidates, calibration_max_trials : int, optional
+        For "l2sgd": how many sequences, candidate rates and trials choose the learning rate.
+    pa_type : {0, 1, 2}, optional
+        For "pa": no slack variables, PA-I or PA-II.
+    c : float, optional
+        For "pa": the aggressiveness of PA-I and PA-II.
+    error_sensitive : bool, optional
+        For "pa": let the loss grow with the square root of the number of wrong labels.
+    averaging : bool, optional
+        For "pa": average the weights over all updates.
+    variance : float, optional
+        For "arow": the initial variance of each weight.
+    gamma : float, optional
+        For "arow": the trade-off between the loss and changes to the weights.
+    verbose : bool, default=False
+        Print the progress of training.
+    model_filename : str or path-like, optional
+        A file in CRFsuite's format. `fit` writes it, and an unfitted estimator predicts from it.
+    keep_tempfiles : bool, default=False
+        Never delete the temporary file that `modelfile` makes.
+    trainer_cls : type, optional
+        A subclass of `pycrfsuite.Trainer` to train with.
+
+    Attributes
+    ----------
+    classes_, attributes_ : list of str
+        The labels, and the names of the attributes that have weights.
+    num_attributes_ : int
+        The length of `attributes_`.
+    state_features_, transition_features_ : dict
+        The weights, by (attribute, label) and by (label, next label).
+    size_ : int
+        The model's size in bytes, in CRFsuite's format.
+    tagger_ : pycrfsuite.Tagger
+        CRFsuite's own tagger for the model.
+    training_log_ : object
+        The record of training, with a dict for each of its `iterations`.
+    backend_ : {"native", "crfsuite"}
+        Whether svmcrf or python-crfsuite trained the model.
     """
 
     algorithm: str | None = None
@@ -156,7 +231,22 @@ class CRF(BaseEstimator):
     tagger_ = _once_trained(lambda trained: trained.crfsuite)
 
     def fit(self, X: Any, y: Any, X_dev: Any = None, y_dev: Any = None) -> Self:
-        """Train. The development data is only scored, after each iteration, in `training_log_`."""
+        """Train on sequences of feature dicts.
+
+        Parameters
+        ----------
+        X : list of lists of dicts
+            The features of each sequence's items.
+        y : list of lists of str
+            The labels of each sequence's items.
+        X_dev, y_dev : optional
+            Development data in the same form. It is not trained on; its scores after each
+            iteration are in `training_log_`.
+
+        Returns
+        -------
+        self
+        """
         require((X_dev is None) == (y_dev is None), "give both X_dev and y_dev, or neither")
         algorithm = "lbfgs" if self.algorithm is None else str(self.algorithm).lower()
         require(
@@ -170,7 +260,7 @@ class CRF(BaseEstimator):
         }
         train = _examples(X, y, "")
         require(train.X, "X has no items; give at least one sequence that is not empty")
-        dev = Examples([], []) if X_dev is None else _examples(X_dev, y_dev, "_dev")
+        dev = LabelledSequences([], []) if X_dev is None else _examples(X_dev, y_dev, "_dev")
         native = self.trainer_cls is None and is_native(algorithm, options)
         weights, self.training_log_ = (
             train_natively(train, dev, options, self.verbose)
@@ -184,28 +274,89 @@ class CRF(BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Any:
-        """Each sequence's list of labels, in an array of objects."""
-        return np.array(self._required().predict(_sequences(X, "X")), dtype=object)
+        """Return the likeliest labels of each sequence.
+
+        Parameters
+        ----------
+        X : list of lists of dicts
+            The features of each sequence's items.
+
+        Returns
+        -------
+        array of objects
+            Each sequence's labels.
+        """
+        return np.array(self._require_trained().predict(_sequences(X, "X")), dtype=object)
 
     def predict_single(self, xseq: Any) -> list[str]:
-        return self._required().predict([_items(xseq, "xseq")])[0]
+        """Return the likeliest labels of one sequence.
+
+        Parameters
+        ----------
+        xseq : list of dicts
+            The features of each item.
+
+        Returns
+        -------
+        list of str
+        """
+        return self._require_trained().predict([_items(xseq, "xseq")])[0]
 
     def predict_marginals(self, X: Any) -> Any:
-        """Each sequence's list of {label: probability}, in an array of objects."""
-        return np.array(self._required().predict_marginals(_sequences(X, "X")), dtype=object)
+        """Return each label's marginal probability at each item of each sequence.
+
+        Parameters
+        ----------
+        X : list of lists of dicts
+            The features of each sequence's items.
+
+        Returns
+        -------
+        array of objects
+            For each sequence, a dict {label: probability} for each item.
+        """
+        return np.array(self._require_trained().predict_marginals(_sequences(X, "X")), dtype=object)
 
     def predict_marginals_single(self, xseq: Any) -> list[dict[str, float]]:
-        return self._required().predict_marginals([_items(xseq, "xseq")])[0]
+        """Return each label's marginal probability at each item of one sequence.
+
+        Parameters
+        ----------
+        xseq : list of dicts
+            The features of each item.
+
+        Returns
+        -------
+        list of dicts
+            {label: probability} for each item.
+        """
+        return self._require_trained().predict_marginals([_items(xseq, "xseq")])[0]
 
     def score(self, X: Any, y: Any) -> float:
-        """The share of items labelled right."""
+        """Return the accuracy over all items.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+
+        Returns
+        -------
+        float
+        """
         test = _examples(X, y, "")
         pairs = zip(test.y, chain(*self.predict(test.X)), strict=True)
         return float(np.mean([truth == guess for truth, guess in pairs]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model file of svmcrf's own, for `svmcrf.load`."""
-        archive.save(path, model_of(self._required().weights))
+        """Write the model in svmcrf's own format.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, which `svmcrf.load` and `svmcrf.Tagger.load` can open.
+        """
+        archive.save(path, model_of(self._require_trained().weights))
 
     @property
     def modelfile(self) -> ModelFile:
@@ -217,22 +368,23 @@ class CRF(BaseEstimator):
         )
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._found() is not None
+        return self._trained_or_none() is not None
 
-    def _found(self) -> _Trained | None:
+    def _trained_or_none(self) -> _Trained | None:
+        """Return the model, which is read from `model_filename` if `fit` has not been called."""
         if self._trained is None and self.model_filename and Path(self.model_filename).exists():
             self._trained = _Trained(open_crfsuite(self.model_filename))
         return self._trained
 
-    def _required(self) -> _Trained:
-        if trained := self._found():
+    def _require_trained(self) -> _Trained:
+        if trained := self._trained_or_none():
             return trained
         require(not self.model_filename, f"{self.model_filename} is missing; check model_filename")
         raise NotFittedError("this CRF is not fitted; call fit, or give it a model_filename")
 
 
 def _items(sequence: Any, name: str) -> list[Any]:
-    """As in python-crfsuite, an item that is no dict is a collection of attributes' names."""
+    """Return a sequence as a list. An item that is not a dict holds the names of attributes."""
     if type(sequence) is not list:
         prepared = type(sequence).__name__ == "ItemSequence"
         sequence = sequence.items() if prepared else listed(sequence, name, "a list of dicts")
@@ -246,10 +398,10 @@ def _sequences(X: Any, name: str) -> list[list[Any]]:
     return [_items(sequence, f"a sequence of {name}") for sequence in sequences]
 
 
-def _examples(X: Any, y: Any, suffix: str) -> Examples:
+def _examples(X: Any, y: Any, suffix: str) -> LabelledSequences:
     X = _sequences(X, f"X{suffix}")
     labels = flattened(y, list(map(len, X)), f"y{suffix}")
     for kind in set(map(type, labels)):
         if not issubclass(kind, str):
             raise InputError(f"y{suffix} holds a label of type {kind.__name__}; use strings")
-    return Examples(list(filter(None, X)), labels)
+    return LabelledSequences(list(filter(None, X)), labels)

@@ -1,4 +1,7 @@
-"""What training reports, under the names that python-crfsuite's log parser gives it."""
+"""The log of native training, with the names that python-crfsuite's log parser uses.
+
+Pickles from earlier releases refer to both classes, so their names and module must not change.
+"""
 
 import time
 from typing import Any, NamedTuple
@@ -17,15 +20,19 @@ _SHOWN = {
 
 
 class LabelScore(NamedTuple):
-    match: int
-    model: int  # items given the label
-    ref: int  # items that have it; if there are none, the rest are None
+    """One label's scores on the development data."""
+
+    match: int  # items that have the label and are predicted to
+    model: int  # items that are predicted to have it
+    ref: int  # items that have it; if there are none, the fields below are None
     precision: float | None
     recall: float | None
     f1: float | None
 
 
 class TrainingLog:
+    """The value of `training_log_`: a dict of figures for each iteration."""
+
     def __init__(self, weights: int, verbose: bool) -> None:
         self.featgen_num_features = weights
         self.iterations: list[dict[str, Any]] = []
@@ -50,6 +57,7 @@ class TrainingLog:
             print(f"iteration {last['num']}: {', '.join(shown)}")
 
     def close(self) -> None:
+        """Print each label's final scores, if training is verbose."""
         if self._verbose and self.last_iteration:
             for label, score in self.last_iteration["scores"].items():
                 if score.ref:
@@ -62,7 +70,7 @@ class TrainingLog:
 def holdout_scores(
     labels: tuple[str, ...], truth: Ints, guess: Ints, offsets: Ints
 ) -> dict[str, Any]:
-    """As CRFsuite reckons them: the averages are over all labels, and an absent one counts as 0."""
+    """Score predictions as CRFsuite does: a label that never occurs counts as 0 in averages."""
     right = truth == guess
     counts = [np.bincount(each, minlength=len(labels)) for each in (truth[right], guess, truth)]
     match, model, ref = counts

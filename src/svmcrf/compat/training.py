@@ -1,4 +1,4 @@
-"""CRFsuite's weights and objective under our L-BFGS, or else python-crfsuite's own training."""
+"""Training a CRFsuite model, either with svmcrf's L-BFGS or with python-crfsuite."""
 
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -23,8 +23,8 @@ from svmcrf.tagging.crfsuite_models import SEPARATOR, crfsuite_features
 from svmcrf.tagging.feature_dicts import Attributes, Rows, all_attributes
 
 ALGORITHMS = ("lbfgs", "l2sgd", "ap", "averaged-perceptron", "pa", "passive-aggressive", "arow")
-# The arguments that our L-BFGS honours, with CRFsuite's defaults. 0 iterations is no limit.
-_HONOURED = {
+# The arguments that our L-BFGS supports, with CRFsuite's defaults. 0 iterations is no limit.
+_NATIVE_DEFAULTS = {
     "min_freq": 0.0,
     "all_possible_states": False,
     "all_possible_transitions": False,
@@ -34,8 +34,14 @@ _HONOURED = {
     "period": 10,
     "delta": 1e-5,
 }
-# These describe CRFsuite's own solver. At its defaults they ask for nothing.
-_INTERNAL = {"num_memories": 6, "epsilon": 1e-5, "linesearch": "MoreThuente", "max_linesearch": 20}
+# These tune CRFsuite's own L-BFGS, so any other value means that CRFsuite must train the model.
+_CRFSUITE_SOLVER_DEFAULTS = {
+    "num_memories": 6,
+    "epsilon": 1e-5,
+    "linesearch": "MoreThuente",
+    "max_linesearch": 20,
+}
+# CRFsuite's names for the arguments that sklearn-crfsuite spells differently.
 _RENAMED = {
     "min_freq": "feature.minfreq",
     "all_possible_states": "feature.possible_states",
@@ -45,8 +51,8 @@ _RENAMED = {
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Sequences that are not empty, and their items' labels."""
+class LabelledSequences:
+    """Non-empty sequences of feature dicts, and one flat list of all their labels."""
 
     X: list[Any]
     y: list[str]
@@ -65,16 +71,20 @@ class Examples:
 
 
 def is_native(algorithm: str, options: Mapping[str, Any]) -> bool:
-    """Whether our solver does all that the arguments which are not None ask for."""
-    asked = (name for name, value in options.items() if _INTERNAL.get(name) != value)
-    return algorithm == "lbfgs" and all(name in _HONOURED for name in asked)
+    """Return True if our L-BFGS supports the algorithm and all the given options."""
+    asked = (
+        name for name, value in options.items() if _CRFSUITE_SOLVER_DEFAULTS.get(name) != value
+    )
+    return algorithm == "lbfgs" and all(name in _NATIVE_DEFAULTS for name in asked)
 
 
 def train_natively(
-    train: Examples, dev: Examples, options: Mapping[str, Any], verbose: bool
+    train: LabelledSequences, dev: LabelledSequences, options: Mapping[str, Any], verbose: bool
 ) -> tuple[CrfsuiteModel, TrainingLog]:
     """Minimise the loss + c1 |w|_1 + c2 |w|^2, and stop by CRFsuite's rule."""
-    given = {name: _number(name, options.get(name, usual)) for name, usual in _HONOURED.items()}
+    given = {
+        name: _number(name, options.get(name, usual)) for name, usual in _NATIVE_DEFAULTS.items()
+    }
     labels = tuple(map(str, dict.fromkeys(train.y + dev.y)))
     require_label_count(len(labels))
     y, offsets = train.codes(labels), train.offsets
@@ -84,7 +94,7 @@ def train_natively(
             f"X has the value {rows.values[entry]} for the feature "
             f"{names[rows.columns[entry]]!r}; use a finite number, or leave the feature out"
         )
-    states, transitions = _weights_wanted(rows, len(names), y, offsets, len(labels), given)
+    states, transitions = _weighted_features(rows, len(names), y, offsets, len(labels), given)
     features = crfsuite_features(labels, tuple(names), states, transitions)
     design = _design(features, offsets, rows.where(rows.values != 0))
     w, log = np.zeros(features.size, np.float32), TrainingLog(features.size, verbose)
@@ -105,20 +115,23 @@ def train_natively(
 
 
 def train_by_crfsuite(
-    train: Examples,
-    dev: Examples,
+    train: LabelledSequences,
+    dev: LabelledSequences,
     algorithm: str,
     options: Mapping[str, Any],
     verbose: bool,
     trainer_class: Any,
 ) -> tuple[CrfsuiteModel, Any]:
+    """Train with python-crfsuite, and return the weights and its log parser."""
     import pycrfsuite
 
     known = pycrfsuite.Trainer(algorithm).params()
     parameters = {}
     for name, value in options.items():
         key = _RENAMED.get(name, name.replace("calibration_", "calibration."))
-        require(key in known, f"{name} is no argument of the algorithm {algorithm}; leave it out")
+        require(
+            key in known, f"{name} is not an argument of the algorithm {algorithm}; leave it out"
+        )
         parameters[key] = value.item() if isinstance(value, np.generic) else value
     trainer = (trainer_class or pycrfsuite.Trainer)(
         algorithm=algorithm, params=parameters, verbose=verbose
@@ -149,13 +162,13 @@ def _design(features: Features, offsets: Ints, rows: Rows) -> Design:
     return features.empty_design.over(offsets, [constant_rows(int(offsets[-1])), attributes])
 
 
-def _weights_wanted(
+def _weighted_features(
     rows: Rows, attributes: int, y: Ints, offsets: Ints, labels: int, given: Mapping[str, float]
 ) -> tuple[Ints, Ints]:
-    """The states and transitions that get a weight, as `source * labels + label`.
+    """Return the state and transition features that get a weight, as `source * labels + label`.
 
-    As in CRFsuite, one that occurs only with the value 0 does occur, and `min_freq` applies to the
-    sum of its values, so by default a sum below 0 gets no weight.
+    As in CRFsuite, a feature counts as seen even if its value is always 0. `min_freq` applies to
+    the sum of its values, so by default a feature whose sum is negative gets no weight.
     """
 
     def wanted(keys: Ints, values: Floats | None, size: int, everything: float) -> Ints:
@@ -174,8 +187,10 @@ def _weights_wanted(
     )
 
 
-def _scores(features: Features, names: list[str], dev: Examples, w: Floats) -> Iterator[Any]:
-    """Each time that it is asked, how `w` then does on the development data."""
+def _scores(
+    features: Features, names: list[str], dev: LabelledSequences, w: Floats
+) -> Iterator[Any]:
+    """Yield the scores of `w` on the development data, as the solver updates `w` in place."""
     while not dev.X:
         yield {}
     design = _design(features, dev.offsets, Attributes(names, SEPARATOR).rows(dev.items))

@@ -1,4 +1,4 @@
-"""CRFsuite's binary model file, byte for byte as it would write it.
+"""Writing CRFsuite's binary model file, byte for byte as CRFsuite would.
 
 Beside the chunks that `crfsuite_file` reads, CRFsuite needs indexes: hash tables of the names, and
 the weights of each label (`LFRF`) and of each attribute (`AFRF`).
@@ -16,7 +16,7 @@ _TABLES = 256
 
 
 def crfsuite_bytes(model: CrfsuiteModel) -> bytes:
-    """Each list of weights must be in the order of its sources."""
+    """Return the file's content. The model's weights must be sorted by their sources."""
     lists = (model.states, model.transitions)
     kinds = np.repeat([0, 1], [len(each.values) for each in lists])
     fields = zip(*((each.sources, each.labels, each.values) for each in lists), strict=True)
@@ -54,7 +54,11 @@ def _words(*parts: Ints | list[int]) -> bytes:
 
 
 def _names(names: tuple[str, ...]) -> bytes:
-    """Where the hash tables lie, the records, those tables, and where each record lies."""
+    """Encode strings as a CQDB chunk, CRFsuite's two-way map between names and numbers.
+
+    The chunk holds the hash tables' offsets, the records, the hash tables, and the records'
+    offsets.
+    """
     keys = [name.encode() + b"\0" for name in names]
     records = [struct.pack("<2I", number, len(key)) + key for number, key in enumerate(keys)]
     *places, end = (24 + 8 * _TABLES + offsets_of(list(map(len, records)))).tolist()
@@ -69,13 +73,13 @@ def _names(names: tuple[str, ...]) -> bytes:
             slot += 1
         slots[first + slot % size] = code, place
     tables = np.column_stack([(end + 8 * np.array(firsts[:-1])) * (sizes > 0), sizes])
-    head = [0, _BYTE_ORDER, len(names), (end + 8 * len(slots)) * bool(names)]
+    head = [0, _BYTE_ORDER, len(names), end + 8 * len(slots) if names else 0]
     body = _words(head, tables.ravel()), *records, _words(np.ravel(slots), places)
     return _chunk(b"CQDB", b"".join(body))
 
 
 def _hashes(keys: list[bytes]) -> Ints:
-    """Bob Jenkins's lookup3, which takes three words at a time, on keys of like length at once."""
+    """Hash each key with Bob Jenkins's lookup3, vectorised over keys of similar length."""
     groups = defaultdict(list)
     for number, key in enumerate(keys):
         groups[-(-len(key) // 12)].append(number)

@@ -1,12 +1,14 @@
-"""What the estimators share: everything but their arguments."""
+"""The methods that `CRF`, `StructuredSVM` and `TwoStage` share."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
 from sklearn import exceptions
@@ -14,17 +16,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, Tags
 
 from svmcrf.arrays import Floats
-from svmcrf.errors import require
+from svmcrf.data.documents import Aligner, Marked
+from svmcrf.data.tokenisers import Tokeniser
+from svmcrf.errors import InputError, require
 from svmcrf.estimators.arguments import (
     Keys,
     arguments_of,
-    in_terms_of,
-    of_parts,
-    written,
+    errors_naming_arguments,
+    explicit_settings,
+    part_settings,
 )
+from svmcrf.estimators.model_selection import sequence_scorer
 from svmcrf.estimators.pruning import pruned
-from svmcrf.estimators.raw_text import RawText
-from svmcrf.estimators.scoring import sequence_scorer
 from svmcrf.model.defaults import suggest
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
 from svmcrf.model.live import MAX_LAG
@@ -38,38 +41,99 @@ from svmcrf.selection.choosing import Choice
 from svmcrf.settings.checking import check_values
 from svmcrf.settings.declare import Part
 from svmcrf.settings.resolve import Resolved
-from svmcrf.settings.sections import Settings
+from svmcrf.settings.sections import Choose, Settings
 from svmcrf.settings.unread import warn_of_unread
 from svmcrf.storage import archive
-from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count
+from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, strings
 from svmcrf.tagging.labels import flattened, item_weights, named
 from svmcrf.tagging.live import LiveTagger
 from svmcrf.tagging.tagger import Tagger
 from svmcrf.views.base import ItemView
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class SequenceEstimator(RawText, BaseEstimator):
-    """`docs/python.md` describes the forms of `X` and `y`, and every argument."""
+class SequenceEstimator(BaseEstimator):
+    """Base class of the estimators. Each subclass is a dataclass of its constructor arguments."""
 
     _keys: ClassVar[Keys]
     __metadata_request__fit: ClassVar = {"groups": True}
-    parts: Sequence[Part] | None = None
-    threads: int = 1
-    progress: bool = False
-
-    if TYPE_CHECKING:  # `taking` makes the real one
-
-        def __init__(self, **arguments: Any) -> None: ...
+    parts: Sequence[Part] | None
+    threads: int
+    progress: bool
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Train. `groups` has an entry a sequence; `select` and `cross_fit` keep groups whole."""
+        """Train on labelled sequences.
+
+        Parameters
+        ----------
+        X : list of sequences
+            Each is a 2-D array, a sparse matrix, a data frame, a list of tokens or a list of
+            feature dicts. All must have the same form.
+        y : list of lists
+            The labels of each sequence's items. None marks an item with no label.
+        groups : list, optional
+            Each sequence's group, such as its writer or patient. Validation never splits a group.
+
+        Returns
+        -------
+        self
+        """
         return self._fit(X, y, groups)
+
+    def fit_spans(
+        self, texts: Any, spans: Any, groups: Any = None, *, tokeniser: Tokeniser = "fine"
+    ) -> Self:
+        """Train on raw texts with labelled spans, for use with `tag`.
+
+        Settings are chosen as `svmcrf train` chooses them, unless `parts` has a `Choose`.
+
+        Parameters
+        ----------
+        texts : list of str
+            The training texts.
+        spans : list of lists
+            Each text's spans, as (start, end, label) in characters, or as dicts with those keys.
+        groups : list, optional
+            Each text's group. Validation never splits a group.
+        tokeniser : {"fine", "words", "spaces", "characters"}, default="fine"
+            How texts are cut into tokens. The model keeps this choice.
+
+        Returns
+        -------
+        self
+        """
+        names = get_args(Tokeniser)
+        require(tokeniser in names, f"tokeniser: {tokeniser!r} is unknown; use {', '.join(names)}")
+        texts, spans = strings(texts), listed(spans, "spans", "a list of spans for each text")
+        require(
+            len(texts) == len(spans),
+            f"texts has length {len(texts)} and spans has {len(spans)}; give a list for each text",
+        )
+        aligner, documents = Aligner(tokeniser), []
+        for index, (text, text_spans) in enumerate(zip(texts, spans, strict=True)):
+            place = f"spans[{index}]"
+            marked = listed(text_spans, place, "a list of (start, end, label)")
+            try:
+                documents.append(aligner.document(text, list(map(Marked.of, marked)), place))
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from error
+        for report in aligner.finish():
+            warnings.warn(report, stacklevel=2)
+        trained = copy(self)  # so that the user's `parts` stays as it was given
+        if not any(isinstance(part, Choose) for part in self.parts or ()):
+            trained.parts = [Choose(effort="normal", metric="span_f1"), *(self.parts or ())]
+        trained.fit([each.words for each in documents], [each.tags for each in documents], groups)
+        self.__dict__.update(vars(trained), parts=self.parts)
+        model = self._fitted().model
+        assert model.reading is not None  # `fit` sets it for lists of tokens
+        reading = replace(model.reading, format="jsonl", label=None, tokeniser=tokeniser)
+        return self._set_model(replace(model, reading=reading))
 
     def _fit(self, X: Any, y: Any, groups: Any, sample_weight: Any = None) -> Self:
         require_count("threads", self.threads)
-        values = written(self.get_params(deep=False), self._keys) | of_parts(self.parts)
-        with self._in_its_terms():
+        values = explicit_settings(self.get_params(deep=False), self._keys) | part_settings(
+            self.parts
+        )
+        with self._errors_naming_arguments():
             given, candidates = check_values(values)
         source = Input(X)
         require(
@@ -85,15 +149,15 @@ class SequenceEstimator(RawText, BaseEstimator):
         labels, originals = named(flattened(y, source.lengths))
         data = source.for_training(given.get("features.min_count", 1))
         data = replace(data, labels=labels, groups=_groups(groups, source))
-        suited = suggest(data, tokens=source.form == TOKENS)
+        data_defaults = suggest(data, tokens=source.form == TOKENS)
         if sample_weight is not None:
             data = replace(data, weights=item_weights(sample_weight, source.lengths))
-            suited |= ClassWeights.implied()
+            data_defaults |= ClassWeights.implied()
         choices: list[Choice] = []
-        with self._in_its_terms():
-            resolved = self._resolve(values, suited)
-            of_a_part = of_parts(self.parts)
-            warn_of_unread([key for key in resolved.unread if key in of_a_part], resolved.settings)
+        with self._errors_naming_arguments():
+            resolved = self._resolve(values, data_defaults)
+            part_keys = part_settings(self.parts)
+            warn_of_unread([key for key in resolved.unread if key in part_keys], resolved.settings)
             model = train(
                 data,
                 resolved.settings,
@@ -113,45 +177,112 @@ class SequenceEstimator(RawText, BaseEstimator):
             label_values=None if set(map(type, classes)) == {str} else classes,
             feature_dicts=source.form == DICTS,
         )
-        return self._adopt(pruned(model))
+        return self._set_model(pruned(model))
 
     def predict(self, X: Any, *, fixed: Any = None, forbidden: Any = None) -> list[list[Any]]:
-        """The best labels of each sequence.
+        """Return the best labels of each sequence.
 
-        `fixed` is shaped like `y`, with None where the label is free. `forbidden` lists the
-        (label, next label) pairs that must not occur.
+        Parameters
+        ----------
+        X : list of sequences
+            In the form that the model was trained on.
+        fixed : list of lists, optional
+            For each item, the label that it must have, or None where it is free.
+        forbidden : list of pairs, optional
+            The (label, next label) pairs that must not occur.
+
+        Returns
+        -------
+        list of lists
+            A label for each item.
         """
         return self._fitted().predict(X, fixed=fixed, forbidden=forbidden, threads=self._threads)
 
     def predict_n_best(
         self, X: Any, n: int, *, fixed: Any = None, forbidden: Any = None
     ) -> list[list[tuple[list[Any], float]]]:
-        """Each sequence's `n` best labellings, exactly, as (labels, value) with the best first.
+        """Return exactly the `n` best labellings of each sequence.
 
-        The value is a CRF's probability, given any constraints, or another learner's score.
+        Parameters
+        ----------
+        X, fixed, forbidden
+            As in `predict`.
+        n : int
+            How many labellings to return, up to 100,000.
+
+        Returns
+        -------
+        list of lists
+            Each sequence's (labels, value) pairs, with the best first. The value is a CRF's
+            probability, given any constraints, or another learner's score.
         """
         tagger = self._fitted()
         return tagger.predict_n_best(X, n, fixed=fixed, forbidden=forbidden, threads=self._threads)
 
     def predict_segments(self, X: Any) -> list[list[Segment]]:
-        """Each sequence's spans or runs, as (sequence, start, end, label, confidence)."""
+        """Return each sequence's spans, or its runs of one label if the labels mark no spans.
+
+        Parameters
+        ----------
+        X : list of sequences
+            In the form that the model was trained on.
+
+        Returns
+        -------
+        list of lists
+            Named tuples (sequence, start, end, label, confidence). `end` is excluded, and
+            `confidence` is None if the model gives no probabilities.
+        """
         return self._fitted().predict_segments(X, threads=self._threads)
 
     def tag(self, texts: Any) -> list[Any]:
-        """The spans in a string, or a list of them for each of many.
+        """Return the spans in raw text, for a model that reads only words.
 
-        A span is a named tuple (start, end, label, confidence), and is `text[start:end]`.
+        Parameters
+        ----------
+        texts : str or list of str
+            One text, which gives a list of spans, or many, which give a list for each.
+
+        Returns
+        -------
+        list
+            A span is a named tuple (start, end, label, confidence), and is `text[start:end]`.
         """
         return self._fitted().tag(texts, threads=self._threads)
 
     def live(self, lag: int, *, confidence: bool = False) -> LiveTagger:
-        """A tagger that answers each item at most `lag` items after it is pushed."""
+        """Return a tagger for a sequence whose items are still arriving.
+
+        Parameters
+        ----------
+        lag : int
+            How many later items the label of an item may wait for.
+        confidence : bool, default=False
+            Whether to answer with (label, confidence) pairs instead of labels.
+
+        Returns
+        -------
+        LiveTagger
+            Its `push(items)` returns the labels that are now due, and `finish()` the rest.
+        """
         whole = isinstance(lag, int | np.integer) and not isinstance(lag, bool)
         require(whole and 0 <= lag <= MAX_LAG, f"lag: use a whole number from 0 to {MAX_LAG:,}")
         return LiveTagger(self._fitted(), lag, confidence)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of items labelled right. `sequence_scorer` has the other metrics."""
+        """Return the accuracy over labelled items. `svmcrf.sequence_scorer` has other metrics.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+        sample_weight : list, optional
+            For each sequence, one weight, or a list with a weight for each item.
+
+        Returns
+        -------
+        float
+        """
         if sample_weight is None:
             return sequence_scorer("accuracy_per_char")(self, X, y)
         predicted = self.predict(X)
@@ -161,7 +292,19 @@ class SequenceEstimator(RawText, BaseEstimator):
         return float(np.average(right, weights=item_weights(sample_weight, lengths) * known))
 
     def strongest_weights(self, n: int = 20) -> list[Weight]:
-        """The `n` largest weights by size, each a named tuple (attribute, labels, value)."""
+        """Return the chain's largest non-zero weights, by absolute value.
+
+        Parameters
+        ----------
+        n : int, default=20
+            How many weights to return at most.
+
+        Returns
+        -------
+        list
+            Named tuples (attribute, labels, value), where `labels` holds one label, a transition
+            or a longer pattern.
+        """
         require_count("n", n)
         model = self._fitted().model
         values = dict(zip(model.labels, self._tagger.label_codes.values, strict=True))
@@ -171,7 +314,13 @@ class SequenceEstimator(RawText, BaseEstimator):
         ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file, with no pickle, for `svmcrf.load` and the command line."""
+        """Write the model to one file, which holds no pickle.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file. `svmcrf.load`, `svmcrf.Tagger.load` and the command line can open it.
+        """
         model = self._storable(self._fitted().model)
         for label in self.classes_:
             require(
@@ -181,7 +330,7 @@ class SequenceEstimator(RawText, BaseEstimator):
         archive.save(path, model)
 
     def __sklearn_tags__(self) -> Tags:
-        """`X` is a list of sequences, and `y` a list of label lists."""
+        """Tell scikit-learn that `X` is a list of sequences, and that `y` is required."""
         tags = super().__sklearn_tags__()
         tags.input_tags = InputTags(two_d_array=False, string=True, dict=True, allow_nan=True)
         tags.target_tags.required = True
@@ -189,33 +338,35 @@ class SequenceEstimator(RawText, BaseEstimator):
 
     @property
     def _threads(self) -> int:
-        """The threads for predicting. Only `fit` refuses a count below 1."""
+        """The number of threads for predicting. Only `fit` refuses a count below 1."""
         return max(1, int(self.threads))
 
-    def _in_its_terms(self) -> AbstractContextManager[None]:
-        return in_terms_of(self._keys, self.get_params(deep=False))
+    def _errors_naming_arguments(self) -> AbstractContextManager[None]:
+        return errors_naming_arguments(self._keys, self.get_params(deep=False))
 
     @classmethod
     def _arguments_for(cls, settings: Settings) -> dict[str, Any]:
-        """The arguments that give these settings."""
-        check_values(settings.values())  # a file may hold anything
+        """Return the constructor arguments that give these settings."""
+        check_values(settings.values())  # they may come from a damaged file
         used = (part for part in PARTS.values() if part.is_used(settings))
         parts = [part.of(settings) for part in used if not issubclass(part, Scorer)]
         parts = [part for part in parts if part != type(part)() or isinstance(part, ItemView)]
         return arguments_of(settings, cls._keys) | {"parts": parts or None}
 
-    def _resolve(self, written: dict[str, Any], suited: dict[str, Any]) -> Resolved:
-        """The settings to train with, from the arguments and from what suits the data."""
+    def _resolve(self, explicit: dict[str, Any], data_defaults: dict[str, Any]) -> Resolved:
+        """Return the settings to train with. Explicit ones override the defaults for the data."""
         raise NotImplementedError
 
     def _scorer(self, labels: dict[str, Any]) -> Scorer | None:
-        """One that no setting can name."""
+        """Return a first stage that settings cannot describe, such as a user's classifier."""
         return None
 
     def _storable(self, model: Model) -> Model:
+        """Return the model in a form that a model file can hold."""
         return model
 
     def _start(self, settings: Settings) -> Callable[..., Floats] | None:
+        """Return the function that gives the solver's initial weights, for a warm start."""
         if not getattr(self, "warm_start", False):
             return None
         require(
@@ -224,7 +375,7 @@ class SequenceEstimator(RawText, BaseEstimator):
         )
         return partial(carried_over, self._model.labeller) if hasattr(self, "_model") else None
 
-    def _adopt(self, model: Model) -> Self:
+    def _set_model(self, model: Model) -> Self:
         self._model, self._tagger = model, Tagger(model)
         self.classes_ = self._tagger.classes_
         self.history_ = model.labeller.history
@@ -240,13 +391,27 @@ class SequenceEstimator(RawText, BaseEstimator):
 
 
 class ProbabilisticEstimator(SequenceEstimator):
+    """Base class of the estimators that can give probabilities."""
+
     def predict_marginals(
         self, X: Any, *, fixed: Any = None, forbidden: Any = None
     ) -> list[Floats]:
-        """For each sequence, P(label) as (items, labels), in the order of `classes_`."""
+        """Return each label's marginal probability at each item.
+
+        Parameters
+        ----------
+        X, fixed, forbidden
+            As in `predict`. The probabilities are conditional on any constraints.
+
+        Returns
+        -------
+        list of arrays
+            For each sequence, an array of shape (items, labels), with its columns in the order of
+            `classes_`.
+        """
         tagger = self._fitted()
         if not tagger.model.settings.gives_probabilities:
-            with self._in_its_terms():
+            with self._errors_naming_arguments():
                 tagger.model.require_probabilities()
         return tagger.predict_marginals(X, fixed=fixed, forbidden=forbidden, threads=self._threads)
 
@@ -257,6 +422,7 @@ def _groups(groups: Any, source: Input) -> Any:
     groups = listed(groups, "groups", "a list with an entry a sequence")
     require(
         len(groups) == len(source.lengths),
-        f"X has {len(source.lengths)} sequences and groups has {len(groups)}; give one for each",
+        f"X has length {len(source.lengths)} and groups has {len(groups)}; "
+        "give a group for each sequence",
     )
     return named([groups[place] for place in source.places], "groups")[0]

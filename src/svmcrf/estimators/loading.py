@@ -1,4 +1,4 @@
-"""A model file as the estimator that would have trained it."""
+"""Opening a model file as a fitted estimator."""
 
 import os
 
@@ -8,9 +8,26 @@ from svmcrf.tagging.tagger import Tagger
 
 
 def load(path: str | os.PathLike[str]) -> CRF | StructuredSVM | TwoStage:
-    """Return the fitted estimator in a file from `save`, `svmcrf train`, the pipeline or CRFsuite.
+    """Open a model file as a fitted estimator.
 
-    `Tagger.load` opens the same files without importing scikit-learn, and so starts far sooner.
+    Parameters
+    ----------
+    path : str or path-like
+        A file from an estimator's `save`, `svmcrf train`, the pipeline or CRFsuite.
+
+    Returns
+    -------
+    CRF, StructuredSVM or TwoStage
+        The estimator whose arguments are the settings that the model was trained with.
+
+    Raises
+    ------
+    InputError
+        If the file is not a model, or is damaged.
+
+    See Also
+    --------
+    Tagger.load : Opens the same files without importing scikit-learn, and so starts far sooner.
     """
     model = Tagger.load(path).model
     kind: type[CRF | StructuredSVM | TwoStage] = StructuredSVM
@@ -18,4 +35,4 @@ def load(path: str | os.PathLike[str]) -> CRF | StructuredSVM | TwoStage:
         kind = TwoStage
     elif model.settings.crf.learner == "crf":
         kind = CRF
-    return kind(**kind._arguments_for(model.settings))._adopt(model)
+    return kind(**kind._arguments_for(model.settings))._set_model(model)

@@ -1,4 +1,4 @@
-"""A model of feature dicts without its weights of 0, or the attributes that have no others."""
+"""Shrinking a model of feature dicts after an L1 penalty has set most of its weights to 0."""
 
 from dataclasses import replace
 
@@ -13,7 +13,11 @@ from svmcrf.tagging.feature_dicts import is_linear_in_dicts
 
 
 def pruned(model: Model) -> Model:
-    """It gives the same answers. Only an L1 penalty leaves enough zeros to matter."""
+    """Drop the weights that are 0, and the attributes that then have none.
+
+    The result predicts the same. Models without an L1 penalty, and those that are not linear in
+    feature dicts, are returned as they are.
+    """
     features, weights = model.labeller.features, model.labeller.decoder
     if not (model.settings.crf.l1 and is_linear_in_dicts(model) and isinstance(weights, Weights)):
         return model
