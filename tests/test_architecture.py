@@ -69,12 +69,15 @@ def nearest_mean(rows, power):
 
 def test_the_recipe_for_a_scorer_works_from_all_three_fronts(tmp_path):
     page = (REPOSITORY / "docs/architecture.md").read_text("utf-8")
-    source, line = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    source, excerpt = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     project, rows = Project(tmp_path / "project"), readings()
     package = project.use_a_copy_of_the_source(tmp_path / "site")
     (package / "scorers/nearest.py").write_text(source)
     registry = package / "scorers/registry.py"
-    registry.write_text(registry.read_text().replace("\nimport ", f"\n{line}import ", 1))
+    added = excerpt.partition("    ...\n")[0]  # the import, the table's first line and the entry
+    table = re.search(r"^SCORERS.*\n", added, re.MULTILINE)[0]
+    assert table in registry.read_text()
+    registry.write_text(registry.read_text().replace(table, added))
 
     create_project(project.folder)
     write_readings(project / DATA, rows)

@@ -8,9 +8,9 @@ from scipy.stats import norm, ttest_rel
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
-from svmcrf.evaluation import comparison
-from svmcrf.evaluation.comparison import compare
-from svmcrf.evaluation.predictions import Pooled, Predictions
+from svmcrf.evaluation import model_comparison
+from svmcrf.evaluation.model_comparison import compare
+from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 
 ACCURACIES = 0.75, 0.8
 
@@ -21,8 +21,11 @@ def compared(right, lengths, groups=None, metric="accuracy", folds=1):
     numbers, labels = np.zeros((len(truth), 0), np.float32), Column(truth, ("a", "b"))
     data = Sequences(offsets_of(lengths), numbers, labels=labels, groups=groups)
     guesses = (Column(np.where(each, truth, 1 - truth), labels.values) for each in right)
-    a, b = (Pooled(data, [Predictions(np.arange(len(data)), guess)] * folds) for guess in guesses)
-    return compare(metric, a.readings, b.readings, a)
+    a, b = (
+        PooledPredictions(data, [Predictions(np.arange(len(data)), guess)] * folds)
+        for guess in guesses
+    )
+    return compare(metric, a.comparison, b.comparison, a)
 
 
 def luck(rng, owner, shared, memory):
@@ -44,7 +47,7 @@ def luck(rng, owner, shared, memory):
 def test_the_interval_covers_the_truth_95_times_in_100(
     unit, sequences, length, per_group, shared, memory, monkeypatch
 ):
-    monkeypatch.setattr(comparison, "RESAMPLES", 200)
+    monkeypatch.setattr(model_comparison, "RESAMPLES", 200)
     rng, covered = np.random.default_rng(0), []
     group = np.arange(sequences) // per_group
     groups = Column.of(list(map(str, group))) if unit == "group" else None

@@ -22,8 +22,8 @@ from svmcrf.data.sequences import UNKNOWN, Column
 from svmcrf.data.spans import scheme, spans, stray_labels
 from svmcrf.errors import InputError
 from svmcrf.evaluation.breakdown import confusions, per_label, per_type
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS, applicable, loss, measure, tally
-from svmcrf.evaluation.readings import LabelComparison
 
 IOB = ["O", "B-NP", "I-NP", "B-work-of-art", "I-work-of-art"]
 IOBES = [*IOB, "E-NP", "S-NP", "E-work-of-art", "S-work-of-art"]

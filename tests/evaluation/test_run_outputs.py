@@ -18,20 +18,19 @@ from scipy.sparse import csr_array
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.errors import InputError
+from svmcrf.evaluation.csv_files import write_item_files, write_plot_data
 from svmcrf.evaluation.disagreements import disagreements
 from svmcrf.evaluation.durations import durations
 from svmcrf.evaluation.examples import outcomes
-from svmcrf.evaluation.item_files import write_item_files
 from svmcrf.evaluation.metrics import measure
-from svmcrf.evaluation.parts import by_sequence
-from svmcrf.evaluation.pictures import write_examples
-from svmcrf.evaluation.plot_data import write_plot_data
-from svmcrf.evaluation.predictions import Pooled, Predictions
-from svmcrf.evaluation.report import Opening, write_report
-from svmcrf.evaluation.results import Curve, Fold, Result
-from svmcrf.evaluation.run import closing_table, metrics_json
+from svmcrf.evaluation.pages import write_examples
+from svmcrf.evaluation.predictions import PooledPredictions, Predictions
+from svmcrf.evaluation.report import ReportHeader, write_report
+from svmcrf.evaluation.results import Curve, FoldResult, Result
 from svmcrf.evaluation.span_errors import span_errors
+from svmcrf.evaluation.tables import closing_table, metrics_json
 from svmcrf.evaluation.timelines import timelines
+from svmcrf.evaluation.unit_metrics import by_sequence
 
 AWKWARD = ["<script>x</script>", '"><b>', "$\\frac{$", "=1+1", "{{ 7*7 }}", "名詞"]
 
@@ -80,12 +79,16 @@ def run(data, method="svm+crf", folds=2, converged=True):
         guess, sure = misread(part.truth, 7), np.linspace(0.5, 1, part.items)
         predictions.append(Predictions(tested, guess, misread(part.truth, 4), sure, fold=number))
         metrics = measure(part.truth, guess, part.offsets, confidence=sure)
-        measured.append(Fold(number, metrics, Curve("sgd", "loss", (9.0, 3.0, 2.5), converged)))
-    return Result("mine", "folds", method, "chain", tuple(measured)), Pooled(data, predictions)
+        measured.append(
+            FoldResult(number, metrics, Curve("sgd", "loss", (9.0, 3.0, 2.5), converged))
+        )
+    return Result("mine", "folds", method, "chain", tuple(measured)), PooledPredictions(
+        data, predictions
+    )
 
 
 def scored(*accuracies, **published):
-    folds = (Fold(n, {"accuracy_per_char": value}) for n, value in enumerate(accuracies))
+    folds = (FoldResult(n, {"accuracy_per_char": value}) for n, value in enumerate(accuracies))
     return Result("ocr", "small", "svm", "none", tuple(folds), published)
 
 
@@ -140,7 +143,7 @@ def test_report_stands_alone_and_shows_users_text_as_text(tmp_path, shape, image
         [result],
         tested,
         image,
-        Opening(AWKWARD, AWKWARD[0], {"a": AWKWARD[0]}, AWKWARD),
+        ReportHeader(AWKWARD, AWKWARD[0], {"a": AWKWARD[0]}, AWKWARD),
     )
     page = Page(tmp_path / "report.html")
     assert drawn_with in page.tags
@@ -182,7 +185,9 @@ def test_report_lists_hundreds_of_labels_in_a_small_file(tmp_path):
 def test_report_of_one_item_with_no_first_stage_and_no_curve(tmp_path):
     data = sequences("a", length=1, count=1, text=True, columns=0)
     write_report(
-        tmp_path / "r", [scored(1.0)], Pooled(data, [Predictions(np.arange(1), data.truth)])
+        tmp_path / "r",
+        [scored(1.0)],
+        PooledPredictions(data, [Predictions(np.arange(1), data.truth)]),
     )
     page = Page(tmp_path / "r")
     assert "Wholly right" in page.texts
@@ -194,7 +199,7 @@ def test_examples_are_grouped_by_what_the_second_stage_changed():
     first, second = Column.of("ab" "aa" "ab" "bb"), Column.of("ab" "ab" "ba" "aa")  # fmt: skip
     found = outcomes(data, Predictions(np.arange(1, 5), second, first), None, each=3, items=9)
     assert {
-        outcome.title: ["".join(example.readings["two-stage"]) for example in outcome.examples]
+        outcome.title: ["".join(example.labellings["two-stage"]) for example in outcome.examples]
         for outcome in found
     } == {
         "The second stage makes fewer errors": ["ab"],
@@ -208,7 +213,7 @@ def test_a_long_example_is_cut_around_its_first_error():
     data = sequences("a", length=100, count=1)
     predictions = Predictions(np.arange(1), Column.of("a" * 70 + "b" + "a" * 29))
     (example,) = outcomes(data, predictions, None, each=1, items=8)[0].examples
-    assert example.tokens[example.readings["predicted"].index("b")] == "71"
+    assert example.tokens[example.labellings["predicted"].index("b")] == "71"
     assert len(example.tokens) == 8
 
 
@@ -230,7 +235,7 @@ def test_the_picture_is_an_svg_file_with_the_three_readings(tmp_path):
     write_examples(tmp_path / "words.svg", data, predictions, (3, 2))
     texts = set(ElementTree.parse(tmp_path / "words.svg").getroot().itertext())
     assert {"true", "first stage", "two-stage", "<", "&"} <= texts
-    with pytest.raises(InputError, match="6 columns are no 16 x 8 image"):
+    with pytest.raises(InputError, match="6 columns are not a 16 x 8 image"):
         write_examples(tmp_path / "words.svg", data, predictions, (16, 8))
 
 
@@ -240,7 +245,9 @@ def one_fold(truth, predicted, lengths=None, confidence=None, **fields):
     numbers = fields.pop("numbers", np.zeros((len(truth), 0), np.float32))
     data = Sequences(offsets_of(lengths or [len(truth)]), numbers, labels=labels, **fields)
     sure = None if confidence is None else np.array(confidence)
-    return Pooled(data, [Predictions(np.arange(len(data)), Column.of(predicted), None, sure)])
+    return PooledPredictions(
+        data, [Predictions(np.arange(len(data)), Column.of(predicted), None, sure)]
+    )
 
 
 def test_tables_carry_each_items_origin_and_each_parts_figures(tmp_path):
@@ -261,7 +268,7 @@ def test_tables_carry_each_items_origin_and_each_parts_figures(tmp_path):
         ("'=walk", "2", "1.0"),
         ("run", "2", "0.5"),
     ]
-    readings = tested.readings
+    readings = tested.comparison
     whole = measure(readings.truth, readings.predicted, readings.offsets)
     for name in whole.keys() - {"accuracy_per_char", "unlabelled_items"}:
         assert float(group[name]) == pytest.approx(whole[name], abs=1e-6)
@@ -272,7 +279,7 @@ def test_span_errors_are_told_apart():
     predicted = ["O", "B-A", "O", "B-B", "B-A", "O", "O", "B-B"]
     kinds = span_errors(one_fold(truth, predicted, text={"w": Column.of("stuvwxyz")}), each=2)
     shown = {
-        kind.title: [(p.text, p.type) for line in s.readings.values() for p in line if p.shown]
+        kind.title: [(p.text, p.type) for line in s.labellings.values() for p in line if p.shown]
         for kind in kinds
         for s in kind.sentences
     }
@@ -334,7 +341,7 @@ def test_a_million_items_make_a_small_report(tmp_path, labels):
     numbers = rng.random((10**6, 0 if words else 2), np.float32)
     data = Sequences(offsets_of([10**5] * 10), numbers, text=words, labels=truth)
     predictions = Predictions(np.arange(10), misread(truth, 5), confidence=rng.random(10**6))
-    write_report(tmp_path / "r", [scored(0.8)], Pooled(data, [predictions]))
+    write_report(tmp_path / "r", [scored(0.8)], PooledPredictions(data, [predictions]))
     assert (tmp_path / "r").stat().st_size < 1_000_000
 
 
@@ -351,7 +358,9 @@ PROBE = """<script>addEventListener("load", () => document.title = JSON.stringif
 @pytest.mark.skipif(not BROWSER, reason="no Chromium")
 def test_a_browser_draws_the_report_within_a_narrow_window(tmp_path):
     result, tested = run(sequences([*AWKWARD, "long" * 50], length=90))
-    write_report(tmp_path / "r.html", [result], tested, opening=Opening(warnings=["long" * 50]))
+    write_report(
+        tmp_path / "r.html", [result], tested, opening=ReportHeader(warnings=["long" * 50])
+    )
     with (tmp_path / "r.html").open("a") as page:
         page.write(PROBE)
     flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync"]

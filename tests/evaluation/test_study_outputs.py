@@ -7,16 +7,18 @@ from xml.etree import ElementTree
 
 import pytest
 
-from svmcrf.evaluation.results import Fold, Quoted, Result, Study
+from svmcrf.evaluation.results import FoldResult, Quoted, Result, Study
 from svmcrf.evaluation.study import write_study
 
 ACCURACY, LOSS = "accuracy_per_char", "average_loss"
 
 
 def result(method, losses, features="chain", protocol="small", published=None, **by_fold):
-    """`by_fold` gives further fields of Fold, each as a list with an entry a fold."""
+    """`by_fold` gives further fields of FoldResult, each as a list with an entry a fold."""
     folds = tuple(
-        Fold(n, {ACCURACY: 1 - loss, LOSS: loss}, **{name: v[n] for name, v in by_fold.items()})
+        FoldResult(
+            n, {ACCURACY: 1 - loss, LOSS: loss}, **{name: v[n] for name, v in by_fold.items()}
+        )
         for n, loss in enumerate(losses)
     )
     return Result("ocr", protocol, method, features, folds, published or {})

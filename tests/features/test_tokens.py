@@ -2,8 +2,7 @@ import pytest
 
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import Column
-from svmcrf.features.cues import cue
-from svmcrf.features.references import LAYOUT_TRANSFORMS
+from svmcrf.features.references import REFERENCE_TRANSFORMS, cue
 from svmcrf.features.tokens import TOKEN_TRANSFORMS
 
 
@@ -59,5 +58,5 @@ def test_layouts_stay_within_each_reference(name, wanted):
     tokens = Column.of(
         ["A.", "Smith.", '"On', 'trees,"', "In", "Graphs,", "(ed", "1990", '"New', "one"]
     )
-    values = LAYOUT_TRANSFORMS[name](tokens, offsets_of([8, 2])).strings()
+    values = REFERENCE_TRANSFORMS[name](tokens, offsets_of([8, 2])).strings()
     assert " ".join([*values[:8], "|", *values[8:]]) == wanted

@@ -15,7 +15,7 @@ from svmcrf.scorers.first_stage import (
     join_shards,
     training_scores,
 )
-from svmcrf.scorers.training import Shard
+from svmcrf.scorers.svms import Shard
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.storage.archive import load, save
 

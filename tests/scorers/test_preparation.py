@@ -8,12 +8,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 from svmcrf.settings.sections import SvmSettings
-from svmcrf.views.images import ImageReading
+from svmcrf.views.images import ImageView
 from svmcrf.views.preparation import Preparation
 
 
 def read(image, straighten=False, smooth=0.0, directions=0):
-    reading = ImageReading(image.shape, straighten, smooth, directions)
+    reading = ImageView(image.shape, straighten, smooth, directions)
     return reading.apply(image.reshape(1, -1).astype(np.float32))[0]
 
 

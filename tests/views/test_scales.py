@@ -5,7 +5,7 @@ import pytest
 
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.views.scales import Scales, suited_reaches
+from svmcrf.views.scales import Scales, default_reaches
 
 
 def root(value):
@@ -80,4 +80,4 @@ def test_it_reads_no_further_than_it_says():
 def test_the_reaches_follow_the_labels_durations(run, length, longest):
     labels = Column.of([str(item // run % 2) for item in range(2 * length)])
     data = Sequences(offsets_of([length] * 2), np.zeros((2 * length, 1), np.float32), labels=labels)
-    assert suited_reaches(data)[-1] == longest
+    assert default_reaches(data)[-1] == longest

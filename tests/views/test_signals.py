@@ -4,7 +4,7 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.model.defaults import suggest
 from svmcrf.scorers.first_stage import fit_first_stage
 from svmcrf.settings.sections import SvmSettings
-from svmcrf.views.signals import centred, with_changes
+from svmcrf.views.preparation import centred, with_changes
 
 
 def recordings(*columns, labels=None):

@@ -1,4 +1,4 @@
-"""Charts, as the text of SVG files. The same figures give the same bytes."""
+"""The charts of reports and studies, as SVG text. The same figures give the same bytes."""
 
 import io
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
 from svmcrf.arrays import Floats
-from svmcrf.evaluation.readings import LabelComparison
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.results import Curve, Result
 from svmcrf.evaluation.tables import title
 
@@ -40,7 +40,7 @@ _STYLE = {
 
 
 def accuracy_by_fold(results: Sequence[Result]) -> str:
-    """A line a result, and a dotted one at its published mean."""
+    """Plot each result's accuracy by fold, with a dotted line at any published mean."""
     metric = "accuracy_per_char"
     with _styled():
         axes = _axes("fold", title(metric, results[0].dataset))
@@ -55,7 +55,7 @@ def accuracy_by_fold(results: Sequence[Result]) -> str:
 
 
 def training_curves(curves: Sequence[Curve]) -> str:
-    """A line a fold, red where the solver stopped before it had converged."""
+    """Plot each fold's training curve, in red if the solver stopped before it converged."""
     with _styled():
         axes = _axes("iteration", ", ".join(dict.fromkeys(curve.measure for curve in curves)))
         legend = {}
@@ -77,13 +77,13 @@ def training_curves(curves: Sequence[Curve]) -> str:
         return _svg(axes, list(legend.values()), list(legend))
 
 
-def reliability(readings: LabelComparison) -> str:
-    """Accuracy against mean confidence, in the bins of the calibration error."""
-    assert readings.confidence is not None
-    sizes = np.bincount(readings.bins)
+def reliability(comparison: LabelComparison) -> str:
+    """Plot accuracy against mean confidence, in the bins of the calibration error."""
+    assert comparison.confidence is not None
+    sizes = np.bincount(comparison.bins)
     confidence, accuracy = (
-        np.bincount(readings.bins, values) / sizes
-        for values in (readings.confidence[readings.scored], readings.right)
+        np.bincount(comparison.bins, values) / sizes
+        for values in (comparison.confidence[comparison.scored], comparison.right)
     )
     with _styled():
         axes = _axes("mean confidence", "accuracy")
@@ -91,11 +91,11 @@ def reliability(readings: LabelComparison) -> str:
         lines = axes.plot(confidence, accuracy, color=_BLUE, marker="o", zorder=3)
         lines += axes.plot(limits, limits, color=_GREY, linewidth=1, linestyle="--")
         axes.set(xlim=limits, ylim=limits)
-        return _svg(axes, lines, ["a tenth of the items", "as sure as it is right"])
+        return _svg(axes, lines, ["a tenth of the items", "perfect calibration"])
 
 
 def histograms(durations: dict[str, Floats], unit: str) -> str:
-    """How many segments last how long, in bins that each double the duration."""
+    """Plot the true and predicted segments' durations, in bins that double in width."""
     shortest = min(values.min() for values in durations.values())
     longest = max(values.max() for values in durations.values())
     edges = 0.999 * shortest * 2.0 ** np.arange(int(np.log2(longest / shortest / 0.999)) + 2)
@@ -118,7 +118,7 @@ def histograms(durations: dict[str, Floats], unit: str) -> str:
 
 
 def against_published(series: dict[str, list[tuple[float, float]]]) -> str:
-    """Named series of (published, ours), with the line on which the two are equal."""
+    """Plot named series of (published, ours), with the line on which the two are equal."""
     with _styled():
         axes = _axes("published", "ours", size=(6, 6))
         lines = []
@@ -133,7 +133,7 @@ def against_published(series: dict[str, list[tuple[float, float]]]) -> str:
 
 
 def _styled() -> AbstractContextManager[None]:
-    """Our style, whatever the user's matplotlibrc says."""
+    """Apply our style, whatever the user's matplotlibrc says."""
     return style.context(_STYLE, after_reset=True)
 
 

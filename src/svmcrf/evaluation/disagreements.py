@@ -1,4 +1,4 @@
-"""Where the model is surest that a label is wrong. Often it is."""
+"""The errors in which the model is most confident. These often reveal mislabelled data."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.evaluation.examples import Drawing, Image, drawings, words
-from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.readings import LabelComparison
+from svmcrf.evaluation.label_comparison import LabelComparison
+from svmcrf.evaluation.predictions import PooledPredictions
 
 _CONTEXT = 5  # words on each side
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    """Neighbouring items that all have one label, and are all given one other."""
+    """A run of items that share one true label and one different predicted label."""
 
     true: str
     predicted: str
@@ -22,32 +22,32 @@ class Disagreement:
     sequence: str
     file: str
     lines: str
-    place: str  # times, or items from 0
-    context: tuple[str, str, str] | None  # the words before, its own, and those after
+    place: str  # its range of times, or else of item positions counted from 0
+    context: tuple[str, str, str] | None  # the words before the run, in it, and after it
     drawings: list[Drawing]
 
 
-def surest(readings: LabelComparison) -> tuple[Ints, Ints, Floats]:
-    """Each disagreement's first item, last item and mean confidence, the most confident first."""
-    assert readings.confidence is not None
-    wrong = readings.scored[~readings.right]
+def ranked_disagreements(comparison: LabelComparison) -> tuple[Ints, Ints, Floats]:
+    """Return each disagreement's first item, last item and mean confidence, highest first."""
+    assert comparison.confidence is not None
+    wrong = comparison.scored[~comparison.right]
     if not len(wrong):
         return wrong, wrong, np.empty(0)
     starts = np.diff(wrong, prepend=-2) > 1
-    for column in readings.truth, readings.predicted:
+    for column in comparison.truth, comparison.predicted:
         starts |= np.diff(column.codes[wrong], prepend=-1) != 0
-    edges = np.append(np.flatnonzero(starts | np.isin(wrong, readings.offsets)), len(wrong))
-    means = np.add.reduceat(readings.confidence[wrong], edges[:-1], dtype=float) / np.diff(edges)
+    edges = np.append(np.flatnonzero(starts | np.isin(wrong, comparison.offsets)), len(wrong))
+    means = np.add.reduceat(comparison.confidence[wrong], edges[:-1], dtype=float) / np.diff(edges)
     order = np.argsort(-means, kind="stable")
     return wrong[edges[:-1]][order], wrong[edges[1:] - 1][order], means[order]
 
 
-def disagreements(tested: Pooled, image: Image | None, most: int) -> list[Disagreement]:
-    """One that several folds share is given once."""
-    data, readings = tested.data, tested.readings
-    if readings.confidence is None:
+def disagreements(tested: PooledPredictions, image: Image | None, most: int) -> list[Disagreement]:
+    """Describe up to `most` disagreements. One that several folds share is given once."""
+    data, comparison = tested.data, tested.comparison
+    if comparison.confidence is None:
         return []
-    firsts, lasts, confidence = surest(readings)
+    firsts, lasts, confidence = ranked_disagreements(comparison)
     kept = np.sort(np.unique(tested.rows[firsts], return_index=True)[1])[:most]
     text = words(data)
 
@@ -62,8 +62,8 @@ def disagreements(tested: Pooled, image: Image | None, most: int) -> list[Disagr
             before, own, after = (" ".join(text.take(slice(*cut)).strings()) for cut in cuts)
             context = before, own, after
         return Disagreement(
-            readings.truth.values[readings.truth.codes[item]],
-            readings.predicted.values[readings.predicted.codes[item]],
+            comparison.truth.values[comparison.truth.codes[item]],
+            comparison.predicted.values[comparison.predicted.codes[item]],
             confidence,
             tested.names.values[tested.names.codes[owner]],
             "" if data.files is None else data.files.values[data.files.codes[sequence]],

@@ -6,25 +6,27 @@ import numpy as np
 
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
-from svmcrf.evaluation.predictions import Pooled
+from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tables import Table
 from svmcrf.io.readers.times import is_time, moments
 
 _LABELS = 30
-_STEPS = 1000  # from which the usual step of time is found
+_STEPS = 1000  # how many items are used to find the usual time step
 
 
 @dataclass(frozen=True, eq=False)
 class Durations:
+    """The durations of segments, for the report's histogram and table."""
+
     unit: str
-    all: dict[str, Floats]  # of the true segments, and of the predicted
+    all: dict[str, Floats]  # every segment's duration, under "true" and "predicted"
     by_label: Table
 
 
-def durations(tested: Pooled) -> Durations:
-    """A segment lasts its number of labelled items, times the usual step between two items."""
+def durations(tested: PooledPredictions) -> Durations:
+    """Measure each segment as its number of labelled items times the usual time step."""
     step, unit = _usual_step(tested.data)
-    both, labels = tested.readings.segments, tested.readings.labels
+    both, labels = tested.comparison.segments, tested.comparison.labels
     sides = {"true": both.true, "predicted": both.predicted}
     lasting = {name: step * side.lengths for name, side in sides.items()}
     counts = np.bincount(both.true.types.codes, minlength=len(labels))

@@ -1,4 +1,4 @@
-"""Test sequences to show: a few of each outcome, with the counts that say how usual each is."""
+"""Choosing test sequences to show in the report, grouped by how well they were labelled."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,13 @@ from svmcrf.evaluation.predictions import Predictions
 Image = tuple[int, int]  # height, width
 
 _CATEGORIES = 50  # a text column with more values than this holds words
-SHADES = 4  # of ink
+SHADES = 4  # levels of grey in a drawing
 _LARGEST_SIDE = 32  # a larger image is thinned to this many pixels
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """An image as SVG paths of unit squares, a path a shade, from the faintest to full ink."""
+    """An image as SVG paths of unit squares, with a path for each shade, the faintest first."""
 
     height: int
     width: int
@@ -26,23 +26,23 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Example:
-    """The items from `start` on of a sequence that has `length` in all."""
+    """An excerpt of a test sequence. It begins at item `start` of the sequence's `length`."""
 
     place: str
     start: int
     length: int
     tokens: list[str]  # the first text column, or else the items' positions
     drawings: list[Drawing]  # empty unless the inputs are images
-    readings: dict[str, list[str]]  # by name, `true` first, and empty where unknown
+    labellings: dict[str, list[str]]  # labels by source, with "true" first; "" if unknown
 
     @property
     def truth(self) -> list[str]:
-        return self.readings["true"]
+        return self.labellings["true"]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Of `total` test sequences, `count` ended in the way that `title` says."""
+class ExampleGroup:
+    """Examples of one outcome, which `count` of the `total` test sequences have."""
 
     title: str
     count: int
@@ -52,8 +52,11 @@ class Outcome:
 
 def outcomes(
     data: Sequences, predictions: Predictions, image: Image | None, each: int, items: int
-) -> list[Outcome]:
-    """The outcomes that occur, with up to `each` evenly spaced examples of up to `items` items."""
+) -> list[ExampleGroup]:
+    """Group the test sequences by outcome, and pick examples from each group.
+
+    A group gets up to `each` evenly spaced examples, of up to `items` items.
+    """
     rows, offsets = (
         data.rows(predictions.sequences),
         offsets_of(data.lengths[predictions.sequences]),
@@ -74,7 +77,7 @@ def outcomes(
         shown = slice(start, min(start + items, end))
         columns = {"true": spelt, **guesses}
         return Example(
-            whereabouts(data, predictions.sequences[sequence], rows[start]),
+            location(data, predictions.sequences[sequence], rows[start]),
             start - first,
             end - first,
             tokens(data, rows[shown], start - first),
@@ -84,14 +87,16 @@ def outcomes(
 
     errors = np.add.reduceat(wrong, offsets[:-1], axis=1, dtype=np.int64)
     return [
-        Outcome(title, len(found), len(holds), [example(s) for s in evenly(found, each)])
+        ExampleGroup(
+            title, len(found), len(holds), [example(s) for s in evenly_spaced(found, each)]
+        )
         for title, holds in _kinds(errors).items()
         if len(found := np.flatnonzero(holds))
     ]
 
 
 def _kinds(errors: Ints) -> dict[str, Ints]:
-    """Which sequences have each outcome, given each reading's errors in each sequence."""
+    """Return a mask of the sequences with each outcome, given errors as (stages, sequences)."""
     if len(errors) == 1:
         return {"Wholly right": errors[0] == 0, "With errors": errors[0] > 0}
     before, after = errors
@@ -103,12 +108,13 @@ def _kinds(errors: Ints) -> dict[str, Ints]:
     }
 
 
-def evenly(entries: Ints, most: int) -> list[int]:
+def evenly_spaced(entries: Ints, most: int) -> list[int]:
+    """Return up to `most` evenly spaced entries."""
     return [int(part[len(part) // 2]) for part in np.array_split(entries, most) if len(part)]
 
 
-def whereabouts(data: Sequences, sequence: int, row: int | None = None) -> str:
-    """A sequence's name and group, with its file and, if an item is given, that item's line."""
+def location(data: Sequences, sequence: int, row: int | None = None) -> str:
+    """Describe a sequence by its name, group and file, and by the line of `row` if given."""
     name, group, file = (
         column and column.values[column.codes[sequence]]
         for column in (data.names, data.groups, data.files)
@@ -120,13 +126,14 @@ def whereabouts(data: Sequences, sequence: int, row: int | None = None) -> str:
 
 
 def words(data: Sequences) -> Column | None:
-    """The first text column, unless it is one category among dense numbers."""
+    """Return the first text column, unless it is only a category beside dense numbers."""
     dense = data.numbers.shape[1] > 0 and not isinstance(data.numbers, SparseRows)
     first = next(iter(data.text.values()), None)
     return None if first is None or (dense and len(first.values) <= _CATEGORIES) else first
 
 
 def tokens(data: Sequences, rows: Ints, start: int) -> list[str]:
+    """Return the words of `rows`, or their positions from `start + 1` if there are no words."""
     if (text := words(data)) is not None:
         return text.take(rows).strings()
     return [str(start + step + 1) for step in range(len(rows))]
@@ -147,6 +154,6 @@ def drawings(numbers: Floats | SparseRows, image: Image | None) -> list[Drawing]
 
 
 def _path(inked: Ints) -> str:
-    """A rectangle for each run of ink in a row."""
+    """Return an SVG path with a rectangle for each horizontal run of inked pixels."""
     edges = np.argwhere(np.diff(inked, axis=1, prepend=False, append=False)).reshape(-1, 4)
     return "".join(f"M{left} {row}H{right}v1H{left}z" for row, left, _, right in edges.tolist())

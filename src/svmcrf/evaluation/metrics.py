@@ -11,96 +11,109 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
 from svmcrf.errors import require
-from svmcrf.evaluation.readings import BINS, LabelComparison
+from svmcrf.evaluation.label_comparison import BINS, LabelComparison
 from svmcrf.evaluation.tally import Count, Tally, ratio, share
 
 
 @dataclass(frozen=True)
 class Metric:
+    """A metric's title, its definition, and what it needs in order to apply."""
+
     title: str
     tally: Callable[[LabelComparison], Tally]
     lower_is_better: bool = False
     needs_confidence: bool = False
     needs_spans: bool = False
-    needs_sequences: bool = False  # a part of a sequence has no such figure
+    needs_sequences: bool = False  # it is defined only on whole sequences
 
-    def obstacle(self, readings: LabelComparison) -> str | None:
-        """Why it does not apply, if it does not."""
-        if self.needs_spans and not readings.has_spans:
+    def why_inapplicable(self, comparison: LabelComparison) -> str | None:
+        """Return the reason why the metric does not apply to these labels, or None if it does."""
+        if self.needs_spans and not comparison.has_spans:
             return "needs labels such as B-NP, I-NP and O; for plain tags use accuracy"
-        if self.needs_confidence and readings.confidence is None:
+        if self.needs_confidence and comparison.confidence is None:
             return "needs probabilities, which only a CRF gives; use another metric"
         return None
 
 
-def _accuracy(r: LabelComparison) -> Tally:
-    return share(Count(r.scored[r.right]), Count(r.scored))
+def _accuracy(comparison: LabelComparison) -> Tally:
+    return share(Count(comparison.scored[comparison.right]), Count(comparison.scored))
 
 
-def _over_sequences(r: LabelComparison, credit: Callable[[Floats], Floats]) -> Tally:
-    """The mean of a function of each sequence's accuracy."""
-    starts = r.scored_offsets[:-1]
-    accuracies = np.add.reduceat(r.right, starts, dtype=np.int64) / np.diff(r.scored_offsets)
-    return share(Count(r.scored[starts], credit(accuracies)), Count(r.scored[starts]))
+def _over_sequences(comparison: LabelComparison, credit: Callable[[Floats], Floats]) -> Tally:
+    """Tally the mean over sequences of `credit`, a function of a sequence's accuracy."""
+    starts = comparison.scored_offsets[:-1]
+    accuracies = np.add.reduceat(comparison.right, starts, dtype=np.int64) / np.diff(
+        comparison.scored_offsets
+    )
+    return share(
+        Count(comparison.scored[starts], credit(accuracies)), Count(comparison.scored[starts])
+    )
 
 
-def _accuracy_per_word(r: LabelComparison) -> Tally:
-    return _over_sequences(r, lambda accuracies: accuracies)
+def _accuracy_per_word(comparison: LabelComparison) -> Tally:
+    return _over_sequences(comparison, lambda accuracies: accuracies)
 
 
-def _average_loss(r: LabelComparison) -> Tally:
-    accuracy = _accuracy_per_word(r)
+def _average_loss(comparison: LabelComparison) -> Tally:
+    accuracy = _accuracy_per_word(comparison)
     return Tally(lambda *counts: 1 - accuracy.formula(*counts), accuracy.counts)
 
 
-def _sequence_accuracy(r: LabelComparison) -> Tally:
-    return _over_sequences(r, np.floor)
+def _sequence_accuracy(comparison: LabelComparison) -> Tally:
+    return _over_sequences(comparison, np.floor)
 
 
-def label_counts(r: LabelComparison) -> tuple[Count, ...]:
-    """For each label, the items that are right, that have it, and that are given it."""
-    events = (r.scored[r.right], r.true[r.right]), (r.scored, r.true), (r.scored, r.guessed)
-    return tuple(Count(items, kinds=kinds, width=len(r.labels)) for items, kinds in events)
+def label_counts(comparison: LabelComparison) -> tuple[Count, ...]:
+    """Count each label's correctly predicted items, true items and predicted items."""
+    scored, true, right = comparison.scored, comparison.true, comparison.right
+    events = (scored[right], true[right]), (scored, true), (scored, comparison.guessed)
+    return tuple(Count(items, kinds=kinds, width=len(comparison.labels)) for items, kinds in events)
 
 
-def _macro_f1(r: LabelComparison) -> Tally:
+def _macro_f1(comparison: LabelComparison) -> Tally:
     def formula(right: Floats, true: Floats, guessed: Floats) -> Floats:
         return ratio(np.nansum(ratio(2 * right, true + guessed), -1), (true + guessed > 0).sum(-1))
 
-    return Tally(formula, label_counts(r))
+    return Tally(formula, label_counts(comparison))
 
 
-def _kappa(r: LabelComparison) -> Tally:
+def _kappa(comparison: LabelComparison) -> Tally:
     def formula(right: Floats, true: Floats, guessed: Floats) -> Floats:
         items, chance = true.sum(-1), (true * guessed).sum(-1)
         return ratio(items * right.sum(-1) - chance, items * items - chance)
 
-    return Tally(formula, label_counts(r))
+    return Tally(formula, label_counts(comparison))
 
 
-def _segment_f1(r: LabelComparison) -> Tally:
-    both = r.segments
-    middles = r.scored[np.concatenate([s.first + s.end for s in (both.true, both.predicted)]) // 2]
+def _segment_f1(comparison: LabelComparison) -> Tally:
+    both = comparison.segments
+    centres = np.concatenate([side.first + side.end for side in (both.true, both.predicted)]) // 2
+    middles = comparison.scored[centres]
     return share(Count(middles[np.append(both.found, both.right)]), Count(middles))
 
 
-def _span_precision(r: LabelComparison) -> Tally:
-    return share(Count(r.spans.predicted.first[r.spans.right]), Count(r.spans.predicted.first))
+def _span_precision(comparison: LabelComparison) -> Tally:
+    spans = comparison.spans
+    return share(Count(spans.predicted.first[spans.right]), Count(spans.predicted.first))
 
 
-def _span_recall(r: LabelComparison) -> Tally:
-    return share(Count(r.spans.true.first[r.spans.found]), Count(r.spans.true.first))
+def _span_recall(comparison: LabelComparison) -> Tally:
+    spans = comparison.spans
+    return share(Count(spans.true.first[spans.found]), Count(spans.true.first))
 
 
-def _span_f1(r: LabelComparison) -> Tally:
-    firsts = np.append(r.spans.true.first, r.spans.predicted.first)
-    return share(Count(firsts[np.append(r.spans.found, r.spans.right)]), Count(firsts))
+def _span_f1(comparison: LabelComparison) -> Tally:
+    spans = comparison.spans
+    firsts = np.append(spans.true.first, spans.predicted.first)
+    return share(Count(firsts[np.append(spans.found, spans.right)]), Count(firsts))
 
 
-def _calibration_error(r: LabelComparison) -> Tally:
-    assert r.confidence is not None
-    gaps = Count(r.scored, r.confidence[r.scored].astype(float) - r.right, r.bins, BINS)
-    return Tally(lambda gap, n: ratio(np.abs(gap).sum(-1), n.sum(-1)), (gaps, Count(r.scored)))
+def _calibration_error(comparison: LabelComparison) -> Tally:
+    assert comparison.confidence is not None
+    scored = comparison.scored
+    overconfidence = comparison.confidence[scored].astype(float) - comparison.right
+    gaps = Count(scored, overconfidence, comparison.bins, BINS)
+    return Tally(lambda gap, n: ratio(np.abs(gap).sum(-1), n.sum(-1)), (gaps, Count(scored)))
 
 
 METRICS = {
@@ -126,22 +139,22 @@ def metric_named(name: str) -> Metric:
     return METRICS[name]
 
 
-def tally(name: str, readings: LabelComparison) -> Tally:
-    obstacle = metric_named(name).obstacle(readings)
-    require(obstacle is None, f"{name} {obstacle}")
-    return METRICS[name].tally(readings)
+def tally(name: str, comparison: LabelComparison) -> Tally:
+    reason = metric_named(name).why_inapplicable(comparison)
+    require(reason is None, f"{name} {reason}")
+    return METRICS[name].tally(comparison)
 
 
-def applicable(readings: LabelComparison) -> list[str]:
-    return [name for name, metric in METRICS.items() if metric.obstacle(readings) is None]
+def applicable(comparison: LabelComparison) -> list[str]:
+    return [name for name, metric in METRICS.items() if metric.why_inapplicable(comparison) is None]
 
 
-def figures(readings: LabelComparison) -> dict[str, float]:
-    """Every metric that applies, and the numbers of segments and of unlabelled items."""
-    values = {name: tally(name, readings).value() for name in applicable(readings)}
-    values["true_segments"] = len(readings.segments.true)
-    values["predicted_segments"] = len(readings.segments.predicted)
-    values["unlabelled_items"] = len(readings.truth) - len(readings.scored)
+def figures(comparison: LabelComparison) -> dict[str, float]:
+    """Return every metric that applies, and the numbers of segments and of unlabelled items."""
+    values = {name: tally(name, comparison).value() for name in applicable(comparison)}
+    values["true_segments"] = len(comparison.segments.true)
+    values["predicted_segments"] = len(comparison.segments.predicted)
+    values["unlabelled_items"] = len(comparison.truth) - len(comparison.scored)
     return values
 
 
@@ -163,6 +176,6 @@ def loss(
     confidence: Floats | None = None,
     span_mode: str = "conlleval",
 ) -> float:
-    """One metric, or 1 minus it where higher is better."""
+    """Return a metric as a loss: its value if lower is better, and otherwise 1 minus its value."""
     value = tally(name, LabelComparison(truth, predicted, offsets, span_mode, confidence)).value()
     return value if METRICS[name].lower_is_better else 1 - value

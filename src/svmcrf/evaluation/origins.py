@@ -1,4 +1,4 @@
-"""Sequences and items in the user's terms: by name, and by time or depth."""
+"""Referring to sequences and items as the user's data does: by name, and by time or depth."""
 
 import re
 import warnings
@@ -12,14 +12,18 @@ _CLOCK = re.compile(r"\d+(:\d\d){1,2}(?:([.,])(\d+))?")
 
 
 def sequence_names(data: Sequences) -> Column:
-    """Sequences that have no names go by their positions."""
+    """Return each sequence's name, or its position if the data has no names."""
     if data.names is None:
         return Column.of(list(map(str, range(len(data)))))
     return data.names
 
 
 def one_step_on(previous: str, last: str) -> str:
-    """The time that would follow two others, spelt like them. Other text stays at `last`."""
+    """Return the time one step after `last`, in the same format.
+
+    The step is the one from `previous` to `last`. If they cannot be read as times or numbers,
+    `last` is returned.
+    """
     if _CLOCK.fullmatch(previous) and (clock := _CLOCK.fullmatch(last)):
         return _next_clock(previous, clock)
     if is_time(last):
@@ -41,7 +45,7 @@ def _next_clock(previous: str, last: re.Match[str]) -> str:
 
 
 def _next_date(previous: str, last: str) -> str:
-    """Where day and month could be swapped, the shorter step forward is taken."""
+    """Extrapolate two dates. If day and month could be swapped, take the shorter step forward."""
     import pandas as pd
     from pandas.tseries.api import guess_datetime_format
 

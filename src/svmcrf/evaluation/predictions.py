@@ -1,4 +1,4 @@
-"""What a configuration predicted, for the outputs that look at single items."""
+"""A model's predictions for each test item, by fold and pooled over the folds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,25 +8,28 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column, Sequences, gather
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.origins import sequence_names
-from svmcrf.evaluation.readings import LabelComparison
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One fold's readings of its test sequences, an entry an item."""
+    """One fold's predictions, with an entry for each item of its test sequences."""
 
-    sequences: Ints  # their positions in the whole data set
+    sequences: Ints  # the test sequences' positions in the whole data set
     predicted: Column
-    first_stage: Column | None = None  # the first stage's own reading, in a two-stage model
+    first_stage: Column | None = None  # the first stage's own labels, in a two-stage model
     confidence: Floats | None = None
-    commonest: str | None = None  # among the training labels, if those are at hand
+    commonest: str | None = None  # the commonest training label, if it is known
     fold: int = 0
 
 
 @dataclass(frozen=True, eq=False)
-class Pooled:
-    """Every fold's test sequences, end to end. One that several folds test is there for each."""
+class PooledPredictions:
+    """The predictions of all folds, concatenated.
+
+    A sequence that several folds test appears once for each.
+    """
 
     data: Sequences  # the whole data set
     folds: Sequence[Predictions]
@@ -34,12 +37,12 @@ class Pooled:
 
     @cached_property
     def sequences(self) -> Ints:
-        """Their positions in `data`."""
+        """The test sequences' positions in `data`."""
         return np.concatenate([fold.sequences for fold in self.folds])
 
     @cached_property
     def rows(self) -> Ints:
-        """Their items' positions in `data`."""
+        """The test items' positions in `data`."""
         return self.data.rows(self.sequences)
 
     @cached_property
@@ -49,7 +52,7 @@ class Pooled:
 
     @cached_property
     def fold_numbers(self) -> Ints:
-        """An entry a sequence, like `names`."""
+        """The fold of each entry of `sequences`."""
         return np.concatenate([np.full(len(fold.sequences), fold.fold) for fold in self.folds])
 
     @cached_property
@@ -57,7 +60,8 @@ class Pooled:
         return sequence_names(self.data).take(self.sequences)
 
     @cached_property
-    def readings(self) -> LabelComparison:
+    def comparison(self) -> LabelComparison:
+        """The true and predicted labels of all test items."""
         confidences = [fold.confidence for fold in self.folds if fold.confidence is not None]
         return LabelComparison(
             self.data.truth.take(self.rows),
@@ -69,19 +73,19 @@ class Pooled:
 
     @cached_property
     def baselines(self) -> dict[str, LabelComparison]:
-        """The first stage alone, if there is one, and the commonest label for every item."""
+        """The same comparison for any first stage alone, and for always the commonest label."""
         guesses = {}
         firsts = [fold.first_stage for fold in self.folds if fold.first_stage is not None]
         if len(firsts) == len(self.folds):
             guesses["the first stage alone"] = _joined(firsts)
-        fallback = commonest_label(self.readings.truth)
+        fallback = commonest_label(self.comparison.truth)
         constants = [
             Column(np.zeros(len(fold.predicted), np.int32), (fold.commonest or fallback,))
             for fold in self.folds
         ]
         guesses["the commonest label"] = _joined(constants)
         return {
-            name: replace(self.readings, predicted=guess, confidence=None)
+            name: replace(self.comparison, predicted=guess, confidence=None)
             for name, guess in guesses.items()
         }
 

@@ -13,15 +13,20 @@ import numpy as np
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError
 from svmcrf.evaluation import charts
-from svmcrf.evaluation.breakdown import LabelScore, confusions, per_label, per_type, stray_warnings
-from svmcrf.evaluation.comparison import Comparison, compare, headline
+from svmcrf.evaluation.breakdown import (
+    LabelMetrics,
+    confusions,
+    per_label,
+    per_type,
+    stray_warnings,
+)
 from svmcrf.evaluation.disagreements import disagreements
 from svmcrf.evaluation.durations import durations
 from svmcrf.evaluation.examples import Image, outcomes, words
 from svmcrf.evaluation.metrics import METRICS, tally
+from svmcrf.evaluation.model_comparison import ModelComparison, compare, headline
 from svmcrf.evaluation.pages import render
-from svmcrf.evaluation.parts import by_group, by_sequence
-from svmcrf.evaluation.predictions import Pooled
+from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.results import Result
 from svmcrf.evaluation.span_errors import span_errors
 from svmcrf.evaluation.tables import (
@@ -35,6 +40,7 @@ from svmcrf.evaluation.tables import (
     summary_table,
 )
 from svmcrf.evaluation.timelines import Timeline, timelines
+from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.storage.atomic import write_text
 
 # How much of each kind the page shows, which bounds its size.
@@ -56,12 +62,12 @@ _COLOURS = (
 
 
 @dataclass(frozen=True)
-class Opening:
-    """What the report says of how the result came about."""
+class ReportHeader:
+    """The facts about the data and the model that open the report."""
 
-    read: Sequence[str] = ()  # lines on the data
+    read: Sequence[str] = ()  # lines that describe the data
     model: str = ""
-    chosen: dict[str, Any] = field(default_factory=dict)  # dotted settings that were left to us
+    chosen: dict[str, Any] = field(default_factory=dict)  # automatic settings, by dotted key
     warnings: Sequence[str] = ()
 
 
@@ -77,26 +83,29 @@ class _Row:
 def write_report(
     path: Path,
     results: Sequence[Result],
-    tested: Pooled,
+    tested: PooledPredictions,
     image: Image | None = None,
-    opening: Opening | None = None,
+    header: ReportHeader | None = None,
 ) -> None:
-    """`tested` holds the predictions of the first result. Any others are its parents."""
-    opening, readings = opening or Opening(), tested.readings
+    """Write the HTML report of `results[0]`, whose predictions are in `tested`.
+
+    Any further results are shown beside it for comparison.
+    """
+    header, comparison = header or ReportHeader(), tested.comparison
     signal = image is None and _is_signal(tested.data)
     page = render(
         "report.html",
         result=results[0],
         data=tested.data,
-        readings=readings,
-        opening=opening,
+        comparison=comparison,
+        header=header,
         warnings=[
-            *opening.warnings,
+            *header.warnings,
             *choice_warnings(results[0]),
-            *stray_warnings(readings),
+            *stray_warnings(comparison),
             *convergence_warnings(results),
         ],
-        **_how_good(results, tested, signal),
+        **_overview(results, tested, signal),
         **_sequences(tested, image, signal),
         **_labels(tested),
         **_training(results),
@@ -105,35 +114,35 @@ def write_report(
 
 
 def _is_signal(data: Sequences) -> bool:
-    """Whether a timeline shows a sequence better than its words do."""
+    """Return True if a timeline shows a sequence better than its words do."""
     if words(data) is None:
         return data.numbers.shape[1] > 0 or data.times is not None
     return bool(np.median(data.lengths) > 5 * _TOKENS)
 
 
-def _how_good(results: Sequence[Result], tested: Pooled, signal: bool) -> dict[str, Any]:
-    readings = tested.readings
-    metrics = [headline(readings), *(["macro_f1", "segment_f1"] if signal else [])]
+def _overview(results: Sequence[Result], tested: PooledPredictions, signal: bool) -> dict[str, Any]:
+    comparison = tested.comparison
+    metrics = [headline(comparison), *(["macro_f1", "segment_f1"] if signal else [])]
     try:
         compared = [
-            (name, compare(metric, baseline, readings, tested))
+            (name, compare(metric, baseline, comparison, tested))
             for metric in metrics
             for name, baseline in tested.baselines.items()
         ]
-    except InputError:  # a single item
+    except InputError:  # there is too little data to resample
         compared = []
     return {
         "headline": METRICS[metrics[0]].title,
-        "figure": tally(metrics[0], readings).value(),
+        "figure": tally(metrics[0], comparison).value(),
         "verdicts": [(name, c) for name, c in compared if c.metric == metrics[0]],
         "comparisons": _comparison_table(compared),
-        "summary": summary_table(results, also=["sequence_accuracy"] * (not signal)),
+        "summary": summary_table(results, also=[] if signal else ["sequence_accuracy"]),
         "metrics": metric_table(results),
-        "reliability": None if readings.confidence is None else charts.reliability(readings),
+        "reliability": None if comparison.confidence is None else charts.reliability(comparison),
     }
 
 
-def _comparison_table(compared: list[tuple[str, Comparison]]) -> Table:
+def _comparison_table(compared: list[tuple[str, ModelComparison]]) -> Table:
     verdicts = {"a": "worse", "b": "better", None: "cannot tell"}
     header = ["metric", "against", "the model is", "model", "baseline", "difference"]
     rows = [
@@ -146,8 +155,8 @@ def _comparison_table(compared: list[tuple[str, Comparison]]) -> Table:
     return Table([*header, "95% interval"], rows, names=3)
 
 
-def _sequences(tested: Pooled, image: Image | None, signal: bool) -> dict[str, Any]:
-    data, marked = tested.data, tested.readings.has_spans
+def _sequences(tested: PooledPredictions, image: Image | None, signal: bool) -> dict[str, Any]:
+    data, marked = tested.data, tested.comparison.has_spans
     groups, each = by_group(tested), by_sequence(tested) if signal else None
     drawn = timelines(tested, each) if each else []
     itemwise = not signal and not (marked and image is None)
@@ -167,33 +176,33 @@ def _sequences(tested: Pooled, image: Image | None, signal: bool) -> dict[str, A
 
 
 def _colours(drawn: list[Timeline]) -> dict[str, str]:
-    """A colour for each of the labels that the timelines show most often."""
+    """Assign a colour to each of the labels that the timelines show most often."""
     counts = Counter(label for one in drawn for band in one.bands.values() for label in band.paths)
     commonest = sorted(label for label, _ in counts.most_common(len(_COLOURS)))
     return dict(zip(commonest, _COLOURS, strict=False))
 
 
-def _labels(tested: Pooled) -> dict[str, Any]:
-    readings = tested.readings
-    labels, counts = per_label(readings), confusions(readings)
+def _labels(tested: PooledPredictions) -> dict[str, Any]:
+    comparison = tested.comparison
+    labels, counts = per_label(comparison), confusions(comparison)
     errors = Counter({pair: count for pair, count in counts.items() if pair[0] != pair[1]})
     return {
         "matrix": _matrix(labels, counts, errors),
         "errors": errors.most_common(_COMMONEST_ERRORS),
         "labels": _commonest(labels),
-        "types": _commonest(per_type(readings)) if readings.has_spans else [],
+        "types": _commonest(per_type(comparison)) if comparison.has_spans else [],
     }
 
 
-def _commonest(scores: list[LabelScore]) -> list[LabelScore]:
+def _commonest(scores: list[LabelMetrics]) -> list[LabelMetrics]:
     kept = sorted(scores, key=lambda score: -score.support)[:_LABELS]
     return sorted(kept, key=lambda score: score.label)
 
 
 def _matrix(
-    labels: list[LabelScore], counts: dict[tuple[str, str], int], errors: Counter[tuple[str, str]]
+    labels: list[LabelMetrics], counts: dict[tuple[str, str], int], errors: Counter[tuple[str, str]]
 ) -> list[_Row]:
-    """The confusion matrix of the labels that take part in the most errors."""
+    """Return the confusion matrix of the labels that take part in the most errors."""
     involved: Counter[str] = Counter()
     for (true, guessed), count in errors.items():
         involved.update({true: count, guessed: count})

@@ -1,4 +1,4 @@
-"""What was measured, as plain values: the pipeline fills these in, and the renderers read them."""
+"""Measured results as plain values, which the pipeline fills in and the reports read."""
 
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Curve:
-    """How a solver's `measure` moved, a value an iteration."""
+    """A training curve: the value of the solver's `measure` after each iteration."""
 
     solver: str
     measure: str
@@ -16,8 +16,8 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Fold:
-    """One configuration, trained and tested on one split."""
+class FoldResult:
+    """The result of training and testing one configuration on one split."""
 
     number: int
     metrics: dict[str, float]
@@ -25,7 +25,7 @@ class Fold:
     chosen: dict[str, Any] = field(default_factory=dict)  # selected settings, by dotted key
     validation_loss: float | None = None  # the loss of the chosen settings
     trials: list[tuple[dict[str, Any], float]] = field(default_factory=list)  # (settings, loss)
-    won: list[dict[str, Any]] = field(default_factory=list)  # of the trials, one a choice
+    won: list[dict[str, Any]] = field(default_factory=list)  # the winning trial of each choice
     notes: list[str] = field(default_factory=list)  # why they won
     warnings: list[str] = field(default_factory=list)
     span_mode: str = "conlleval"
@@ -47,13 +47,16 @@ class Summary:
 
 @dataclass(frozen=True)
 class Result:
-    """One configuration over its folds. The four names are the first columns of `table.csv`."""
+    """One configuration's results on all its folds.
+
+    The first four fields are the first columns of `table.csv`.
+    """
 
     dataset: str
-    protocol: str  # tells training sizes apart too
+    protocol: str  # how the data was split, including the size of the training part
     method: str
     features: str
-    folds: tuple[Fold, ...]
+    folds: tuple[FoldResult, ...]
     published: dict[str, float] = field(default_factory=dict)  # by metric
 
     @property
@@ -62,7 +65,7 @@ class Result:
 
     @property
     def feature_set(self) -> str:
-        """Empty for a first stage alone."""
+        """The feature set's name, or an empty string for a first stage alone."""
         return "" if self.features == "none" else self.features
 
     @property
@@ -97,7 +100,7 @@ class Quoted:
 
 @dataclass(frozen=True)
 class Study:
-    """Several configurations, and what to say about them."""
+    """The results of several configurations, and what their page should compare and quote."""
 
     title: str
     results: tuple[Result, ...]
@@ -109,5 +112,5 @@ class Study:
 
     @property
     def cells(self) -> list[tuple[Result, str]]:
-        """Each result with each wanted metric that it has."""
+        """Every (result, metric) pair for which the study's metric was measured."""
         return [(r, metric) for r in self.results for metric in self.metrics if metric in r.metrics]

@@ -1,4 +1,4 @@
-"""Errors in spans by kind, each kind with a few sentences that show it."""
+"""Sorting spans by outcome, such as missed or spurious, with example sentences for the report."""
 
 from dataclasses import dataclass
 
@@ -6,29 +6,35 @@ import numpy as np
 
 from svmcrf.arrays import Bools, Ints
 from svmcrf.data.spans import SpanArrays
-from svmcrf.evaluation.examples import evenly, tokens, whereabouts
-from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.readings import Matching
+from svmcrf.evaluation.examples import evenly_spaced, location, tokens
+from svmcrf.evaluation.label_comparison import Matching
+from svmcrf.evaluation.predictions import PooledPredictions
 
-_WORDS = 30  # of a sentence
+_WORDS = 30  # the most words of a sentence that are shown
 
 
 @dataclass(frozen=True)
 class Phrase:
+    """Consecutive words of an example sentence: one span, or the text between spans."""
+
     text: str
     type: str | None = None  # None outside spans
-    matched: bool = True  # the other reading has the same span
-    shown: bool = False  # it is part of what the sentence is an example of
+    matched: bool = True  # the other labelling has the same span
+    shown: bool = False  # it overlaps the span that the sentence was chosen to show
 
 
 @dataclass(frozen=True)
 class Sentence:
+    """An example sentence, with its true and its predicted spans."""
+
     place: str
-    readings: dict[str, list[Phrase]]
+    labellings: dict[str, list[Phrase]]
 
 
 @dataclass(frozen=True)
-class Kind:
+class SpanOutcome:
+    """One outcome for a span, with how many spans have it and some examples."""
+
     title: str
     meaning: str
     count: int
@@ -36,7 +42,10 @@ class Kind:
 
 
 def kinds_of_spans(both: Matching) -> dict[tuple[str, str], SpanArrays]:
-    """By title and meaning. Each true span is of one kind, and only the spurious are predicted."""
+    """Return the spans with each outcome, keyed by its (title, meaning).
+
+    Each true span has exactly one outcome. "Spurious" holds predicted spans instead.
+    """
     true, predicted = both.true, both.predicted
     extents = [spans.first * (1 << 32) + spans.end for spans in (true, predicted)]
     same_extent, touched = np.isin(extents[0], extents[1]), _overlapping(true, predicted)
@@ -49,13 +58,13 @@ def kinds_of_spans(both: Matching) -> dict[tuple[str, str], SpanArrays]:
     }
 
 
-def span_errors(tested: Pooled, each: int) -> list[Kind]:
+def span_errors(tested: PooledPredictions, each: int) -> list[SpanOutcome]:
     def shown(spans: SpanArrays) -> list[Sentence]:
-        chosen = evenly(np.arange(len(spans)), each)
+        chosen = evenly_spaced(np.arange(len(spans)), each)
         return [_sentence(tested, spans.first[at], spans.end[at]) for at in chosen]
 
-    kinds = kinds_of_spans(tested.readings.spans)
-    return [Kind(*words, len(spans), shown(spans)) for words, spans in kinds.items()]
+    kinds = kinds_of_spans(tested.comparison.spans)
+    return [SpanOutcome(*words, len(spans), shown(spans)) for words, spans in kinds.items()]
 
 
 def _overlapping(spans: SpanArrays, others: SpanArrays) -> Bools:
@@ -66,16 +75,16 @@ def _ended_by(spans: SpanArrays, items: Ints | int) -> Ints:
     return np.searchsorted(spans.end, items, "right")
 
 
-def _sentence(tested: Pooled, first: int, end: int) -> Sentence:
-    """The words around the items `first:end`."""
-    both, owner = tested.readings.spans, tested.owner[first]
-    origin, limit = tested.readings.offsets[owner : owner + 2]
+def _sentence(tested: PooledPredictions, first: int, end: int) -> Sentence:
+    """Return the words around the items `first:end`, with their true and predicted spans."""
+    both, owner = tested.comparison.spans, tested.owner[first]
+    origin, limit = tested.comparison.offsets[owner : owner + 2]
     start = max(origin, min(first - _WORDS // 3, limit - _WORDS))
     stop = min(start + _WORDS, limit)
     words = tokens(tested.data, tested.rows[start:stop], start - origin)
 
     def phrases(spans: SpanArrays, matched: Bools) -> list[Phrase]:
-        found, done = [Phrase("…" * bool(start > origin))], 0
+        found, done = [Phrase("…")] if start > origin else [], 0
         for at in range(int(_ended_by(spans, start)), np.searchsorted(spans.first, stop)):
             left, right = max(spans.first[at] - start, 0), spans.end[at] - start
             kind = spans.types.values[spans.types.codes[at]]
@@ -83,10 +92,12 @@ def _sentence(tested: Pooled, first: int, end: int) -> Sentence:
             found.append(Phrase(" ".join(words[done:left])))
             found.append(Phrase(" ".join(words[left:right]), kind, matched[at], shown))
             done = right
-        found += [Phrase(" ".join(words[done:])), Phrase("…" * bool(stop < limit))]
+        found.append(Phrase(" ".join(words[done:])))
+        if stop < limit:
+            found.append(Phrase("…"))
         return [phrase for phrase in found if phrase.text]
 
     return Sentence(
-        whereabouts(tested.data, tested.sequences[owner], tested.rows[first]),
+        location(tested.data, tested.sequences[owner], tested.rows[first]),
         {"true": phrases(both.true, both.found), "predicted": phrases(both.predicted, both.right)},
     )

@@ -1,4 +1,4 @@
-"""A study's folder: `table.csv` for programs, `README.md` for people, and `published.svg`."""
+"""Writing a study's results: `table.csv`, `README.md` and `published.svg`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,7 +46,7 @@ def _published_and_ours(study: Study) -> dict[str, list[tuple[float, float]]]:
 
 
 def _page(study: Study, has_plot: bool) -> Iterator[str]:
-    """The README's paragraphs. A section with nothing to show is left out."""
+    """Yield the README's paragraphs. A section with nothing to show is left out."""
     yield f"# {markdown_text(study.title)}"
     yield study.description.strip()
     legend = "Mean ± sample standard deviation over the folds; `table.csv` has the same figures."

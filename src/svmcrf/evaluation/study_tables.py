@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from svmcrf.evaluation.metrics import METRICS
-from svmcrf.evaluation.results import Fold, Quoted, Result, Study, Summary
+from svmcrf.evaluation.results import FoldResult, Quoted, Result, Study, Summary
 from svmcrf.evaluation.tables import Table, fraction, signed, spread, title
 
 Key = TypeVar("Key")
@@ -19,7 +19,7 @@ _NAMES = ("method", "features")
 
 
 def results(study: Study) -> dict[str, Table]:
-    """A table for each data set, protocol and metric.
+    """Return a table for each data set, protocol and metric.
 
     Where a data set has no published figures to show, its protocols are one table's columns.
     """
@@ -67,7 +67,7 @@ def selected_settings(study: Study) -> dict[str, Table]:
 
 
 def feature_set_picks(study: Study) -> dict[str, Table]:
-    """For each method that was validated with several feature sets."""
+    """Tabulate how often validation picks the feature set that is best on the test data."""
     validated = [r for r in study.results if all(f.validation_loss is not None for f in r.folds)]
     rows: dict[str, list[list[str]]] = {}
     rivals = _grouped(validated, lambda run: (run.dataset, run.protocol, run.method))
@@ -116,7 +116,7 @@ def _by_protocol(runs: list[Result], metric: str) -> Table:
 
 
 def _times(runs: list[Result]) -> Table:
-    """For each of the two stages, a column a protocol and the ratio of `large` to `small`."""
+    """Tabulate each stage's time under each protocol, and the ratio of `large` to `small`."""
     protocols = list(_grouped(runs, lambda run: run.protocol))
     stages = {"first stage": True, "second stage": False}
     columns = [f"{stage}, {column}" for stage in stages for column in (*protocols, "large / small")]
@@ -133,23 +133,28 @@ def _times(runs: list[Result]) -> Table:
 
 
 def _seconds(run: Result, first: bool) -> float:
-    """A fold's mean time in the first stage, or else in the second."""
+    """Return a fold's mean time in the first stage if `first`, and otherwise in the second."""
     spent = (entry for fold in run.folds for entry in fold.seconds.items())
     return sum(time for stage, time in spent if (stage in _FIRST_STAGE) == first) / len(run.folds)
 
 
-def _least(runs: list[Result], contests: list[list[Fold]], loss: Callable[[Fold], float]) -> str:
-    """The feature set with the least total loss. A contest has a fold from each run, in order."""
+def _least(
+    runs: list[Result], contests: list[list[FoldResult]], loss: Callable[[FoldResult], float]
+) -> str:
+    """Return the feature set with the least total loss.
+
+    Each contest holds the same fold from every run, in the order of `runs`.
+    """
     totals = [sum(map(loss, folds)) for folds in zip(*contests, strict=True)]
     return runs[totals.index(min(totals))].features
 
 
-def _validation_loss(fold: Fold) -> float:
+def _validation_loss(fold: FoldResult) -> float:
     assert fold.validation_loss is not None
     return fold.validation_loss
 
 
-def _test_loss(fold: Fold) -> float:
+def _test_loss(fold: FoldResult) -> float:
     return fold.metrics["average_loss"]
 
 

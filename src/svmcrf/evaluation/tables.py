@@ -1,10 +1,11 @@
-"""Tables of text, laid out for a terminal, Markdown or a spreadsheet."""
+"""Results as text: tables for a terminal, Markdown or CSV, and a run's `metrics.json`."""
 
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import Result, Summary
@@ -20,7 +21,7 @@ COUNTS = ("true_segments", "predicted_segments", "unlabelled_items")
 
 @dataclass(frozen=True)
 class Table:
-    """The first `names` columns are set to the left, and the figures after them to the right."""
+    """A table of text. The first `names` columns are aligned left, and the rest right."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -50,13 +51,14 @@ class Table:
 
 
 def title(metric: str, dataset: str = "") -> str:
+    """Return a metric's name for display, which for handwriting speaks of characters and words."""
     if dataset == HANDWRITING and metric in _HANDWRITING_TITLES:
         return _HANDWRITING_TITLES[metric]
     return METRICS[metric].title if metric in METRICS else metric.replace("_", " ")
 
 
 def shown_metrics(measured: dict[str, float]) -> list[str]:
-    """Those that a list for people holds: each figure once, none by type, and no count of 0."""
+    """Return the names to display, without duplicates, figures by span type, or counts of 0."""
     return [
         name
         for name, value in measured.items()
@@ -65,7 +67,7 @@ def shown_metrics(measured: dict[str, float]) -> list[str]:
 
 
 def metric_table(results: Sequence[Result]) -> Table:
-    """A row a metric, and a column a result."""
+    """Tabulate all metrics, with a row for each metric and a column for each result."""
 
     def cell(result: Result, metric: str) -> str:
         if metric not in result.metrics:
@@ -82,7 +84,7 @@ def metric_table(results: Sequence[Result]) -> Table:
 
 
 def summary_table(results: Sequence[Result], also: Sequence[str] = ()) -> Table:
-    """A row a result: the main metrics of its kind of data, beside any published figures."""
+    """Tabulate each result's main metrics for its kind of data, beside any published figures."""
     dataset = results[0].dataset
     if dataset == HANDWRITING:
         metrics = ["accuracy_per_char", "accuracy_per_word"]
@@ -100,11 +102,10 @@ def summary_table(results: Sequence[Result], also: Sequence[str] = ()) -> Table:
 
 
 def choice_notes(result: Result) -> list[str]:
-    """What each fold chose for itself, and why."""
-    several = len(result.folds) > 1
-    return [
-        f"Fold {fold.number}: " * several + note for fold in result.folds for note in fold.notes
-    ]
+    """Return the notes on what each fold's search selected, and why."""
+    if len(result.folds) == 1:
+        return list(result.folds[0].notes)
+    return [f"Fold {fold.number}: {note}" for fold in result.folds for note in fold.notes]
 
 
 def choice_warnings(result: Result) -> list[str]:
@@ -112,13 +113,15 @@ def choice_warnings(result: Result) -> list[str]:
 
 
 def convergence_warnings(results: Sequence[Result]) -> list[str]:
-    return [
-        f"{result.name} ({', '.join(filter(None, (result.dataset, result.protocol)))}) "
-        "did not converge on "
-        f"{len(result.unconverged)} of {len(result.folds)} folds; raise crf.max_iterations."
-        for result in results
-        if result.unconverged
-    ]
+    warnings = []
+    for result in results:
+        if result.unconverged:
+            data = ", ".join(filter(None, (result.dataset, result.protocol)))
+            message = f"{result.name} ({data}) did not converge"
+            if len(result.folds) > 1:
+                message += f" on {len(result.unconverged)} of {len(result.folds)} folds"
+            warnings.append(f"{message}; raise crf.max_iterations.")
+    return warnings
 
 
 def fraction(value: float | None) -> str:
@@ -134,7 +137,7 @@ def spread(summary: Summary, mean: Callable[[float], str] = fraction) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """One line that Markdown shows as it is."""
+    """Escape text, and join it into one line, so that Markdown shows it literally."""
     return re.sub(r"([\\`*\[\]<>|&$~#]|\b_|_\b)", r"\\\1", " ".join(text.split()))
 
 
@@ -143,7 +146,11 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
 
 
 def csv_lines(rows: Iterable[Sequence[str | float | None]]) -> str:
-    """None is an empty cell. Text that a spreadsheet would run gets an apostrophe in front."""
+    """Format rows as CSV.
+
+    None gives an empty cell. Text that a spreadsheet would run as a formula gets an apostrophe in
+    front.
+    """
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
     return out.getvalue()
@@ -153,3 +160,23 @@ def csv_cell(value: str | float | None) -> str | float | None:
     if isinstance(value, str):
         return inert(value.replace("\r", " "))
     return None if value is None else round(value, 6)
+
+
+def metrics_json(result: Result) -> str:
+    """Return `metrics.json`: each metric's mean and, for several folds, its standard deviation."""
+    metrics = {
+        metric: {
+            name: round(value, 6)
+            for name, value in asdict(result.summary(metric)).items()
+            if value is not None
+        }
+        for metric in result.metrics
+    }
+    return json.dumps(metrics, indent=2) + "\n"
+
+
+def closing_table(results: Sequence[Result]) -> str:
+    """Return the text that ends a run: the summary table, the search's notes, and warnings."""
+    warnings = [f"warning: {each}" for each in choice_warnings(results[0])]
+    lines = [*choice_notes(results[0]), *warnings, *convergence_warnings(results)]
+    return summary_table(results).text() + "".join(f"{line}\n" for line in lines)

@@ -16,7 +16,7 @@ _CELLS = 2**22  # units times kinds that are counted at once
 
 @dataclass(frozen=True, eq=False)
 class Count:
-    """Events, each at an item. An event may have a weight, and one of `width` kinds."""
+    """Events to count, each at an item. An event may have a weight, and one of `width` kinds."""
 
     items: Ints
     weights: Floats | None = None
@@ -24,13 +24,16 @@ class Count:
     width: int = 1
 
     def total(self) -> Floats:
-        """As (width,)."""
+        """Return the total of each kind, with shape (width,)."""
         if self.kinds is not None:
             return np.bincount(self.kinds, self.weights, self.width).astype(float)
         return np.array([len(self.items) if self.weights is None else self.weights.sum()], float)
 
     def by_unit(self, unit: Ints, first: int, end: int) -> Floats:
-        """As (end - first, width), for those units. `unit` has an entry an item."""
+        """Return the totals of the units `first:end`, with shape (end - first, width).
+
+        `unit` gives the unit, such as the group or the sequence, of each item.
+        """
         rows = unit[self.items] - first
         kept = (rows >= 0) & (rows < end - first)
         cells = rows if self.kinds is None else rows * self.width + self.kinds
@@ -41,13 +44,17 @@ class Count:
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """`formula` takes each count as (..., width), and gives (...,), with NaN for "undefined"."""
+    """The counts behind a metric, and the formula that computes the metric from them.
+
+    `formula` takes each count with shape (..., width). It returns shape (...,), with NaN where the
+    metric is undefined.
+    """
 
     formula: Callable[..., Floats]
     counts: tuple[Count, ...]
 
     def value(self) -> float:
-        """Over all items. What is undefined is 0."""
+        """Return the metric over all items, or 0 if it is undefined."""
         return float(np.nan_to_num(self.formula(*(count.total() for count in self.counts))))
 
     def by_unit(self, unit: Ints, units: int) -> Floats:
@@ -60,7 +67,7 @@ class Tally:
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:
-    """NaN where there is nothing to divide by."""
+    """Divide, with NaN where the denominator is 0."""
     return part / np.where(whole == 0, np.nan, whole)
 
 

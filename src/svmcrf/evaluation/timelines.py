@@ -1,4 +1,4 @@
-"""Recordings drawn along their time: some inputs, each reading, the errors and the confidence."""
+"""The report's timelines: a recording's inputs, labels, errors and confidence along its time."""
 
 from dataclasses import dataclass
 
@@ -8,35 +8,37 @@ from matplotlib.ticker import MaxNLocator
 from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.data.spans import runs
-from svmcrf.evaluation.examples import whereabouts
-from svmcrf.evaluation.parts import PartFigures
-from svmcrf.evaluation.predictions import Pooled
+from svmcrf.evaluation.examples import location
+from svmcrf.evaluation.predictions import PooledPredictions
+from svmcrf.evaluation.unit_metrics import UnitMetrics
 from svmcrf.io.readers.times import is_time, moments
 
-WIDTH, HEIGHT = 1000, 100  # of a row's drawing; an item narrower than a unit shares it
+WIDTH, HEIGHT = 1000, 100  # of a row, in SVG units; narrow items share a unit
 _WORST, _TYPICAL = 3, 2
-_SEGMENTS = 100  # a sequence with more true ones is cut to its worst stretch of so many
+_SEGMENTS = 100  # of a longer sequence, only the worst stretch of this many segments is drawn
 _INPUTS = 3
 _SAMPLE = 20_000  # items from which inputs are chosen, or whose times are read
-_PAUSE = 20  # usual steps between two items, from which the time between is left blank
+_PAUSE = 20  # a gap of more than this many usual time steps is left blank
 _WIDE = 30  # a run of this width has room for its label
 
 
 @dataclass(frozen=True)
 class Band:
-    """A reading: an SVG path a label, and (left, width, label) of the runs with room for text."""
+    """One labelling's row of a timeline."""
 
-    paths: dict[str, str]
-    captions: list[tuple[float, float, str]]
+    paths: dict[str, str]  # an SVG path for each label
+    captions: list[tuple[float, float, str]]  # (left, width, label) of the runs with room for text
 
 
 @dataclass(frozen=True)
 class Timeline:
+    """The SVG paths and the text that the report's template needs to draw one sequence."""
+
     kind: str  # worst or typical
     place: str
     accuracy: float
     extent: str  # empty if the whole sequence is shown
-    inputs: dict[str, str]  # an SVG path a name
+    inputs: dict[str, str]  # an SVG path for each input column, by its name
     bands: dict[str, Band]
     pauses: str  # a path over the stretches of time that have no items
     errors: str
@@ -45,33 +47,33 @@ class Timeline:
     ticks: list[tuple[float, str]]
 
 
-def timelines(tested: Pooled, sequences: PartFigures) -> list[Timeline]:
-    """The least accurate sequences of any fold, and some from the middle of the rest."""
+def timelines(tested: PooledPredictions, sequences: UnitMetrics) -> list[Timeline]:
+    """Draw the least accurate sequences of any fold, and some of median accuracy."""
     order = sequences.worst_first()
     order = order[np.sort(np.unique(tested.sequences[order], return_index=True)[1])]
     worst = min(_WORST, -(-len(order) // 3))
     middle = max(worst, (len(order) - _TYPICAL + 1) // 2)
     chosen = [("worst" if len(order) > 1 else "", at) for at in order[:worst]]
     chosen += [("typical", at) for at in order[middle : middle + _TYPICAL]]
-    inputs, accuracy = _telling_inputs(tested), sequences.figures["accuracy"]
+    inputs, accuracy = _informative_inputs(tested), sequences.figures["accuracy"]
     return [_timeline(tested, at, kind, accuracy[at], inputs) for kind, at in chosen]
 
 
 def _timeline(
-    tested: Pooled, owner: int, kind: str, accuracy: float, inputs: dict[str, int]
+    tested: PooledPredictions, owner: int, kind: str, accuracy: float, inputs: dict[str, int]
 ) -> Timeline:
-    data, readings = tested.data, tested.readings
-    origin, limit = readings.offsets[owner : owner + 2]
+    data, comparison = tested.data, tested.comparison
+    origin, limit = comparison.offsets[owner : owner + 2]
     wrong = np.zeros(len(tested.rows))
-    wrong[readings.scored] = ~readings.right
-    first, end = _worst_stretch(readings.truth.take(slice(origin, limit)), wrong[origin:limit])
+    wrong[comparison.scored] = ~comparison.right
+    first, end = _worst_stretch(comparison.truth.take(slice(origin, limit)), wrong[origin:limit])
     items = np.arange(origin + first, origin + end)
     rows = tested.rows[items]
     edges, axis, ticks = _axis(data, rows, first)
 
-    columns = {"true": readings.truth, "predicted": readings.predicted}
+    columns = {"true": comparison.truth, "predicted": comparison.predicted}
     if (alone := tested.baselines.get("the first stage alone")) is not None:
-        columns = {"true": readings.truth, "first stage": alone.predicted} | columns
+        columns = {"true": comparison.truth, "first stage": alone.predicted} | columns
     starts = np.unique(edges[:-1].astype(int), return_index=True)[1]  # of the items in each unit
     across = edges[np.append(starts, len(items))]
 
@@ -81,7 +83,7 @@ def _timeline(
 
     return Timeline(
         kind,
-        whereabouts(data, tested.sequences[owner]),
+        location(data, tested.sequences[owner]),
         accuracy,
         "" if len(items) == limit - origin else f"{len(items):,} of {limit - origin:,} items",
         {
@@ -91,7 +93,7 @@ def _timeline(
         {name: _band(column.take(items[starts]), across) for name, column in columns.items()},
         _pauses(edges),
         area(wrong[items]),
-        "" if readings.confidence is None else area(readings.confidence[items]),
+        "" if comparison.confidence is None else area(comparison.confidence[items]),
         axis,
         ticks,
     )
@@ -109,7 +111,7 @@ def _worst_stretch(truth: Column, wrong: Floats) -> tuple[int, int]:
 
 
 def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tuple[float, str]]]:
-    """Where each item starts and the last one ends, the axis's name, and its ticks."""
+    """Return the items' edges along the axis, the axis's name, and its ticks."""
     sampled = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).round().astype(int)
     times = [] if data.times is None else data.times.take(rows[sampled]).strings()
     values, numeric = first + np.arange(len(rows), dtype=float), not times
@@ -166,7 +168,7 @@ def _steps(across: Floats, shares: Floats) -> str:
 
 
 def _trace(values: Floats, starts: Ints, across: Floats) -> str:
-    """A line through each unit's least and greatest value, broken where all are missing."""
+    """Draw a line through each unit's least and greatest value, with gaps where it has none."""
     low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
     present = np.flatnonzero(~np.isnan(low))
     if not len(present):
@@ -181,16 +183,16 @@ def _trace(values: Floats, starts: Ints, across: Floats) -> str:
     )
 
 
-def _telling_inputs(tested: Pooled) -> dict[str, int]:
-    """The columns whose means differ most between labels, for their spread."""
-    data, readings = tested.data, tested.readings
+def _informative_inputs(tested: PooledPredictions) -> dict[str, int]:
+    """Return the columns with the largest share of their variance between labels, by name."""
+    data, comparison = tested.data, tested.comparison
     if isinstance(data.numbers, SparseRows) or not data.numbers.shape[1]:
         return {}
-    step = -(-len(readings.scored) // _SAMPLE)
-    values = data.numbers[tested.rows[readings.scored[::step]]].astype(float)
-    labels, present = readings.true[::step], ~np.isnan(values)
+    step = -(-len(comparison.scored) // _SAMPLE)
+    values = data.numbers[tested.rows[comparison.scored[::step]]].astype(float)
+    labels, present = comparison.true[::step], ~np.isnan(values)
     values = np.nan_to_num(values - np.nansum(values, axis=0) / present.sum(axis=0).clip(1))
-    sums = np.zeros((len(readings.labels), values.shape[1]))
+    sums = np.zeros((len(comparison.labels), values.shape[1]))
     np.add.at(sums, labels, values)
     between = (sums**2 / np.bincount(labels, minlength=len(sums)).clip(1)[:, None]).sum(axis=0)
     best = np.argsort(-between / (values**2).sum(axis=0).clip(1e-300), kind="stable")[:_INPUTS]

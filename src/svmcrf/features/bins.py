@@ -1,4 +1,4 @@
-"""Discretizing: which bin each value of a matrix falls in, and how often training saw each."""
+"""Discretizing scores and numeric inputs into bins, each of which becomes an attribute."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ _CELLS = 2**16  # values binned at a time, to stay in the processor's cache
 @stored("grid")
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Bins over the columns of a matrix.
+    """Bins for each column of a matrix, with the number of training items in each.
 
     With no `edges`, value g falls in bin ceil(g / width) - lowest; otherwise in the bin
     that counts the edges below it. Bins 0 and `span - 1` take whatever lies beyond.
@@ -65,7 +65,7 @@ class Grid:
         return int((self.counts >= min_count).sum())
 
     def indicators(self, values: Floats, min_count: int) -> SparseRows:
-        """One attribute for each bin that training saw `min_count` times; others count for 0."""
+        """Return an indicator for each bin that training saw at least `min_count` times."""
         kept = self.counts.ravel() >= min_count
         attribute = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
         columns = np.empty(values.shape, np.int32)
@@ -78,7 +78,7 @@ class Grid:
         )
 
     def names(self, columns: list[str], min_count: int) -> list[str]:
-        """`x3=2` for the second ceiling bin of x3, and `x3:q2` for its second quantile bin."""
+        """Name the bins: `x3=2` if x3 rounds up to 2 widths, and `x3:q2` for its quantile 2."""
         return [
             f"{columns[c]}:q{b + 1}" if len(self.edges) else f"{columns[c]}={self.lowest[c] + b:g}"
             for c, b in np.argwhere(self.counts >= min_count)
@@ -91,7 +91,7 @@ class Grid:
         return replace(self, counts=counts.reshape(self.counts.shape))
 
     def _cells(self, values: Floats) -> Iterator[tuple[slice, Ints]]:
-        """For a few rows at a time, each value's bin as an index into the flattened `counts`."""
+        """Yield blocks of rows, with each value's bin as an index into the flattened `counts`."""
         columns, span = self.counts.shape
         step = max(1, _CELLS // max(1, columns))
         for start in range(0, len(values), step):
@@ -141,7 +141,7 @@ def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
     values = _values(scores, settings)
     rule: Grid | Scaling
     if settings.rule == "real":
-        # Together they weigh as much as one indicator, or they would drown the label weights.
+        # Scale the scores to the total variance of one attribute, or they would swamp the others.
         rule = Scaling.fit(values)
         rule = replace(rule, spread=rule.spread * np.float32(values.shape[1] ** 0.5))
     elif settings.rule == "quantile":
@@ -154,7 +154,7 @@ def fit_bins(scores: Scores, settings: DiscretizeSettings) -> Bins:
 
 
 def dense_rows(values: Floats) -> SparseRows:
-    """A matrix's non-zero entries."""
+    """Convert a dense matrix to sparse rows of its non-zero entries."""
     values, starts = np.ascontiguousarray(values, np.float32), np.empty(len(values) + 1, np.int64)
     sparse.count_entries(values, starts)
     columns, entries = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
@@ -163,11 +163,12 @@ def dense_rows(values: Floats) -> SparseRows:
 
 
 def _values(scores: Scores, settings: DiscretizeSettings) -> Floats:
+    """Return the values that become attributes: the scores, pooled by label if that is set."""
     if not settings.pool:
         return scores.values
     pooled = scores.pooled()
     if settings.rule != "real":
         return pooled
-    # Logarithms suit an item's own label; probabilities say which label a neighbour has.
+    # Log-probabilities best predict an item's own label, and probabilities a neighbour's.
     odds = np.exp(pooled - pooled.max(axis=1, keepdims=True))
     return np.hstack([pooled, odds / odds.sum(axis=1, keepdims=True)])

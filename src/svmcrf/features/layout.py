@@ -1,4 +1,4 @@
-"""Which weights a model has: its encoders, its blocks, and where each block lies in one vector."""
+"""The layout of a chain's weight vector, and the encoders that give each block its attributes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,7 +27,10 @@ MAX_STEP = 50
 @stored("seen-entries")
 @dataclass(frozen=True, eq=False)
 class Entries:
-    """The (attribute, labels) that occur in training, over all blocks' attributes in turn."""
+    """The (attribute, labels) combinations that have weights, as compressed sparse rows.
+
+    There is a row for each attribute of each block, with the blocks in order.
+    """
 
     starts: Ints  # int64 (attributes + 1,)
     cells: Ints  # int32: b for a label, a * L + b for a pair
@@ -36,6 +39,8 @@ class Entries:
 @stored("features")
 @dataclass(frozen=True, eq=False)
 class Features:
+    """A fitted feature set: it turns sequences and their scores into a `Design` for learners."""
+
     settings: FeatureSettings
     labels: tuple[str, ...]
     numbers: NumberEncoder | None
@@ -43,7 +48,7 @@ class Features:
     pair_text: TextEncoder | None  # from a template's B lines
     bins: Bins | None
     patterns: Patterns
-    entries: Entries | None  # None: full rows
+    entries: Entries | None  # None if every attribute has a weight for every label or pair
     layout: tuple[Block, ...]  # in the order of their weights; a source may have no attributes
     min_count: Count  # bins that training saw fewer times have no weights
 
@@ -64,7 +69,7 @@ class Features:
 
     @cached_property
     def widths(self) -> dict[str, int]:
-        """Each source's number of attributes."""
+        """The number of attributes that each source has."""
         return {
             "constant": 1,
             "numbers": self.numbers.size(self.min_count) if self.numbers else 0,
@@ -75,22 +80,22 @@ class Features:
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
-        """Those of the layout that have weights."""
+        """The blocks of the layout that have weights."""
         return tuple(block for block in self.layout if self.widths[block.source])
 
     def cells(self, block: Block) -> int:
-        """The labels, or pairs of them, that one attribute of `block` may have weights for."""
+        """Return the number of labels, or label pairs, that an attribute of `block` can weigh."""
         return len(self.labels) ** (2 if block.scope == Scope.PAIR else 1)
 
     @cached_property
     def _bases(self) -> Ints:
-        """Where each block starts: among the weights if rows are full, else among attributes."""
+        """Each block's offset: among the attributes if there are `entries`, else the weights."""
         return offsets_of(
             [self.widths[b.source] * (1 if self.entries else self.cells(b)) for b in self.blocks]
         )
 
     def spans(self) -> Iterator[tuple[Block, slice]]:
-        """Each block, and its part of the weights."""
+        """Return each block with its slice of the weight vector."""
         bounds = (self.entries.starts[self._bases] if self.entries else self._bases).tolist()
         return zip(self.blocks, map(slice, bounds, bounds[1:]), strict=True)
 
@@ -130,7 +135,7 @@ class Features:
 
     @cached_property
     def empty_design(self) -> Design:
-        """The layout as kernels take it, with no data."""
+        """The layout in the form that the compiled kernels take, with no data attached."""
         blocks = [
             (self._sources.index(block.source), block.scope, block.step, self.widths[block.source])
             for block in self.blocks
@@ -143,7 +148,7 @@ class Features:
         return list(dict.fromkeys(["constant"] + [block.source for block in self.blocks]))
 
     def _matrix(self, source: str, data: Sequences, scores: Scores | None) -> SparseRows | Floats:
-        """The attributes, where numbers that are mostly not 0 stay dense."""
+        """Return a source's attributes. Numeric inputs that are mostly non-zero stay dense."""
         numbers = self.numbers if source == "numbers" else None
         if not numbers or numbers.grid or numbers.used is not None:
             return self.attributes(source, data, scores)
@@ -192,7 +197,10 @@ def fit_features(
 
 
 def _layout(settings: FeatureSettings, bins: Bins | None) -> tuple[Block, ...]:
-    """The preset's blocks, with neighbours, and within the order."""
+    """Return the feature set's blocks, repeated for each neighbour in the window.
+
+    Blocks on pairs of labels are left out if the order is 0.
+    """
     windows = {  # text templates read their own neighbours
         "numbers": settings.window,
         "scores": bins.settings.window if bins else 0,
@@ -211,6 +219,7 @@ def _min_count(settings: FeatureSettings) -> int:
 
 
 def _seen_entries(features: Features, data: Sequences, scores: Scores | None, y: Ints) -> Entries:
+    """Find the (attribute, labels) combinations that occur in the training data."""
     labels = len(features.labels)
     position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
     length = np.repeat(data.lengths, data.lengths)
@@ -233,7 +242,7 @@ def _seen_entries(features: Features, data: Sequences, scores: Scores | None, y:
         keys = matrix.columns[found].astype(np.int64) * size + np.repeat(cell, np.diff(starts))
         keys = np.sort(keys[matrix.values[found] != 0])
         keys = keys[np.diff(keys, prepend=-1) > 0]
-        if block == TRANSITION and not known.all():  # any pair may lie under the unknown labels
+        if block == TRANSITION and not known.all():  # unlabelled items may hide any transition
             keys = np.arange(size)
         counts.append(np.bincount(keys // size, minlength=matrix.width))
         cells.append(keys % size)

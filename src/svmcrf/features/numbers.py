@@ -1,4 +1,4 @@
-"""Numeric inputs as attributes."""
+"""Turning numeric input columns into attributes."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -13,13 +13,13 @@ from svmcrf.features.bins import Grid, dense_rows
 from svmcrf.storage.schema import stored
 from svmcrf.views.repair import Repair
 
-MAX_DENSE = 2**28  # cells of a sparse input that may be filled in, to scale or to bin it
+MAX_DENSE = 2**28  # the most cells of a sparse input that may be made dense, to scale or bin it
 
 
 @stored("number-attributes")
 @dataclass(frozen=True, eq=False)
 class NumberEncoder:
-    """Values as given, or scaled; or an indicator for each (column, value rounded up)."""
+    """Gives each column's value, optionally scaled, or an indicator of that value rounded up."""
 
     columns: int
     column_names: tuple[str, ...]

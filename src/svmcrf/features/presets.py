@@ -1,4 +1,4 @@
-"""Named feature sets. Each is a list of blocks, and a block is a source crossed with a scope."""
+"""The named feature sets. Each is a list of blocks of weights."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -10,22 +10,26 @@ from svmcrf.storage.schema import stored
 class Scope(IntEnum):
     """What a block's weights are indexed by, besides the attribute."""
 
-    LABEL = 0
+    LABEL = 0  # an item's own label
     FIRST = 1  # the label of a sequence's first item
-    LAST = 2
+    LAST = 2  # the label of its last item
     PAIR = 3  # an item's label and the one before
 
 
 @stored("block")
 @dataclass(frozen=True)
 class Block:
-    source: str  # constant, scores, numbers, text, or input for those last two
+    """The weights between one source of attributes and the labels of one scope."""
+
+    source: str  # constant, scores, numbers, text, or input for both numbers and text
     scope: Scope
-    step: int = 0  # the attributes are those of the item this many places on
+    step: int = 0  # the attributes are those of the item at this offset
 
 
 @dataclass(frozen=True)
 class Preset:
+    """The definition of one feature set."""
+
     blocks: tuple[Block, ...]
     indicators: bool = False  # an attribute for each (column, value), instead of values as given
     seen_only: bool = False  # weights only for the (attribute, labels) that occur in training
@@ -64,5 +68,5 @@ PRESETS = {
 
 
 def reads_scores(settings: FeatureSettings) -> bool:
-    """Whether a first stage is needed."""
+    """Return True if the feature set reads a first stage's scores."""
     return settings.set in SETS_WITH_SCORES

@@ -1,21 +1,64 @@
-"""Templates say which attributes text yields: those of a CRF++ file, and the built-in sets."""
+"""Templates, which define the attributes of text: CRF++ template files and the built-in sets."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from svmcrf.arrays import Ints
+from svmcrf.data.sequences import Column
 from svmcrf.errors import require
-from svmcrf.features.names import NAME_TRANSFORMS, bags, joined
-from svmcrf.features.references import LAYOUT_TRANSFORMS
-from svmcrf.features.symbols import SYMBOLS
-from svmcrf.features.tokens import TOKEN_TRANSFORMS
+from svmcrf.features.references import REFERENCE_TRANSFORMS
+from svmcrf.features.tokens import TOKEN_TRANSFORMS, map_tokens
 from svmcrf.storage.schema import stored
 
-AS_IS = "text"
+AS_IS = "text"  # the transform that leaves a token unchanged
 MAX_ROW = 50
 MAX_OFFSET = 100  # a row, plus the widest window
 MAX_MACROS = 2000
-COLUMN_TRANSFORMS = LAYOUT_TRANSFORMS | NAME_TRANSFORMS
+SYMBOLS_REACH = 4  # the set `symbols` reads this many neighbours on each side
+_LONGEST_SYMBOL_GRAM = 4
+SHORT = 12  # sequences that average up to this many tokens, such as queries, get wider features
+_NEAR = 4  # in longer ones, the bags of words hold this many neighbours on each side
+_LETTER_GRAMS = {length: [f"gram{length}_{start}" for start in range(10)] for length in (3, 4)}
+
+
+def _gram(length: int, start: int) -> Callable[[Column, Ints], Column]:
+    def gram(token: str) -> str:
+        return token[start : start + length].lower() if start + length <= len(token) else ""
+
+    return lambda tokens, _: map_tokens(gram, tokens)
+
+
+def _first_word(tokens: Column, offsets: Ints) -> Column:
+    return map_tokens(str.lower, tokens).take(np.repeat(offsets[:-1], np.diff(offsets)))
+
+
+NAME_TRANSFORMS = {
+    "first_word": _first_word,
+    **{
+        name: _gram(n, start)
+        for n, names in _LETTER_GRAMS.items()
+        for start, name in enumerate(names)
+    },
+}
+
+
+def _name_bags(short: bool) -> dict[str, list[tuple[int, str]]]:
+    """Return the bags of letter n-grams and of nearby words that the set `names` adds.
+
+    Each bag's title maps to its members, as (offset, transform).
+    """
+    reach = SHORT if short else _NEAR
+    return {
+        **{f"gram{n}[0]": [(0, name) for name in names] for n, names in _LETTER_GRAMS.items()},
+        f"lower[-{reach}..-1]": [(offset, "lower") for offset in range(-reach, 0)],
+        f"lower[1..{reach}]": [(offset, "lower") for offset in range(1, reach + 1)],
+    }
+
+
+COLUMN_TRANSFORMS = REFERENCE_TRANSFORMS | NAME_TRANSFORMS
 
 _MACRO = re.compile(r"%x\[([-+]?[0-9]{1,9}),([0-9]{1,9})\]")
 
@@ -43,7 +86,16 @@ _OTHER_COLUMNS = """
     other[-2]|other[-1]|other[0] other[-1]|other[0]|other[1] other[0]|other[1]|other[2]
     lower[0]|other[0] lower[-1]|other[0] other[-1]|lower[0] lower[0]|other[1]
 """
-_BUILT_IN = {"words": _WORDS, "names": _WORDS, "references": _REFERENCES, "symbols": SYMBOLS}
+_NAMES = f"{_WORDS} lower[-2]|lower[-1] lower[1]|lower[2]"
+_NAMES_IN_SHORT_SEQUENCES = "lower[-3] lower[3] first_word[0]|lower[-1]"
+# For letters or residues: each neighbour, and each n-gram that includes or touches the item.
+_SYMBOLS = " ".join(
+    "|".join(f"text[{offset}]" for offset in range(start, start + length))
+    for length in range(1, _LONGEST_SYMBOL_GRAM + 1)
+    for start in range(-SYMBOLS_REACH, SYMBOLS_REACH - length + 2)
+    if length == 1 or -length <= start <= 1
+)
+_BUILT_IN = {"words": _WORDS, "names": _NAMES, "references": _REFERENCES, "symbols": _SYMBOLS}
 
 
 @stored("atom")
@@ -64,9 +116,11 @@ class Atom:
 @stored("template")
 @dataclass(frozen=True)
 class Template:
-    """An attribute's name is `pieces` with the values of one variant's atoms between them.
+    """A pattern that gives each item an attribute, such as `word[-1]|word[0]=the|cat`.
 
-    Most templates have one variant. Several share their attributes: a bag of words.
+    The attribute's name is `pieces`, with the values of one variant's atoms between them. Most
+    templates have one variant. One with several gives a bag of words, as its variants share their
+    attributes.
     """
 
     pieces: tuple[str, ...]
@@ -77,7 +131,7 @@ class Template:
         require(sizes == {len(self.pieces) - 1}, "a template's text does not fit its atoms")
 
     def shifted(self, step: int) -> "Template":
-        """The same attributes of the item `step` places on."""
+        """Return the template that gives the same attributes for the item at offset `step`."""
         variants = tuple(
             tuple(replace(atom, offset=atom.offset + step) for atom in atoms)
             for atoms in self.variants
@@ -86,7 +140,7 @@ class Template:
 
 
 def parse_templates(text: str, columns: tuple[str, ...]) -> tuple[list[Template], list[Template]]:
-    """A CRF++ file's `U` templates, and its `B` templates that have macros."""
+    """Parse a CRF++ file into its `U` templates, and those `B` templates that have macros."""
     require(text.count("%") <= MAX_MACROS, f"the template has over {MAX_MACROS} macros; cut some")
     variants: dict[tuple[str, ...], list[tuple[Atom, ...]]] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
@@ -121,14 +175,18 @@ def _parse_line(
 
 
 def built_in_templates(name: str, columns: tuple[str, ...], short: bool = False) -> list[Template]:
-    """The templates of a value of `features.text`. `short` is said of the training sequences."""
+    """Return the templates of the set `name`, which is a value of `features.text`.
+
+    `short` says that the training sequences average at most `SHORT` tokens.
+    """
     if name == "categories":
         return [_named([Atom(0, column)]) for column in columns]
     first, *others = columns
     templates = [_built_in(entry, first, first) for entry in _BUILT_IN[name].split()]
     if name == "names":
-        templates += [_built_in(entry, first, first) for entry in joined(short).split()]
-        templates += [_bag(title, members, first) for title, members in bags(short).items()]
+        if short:
+            templates += [_built_in(e, first, first) for e in _NAMES_IN_SHORT_SEQUENCES.split()]
+        templates += [_bag(title, members, first) for title, members in _name_bags(short).items()]
     for other in others:
         templates += [_built_in(entry, first, other) for entry in _OTHER_COLUMNS.split()]
     return templates
@@ -149,7 +207,7 @@ def _built_in(entry: str, first: str, other: str) -> Template:
 
 
 def _named(atoms: list[Atom]) -> Template:
-    """A template whose attributes read like `word.lower[-1]|tag[0]=the|NN`."""
+    """Make a template whose attributes read like `word.lower[-1]|tag[0]=the|NN`."""
     name = "|".join(
         f"{atom.column}{'' if atom.transform == AS_IS else '.' + atom.transform}[{atom.offset}]"
         for atom in atoms
@@ -158,7 +216,7 @@ def _named(atoms: list[Atom]) -> Template:
 
 
 def with_window(templates: Iterable[Template], window: int) -> list[Template]:
-    """`templates`, then what they do not yet say of `window` neighbours on each side."""
+    """Add copies of the templates for `window` neighbours on each side, without duplicates."""
     widened = list(templates)
     known = {template.variants for template in widened}
     for template in tuple(widened):

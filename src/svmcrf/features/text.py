@@ -1,4 +1,4 @@
-"""Text columns to sparse attributes, on integer codes throughout.
+"""Applying templates to text columns, to give sparse attributes. All work is on integer codes.
 
 Every string that a template can see has a code in one vocabulary. A template's atoms are then
 joined one at a time: (number so far, next code) is looked up in a `Step`, which gives the next
@@ -17,28 +17,31 @@ from svmcrf.arrays import Ints, offsets_of, require_array, require_indices
 from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.errors import require
-from svmcrf.features.names import SHORT
 from svmcrf.features.templates import (
     AS_IS,
     COLUMN_TRANSFORMS,
+    SHORT,
     Atom,
     Template,
     built_in_templates,
     parse_templates,
     with_window,
 )
-from svmcrf.features.tokens import TOKEN_TRANSFORMS, each
+from svmcrf.features.tokens import TOKEN_TRANSFORMS, map_tokens
 from svmcrf.settings.sections import FeatureSettings
 from svmcrf.storage.schema import stored
 
-Views = dict[tuple[str, str], Column]
+TransformedColumns = dict[tuple[str, str], Column]
 """Transformed columns, by (column, transform)."""
 
 
 @stored("template-keys")
 @dataclass(frozen=True, eq=False)
 class Step:
-    """The (number, code) pairs that were kept, as sorted keys `number * radix + code`."""
+    """A lookup table that extends a partly matched template by one atom.
+
+    It holds the (number, code) pairs that training kept, as sorted keys `number * radix + code`.
+    """
 
     radix: int  # the code radix - 1 stands for all higher ones, and is in no key
     keys: Ints
@@ -56,7 +59,7 @@ class Step:
         return cls(radix, keys[counts >= min_count])
 
     def follow(self, numbers: Ints, codes: Ints) -> Ints:
-        """Each pair's place among the keys, from 1, or 0."""
+        """Return each pair's position among the keys, counted from 1, or 0 if it is unknown."""
         keys = _keys(numbers, codes, self.radix)
         if self._table is not None:
             return self._table.take(keys, mode="clip")
@@ -67,7 +70,7 @@ class Step:
 
     @cached_property
     def _table(self) -> Ints | None:
-        """Every key's answer, where that takes little room: far quicker than a search."""
+        """A direct table from key to position, if it is small. It is far quicker than a search."""
         size = int(self.keys.max(initial=0)) + 2
         if size > 2**16 + 16 * len(self.keys):
             return None
@@ -83,11 +86,11 @@ def _keys(numbers: Ints, codes: Ints, radix: int) -> Ints:
 @stored("text-attributes")
 @dataclass(frozen=True, eq=False)
 class TextEncoder:
-    """Templates, and the attributes that they gave in training: a column each."""
+    """Templates, with a column for each attribute that they gave in training."""
 
     vocabulary: tuple[str, ...]
     templates: tuple[Template, ...]
-    steps: tuple[tuple[Step, ...], ...]  # for each template, a step an atom
+    steps: tuple[tuple[Step, ...], ...]  # for each template, a step for each of its atoms
 
     def __post_init__(self) -> None:
         atoms = [len(template.pieces) - 1 for template in self.templates]
@@ -103,10 +106,10 @@ class TextEncoder:
         return sum(map(_count, self.steps))
 
     def transform(self, data: Sequences) -> SparseRows:
-        """A row an item, holding how often each attribute fires there."""
+        """Return a row for each item, which counts how often each attribute occurs there."""
         atoms = _atoms(self.templates)
-        reader = _Reader(data, _views(data, atoms), _reach(atoms), self._codes)
-        # A row a variant: the attribute's column at each item, or -1.
+        reader = _Reader(data, _transformed_columns(data, atoms), _reach(atoms), self._codes)
+        # Each variant has a row, with its attribute's column at each item, or -1.
         found = np.empty((sum(len(t.variants) for t in self.templates), data.items), np.int32)
         row = first = 0
         for template, steps in zip(self.templates, self.steps, strict=True):
@@ -125,7 +128,7 @@ class TextEncoder:
         return matrix(starts, columns, np.ones(len(columns), np.float32), self.width)
 
     def names(self) -> tuple[str, ...]:
-        """Each column's name. A CRF++ template's are those that CRF++ gives."""
+        """Return each column's name. Those from a CRF++ template are spelt as CRF++ spells them."""
         names: list[str] = []
         for template, steps in zip(self.templates, self.steps, strict=True):
             texts = [template.pieces[0]]
@@ -143,7 +146,10 @@ class TextEncoder:
 def fit_text(
     data: Sequences, settings: FeatureSettings, min_count: int
 ) -> tuple[TextEncoder, TextEncoder]:
-    """Encoders for labels and for label pairs, of attributes seen `min_count` times or more."""
+    """Fit an encoder for weights on labels, and one for weights on pairs of labels.
+
+    Both keep only the attributes that occur at least `min_count` times.
+    """
     for_labels: list[Template] = []
     for_pairs: list[Template] = []
     if data.text and settings.template is not None:
@@ -157,11 +163,11 @@ def fit_text(
 
 def _fit(data: Sequences, templates: list[Template], min_count: int) -> TextEncoder:
     atoms = _atoms(templates)
-    views, reach = _views(data, atoms), _reach(atoms)
-    # Small views come first, so that tags and the like get low codes and fit in a table.
-    strings = sorted((sorted(set(view.values)) for view in views.values()), key=len)
+    transformed, reach = _transformed_columns(data, atoms), _reach(atoms)
+    # Columns with few values come first, so that tags and the like get low codes and fit a table.
+    strings = sorted((sorted(set(result.values)) for result in transformed.values()), key=len)
     vocabulary = tuple(dict.fromkeys(chain(_boundaries(reach), *strings)))
-    reader = _Reader(data, views, reach, _numbered(vocabulary))
+    reader = _Reader(data, transformed, reach, _numbered(vocabulary))
     fitted = []
     for template in templates:
         steps: list[Step] = []
@@ -178,19 +184,21 @@ def _fit(data: Sequences, templates: list[Template], min_count: int) -> TextEnco
 class _Reader:
     """Gives the code that an atom has at each item of `data`."""
 
-    def __init__(self, data: Sequences, views: Views, reach: int, codes: dict[str, int]) -> None:
+    def __init__(
+        self, data: Sequences, transformed: TransformedColumns, reach: int, codes: dict[str, int]
+    ) -> None:
         def coded(strings: Iterable[str]) -> Ints:
             return np.fromiter(map(codes.get, strings, repeat(0)), np.int32)
 
         self.data, self.reach = data, reach
         self.places: dict[int, Ints] = {}
-        self.views = {}  # each: the items' codes, then the boundary tokens'
+        self.transformed = {}  # each holds the items' codes, then those of the boundary tokens
         boundaries = coded(_boundaries(reach))
-        for (column, transform), view in views.items():
-            values = coded(view.values)
-            if transform != AS_IS:  # from a transform, the empty string is no attribute
+        for (column, transform), result in transformed.items():
+            values = coded(result.values)
+            if transform != AS_IS:  # a transform's empty string means "no attribute"
                 values[values == codes.get("", 0)] = 0
-            self.views[column, transform] = np.concatenate((values[view.codes], boundaries))
+            self.transformed[column, transform] = np.concatenate((values[result.codes], boundaries))
 
     def codes(self, atom: Atom) -> Ints:
         if atom.offset not in self.places:
@@ -198,27 +206,27 @@ class _Reader:
             beyond = wanted - self.data.neighbours(atom.offset)
             boundary = self.data.items + self.reach + beyond - (beyond > 0)
             self.places[atom.offset] = np.where(beyond == 0, wanted, boundary)
-        return self.views[atom.column, atom.transform].take(self.places[atom.offset])
+        return self.transformed[atom.column, atom.transform].take(self.places[atom.offset])
 
 
-def _views(data: Sequences, atoms: list[Atom]) -> Views:
+def _transformed_columns(data: Sequences, atoms: list[Atom]) -> TransformedColumns:
     columns = {}
     for name in dict.fromkeys(atom.column for atom in atoms):
         require(name in data.text, f"the data lacks the model's text column {name!r}; add it")
         columns[name] = _without_unused(data.text[name])
-    views = {}
+    transformed = {}
     for name, transform in dict.fromkeys((atom.column, atom.transform) for atom in atoms):
         if transform in COLUMN_TRANSFORMS:
-            views[name, transform] = COLUMN_TRANSFORMS[transform](columns[name], data.offsets)
+            transformed[name, transform] = COLUMN_TRANSFORMS[transform](columns[name], data.offsets)
         elif transform in TOKEN_TRANSFORMS:
-            views[name, transform] = each(TOKEN_TRANSFORMS[transform], columns[name])
+            transformed[name, transform] = map_tokens(TOKEN_TRANSFORMS[transform], columns[name])
         else:
-            views[name, transform] = columns[name]
-    return views
+            transformed[name, transform] = columns[name]
+    return transformed
 
 
 def _without_unused(column: Column) -> Column:
-    """A part of a data set still lists the whole's values; a model should hold only its own."""
+    """Drop the values that no item has. A subset of a data set still lists all of them."""
     used = np.bincount(column.codes) > 0
     values = tuple(map(column.values.__getitem__, np.flatnonzero(used).tolist()))
     return Column((np.cumsum(used, dtype=np.int32) - 1)[column.codes], values)
@@ -233,7 +241,7 @@ def _reach(atoms: list[Atom]) -> int:
 
 
 def _boundaries(reach: int) -> list[str]:
-    """CRF++'s tokens for the places around a sequence: ..., _B-1, _B+1, ..."""
+    """Return CRF++'s tokens for the positions outside a sequence: ..., _B-1, _B+1, ..."""
     return [f"_B{place:+}" for place in range(-reach, reach + 1) if place]
 
 
@@ -242,5 +250,5 @@ def _numbered(vocabulary: tuple[str, ...]) -> dict[str, int]:
 
 
 def _count(steps: Sequence[Step]) -> int:
-    """How many numbers these steps give. With no atoms, a template has one constant attribute."""
+    """Return how many numbers these steps give. A template with no atoms has one attribute."""
     return len(steps[-1].keys) if steps else 1

@@ -1,4 +1,4 @@
-"""What can be said of a token alone. The empty string means that there is nothing to say."""
+"""Transforms of a single token, such as its shape or suffix. An empty result gives no attribute."""
 
 import re
 from collections.abc import Callable
@@ -13,47 +13,47 @@ _RANGE = re.compile(r"\d+-+\d+")
 _INITIALS = re.compile(r"(Xx?\.-?)*X\.")
 _CORE = re.compile(r"[^\W_](.*[^\W_])?", re.DOTALL)
 
-remembered = lru_cache(2**15)  # for what several transforms ask of the same token
+cached = lru_cache(2**15)  # for the functions that several transforms call on the same token
 
 
-def each(function: Callable[[str], str], tokens: Column) -> Column:
-    """`function` of every token, called once for each distinct one."""
+def map_tokens(function: Callable[[str], str], tokens: Column) -> Column:
+    """Apply `function` to every token, with one call for each distinct token."""
     return Column(tokens.codes, tuple(map(function, tokens.values)))
 
 
 def shape(token: str) -> str:
-    """`McCoy-2` -> `XxXxx-9`."""
+    """Replace capitals, other letters and digits by X, x and 9: `McCoy-2` gives `XxXxx-9`."""
     return "".join(
         "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in token
     )
 
 
 def outline(token: str) -> str:
-    """The shape without repeats: `McCoy-22` -> `XxXx-9`."""
+    """Return the shape without repeats: `McCoy-22` gives `XxXx-9`."""
     return "".join(letter for letter, _ in groupby(shape(token)))
 
 
-@remembered
+@cached
 def core(token: str) -> str:
-    """From the first letter or digit to the last: `(Eds.),` -> `Eds`."""
+    """Return the token from its first letter or digit to its last: `(Eds.),` gives `Eds`."""
     found = _CORE.search(token)
     return found[0] if found else ""
 
 
 def opening(token: str) -> str:
-    """The punctuation before the core."""
+    """Return the punctuation before the core."""
     return token[: token.find(core(token))]
 
 
-@remembered
+@cached
 def closing(token: str) -> str:
-    """The punctuation after the core, or all of a token that has none."""
+    """Return the punctuation after the core, or the whole token if it has no core."""
     return token[len(opening(token)) + len(core(token)) :]
 
 
-@remembered
+@cached
 def kind(token: str) -> str:
-    """A broad class, such as `year`, `initials` or `capitalised`."""
+    """Return the token's broad class, such as `year`, `initials` or `capitalised`."""
     text = core(token)
     if not text:
         return "punctuation"

@@ -1,1 +1,1 @@
-"""The first stage: classifiers that score each item by itself."""
+"""The first stage: classifiers that give each item a score for each label or pair of labels."""

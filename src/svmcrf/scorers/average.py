@@ -1,8 +1,8 @@
-"""The mean of several scorers' probabilities."""
+"""A scorer that averages the probabilities of other scorers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -10,53 +10,50 @@ from svmcrf.arrays import Floats
 from svmcrf.data.matrices import Matrix
 from svmcrf.data.scores import Scores, as_scores
 from svmcrf.errors import require
-from svmcrf.scorers.base import Decide, Examples, FittedScorer, Scorer
-from svmcrf.settings.declare import Part, setting
-from svmcrf.settings.sections import Settings
+from svmcrf.scorers.base import Decide, FittedScorer, Scorer, TrainingItems
+from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
 
 
 @dataclass
 class Average(Scorer, name="average"):
-    """The scorer that averages others."""
+    """The scorer that averages others.
+
+    Its score for a label is the logarithm of the members' mean probability.
+
+    Parameters
+    ----------
+    scorers : sequence of scorers or str, default=("trees", "softmax")
+        The members, as objects such as `Trees(rounds=50)` or as names such as "svm".
+    """
 
     scorers: tuple[str, ...] = setting(
         ("trees", "softmax"), "their names", "In Python, the scorers themselves will do"
     )
+    # The scorers that those names stand for. `registry.make_scorer` fills this in.
     members: Sequence[Scorer] = field(default=(), init=False, repr=False, compare=False)
 
-    @classmethod
-    def of(cls, settings: Settings) -> Self:
-        average = super().of(settings)
-        known = [name for name, part in Part.registered.items() if issubclass(part, Scorer)]
-        known.remove(cls.name)
-        require(
-            average.scorers and set(average.scorers) <= set(known),
-            f"average.scorers: {list(average.scorers)} is not allowed; "
-            f"list some of {', '.join(known)}",
-        )
-        parts: list[Any] = [Part.registered[name] for name in average.scorers]
-        average.members = [part.of(settings) for part in parts]
-        return average
-
     def written(self) -> dict[str, Any]:
+        """Return the average's settings by dotted key, with those of members given as objects."""
         given: Any = self.scorers
         parts = [each for each in given if isinstance(each, Scorer)]
         own = {key: value for part in parts for key, value in part.written().items()}
         names = [getattr(each, "name", each) for each in given]
         return own | super().written() | {"average.scorers": names}
 
-    def fit(self, examples: Examples) -> "Averaged":
+    def fit(self, examples: TrainingItems) -> "FittedAverage":
         machines = tuple(member.fit(examples) for member in self.members)
         forms = tuple(member.form(examples.settings) for member in self.members)
-        return Averaged(machines, forms, examples.labels)
+        return FittedAverage(machines, forms, examples.labels)
 
 
 @stored("averaged-machines")
 @dataclass(frozen=True, eq=False)
-class Averaged(FittedScorer):
+class FittedAverage(FittedScorer):
+    """The fitted members of an `Average`."""
+
     members: tuple[FittedScorer, ...]
-    forms: tuple[tuple[bool, bool], ...]  # each one's; see `Scorer.form`
+    forms: tuple[tuple[bool, bool], ...]  # each member's `Scorer.form`
     labels: tuple[str, ...]
 
     def __post_init__(self) -> None:
@@ -76,6 +73,6 @@ class Averaged(FittedScorer):
 
 
 def averaged(members: Sequence[Scores]) -> Floats:
-    """The logarithm of the mean probability."""
+    """Return the logarithm of the members' mean probability, as (items, labels)."""
     logs = [scores.log_probabilities() for scores in members]
     return np.logaddexp.reduce(logs) - np.float32(np.log(len(logs)))

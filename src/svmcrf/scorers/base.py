@@ -1,4 +1,8 @@
-"""What a scorer is: something that fits machines, which give each item its scores."""
+"""The interface of a scorer: `Scorer.fit` takes `TrainingItems` and returns a `FittedScorer`.
+
+A "machine", as in support vector machine, is one output of a fitted scorer: the function that
+scores one label, or one pair of labels.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,39 +13,43 @@ from svmcrf.data.matrices import Matrix
 from svmcrf.settings.declare import Part
 from svmcrf.settings.sections import Settings, SvmSettings
 
-ABSENT = -20.0  # the log-probability of a label that no example has
+ABSENT = -20.0  # the log-probability of a label that no training item has
 
 Decide = Callable[[slice], Floats]
-"""From a block of the inputs' rows to their (items, machines) decision values."""
+"""A function from a slice of the input rows to their decision values, as (items, machines)."""
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
-    """The labelled items, as the views left them. They need not have all the labels."""
+class TrainingItems:
+    """The prepared inputs and the labels that a scorer is fitted on.
+
+    Some of `labels` may have no items, as happens in a fold of cross-validation.
+    """
 
     inputs: Matrix
-    codes: Ints  # each item's place in `labels`
+    codes: Ints  # each item's index in `labels`
     labels: tuple[str, ...]
     settings: SvmSettings
-    weights: Floats | None = None  # only where `Settings.can_weigh`
-    threads: int = 1  # they must not change the result
+    weights: Floats | None = None  # each item's weight; given only if `Settings.can_weigh`
+    threads: int = 1  # the result must not depend on it
     progress: bool = False
 
 
 class FittedScorer:
-    """What a scorer has learnt. To be saved, a subclass is a `stored` dataclass."""
+    """What a scorer has learnt. A subclass must be a `stored` dataclass to be saved."""
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The columns that it reads, and the decision values that it gives."""
+        """The number of input columns, and the number of decision values for each item."""
         raise NotImplementedError
 
     def decider(self, inputs: Matrix) -> Decide:
+        """Return a function that scores slices of `inputs`. Threads may call it at once."""
         raise NotImplementedError
 
 
 class Scorer(Part):
-    """`svm.model` picks one by its name."""
+    """Base class of the first stage's classifiers. The setting `svm.model` names one."""
 
     @classmethod
     def is_used(cls, settings: Settings) -> bool:
@@ -51,12 +59,14 @@ class Scorer(Part):
     def implied(cls) -> dict[str, Any]:
         return {"svm.model": cls.name}
 
-    def fit(self, examples: Examples) -> FittedScorer:
+    def fit(self, examples: TrainingItems) -> FittedScorer:
         raise NotImplementedError
 
     def form(self, settings: SvmSettings) -> tuple[bool, bool]:
-        """Whether there is a decision value a pair of labels, and whether those are log-odds.
+        """Return (pairwise, probability), which say how to read the decision values.
 
-        With neither, there is one a label, which is a log-probability up to a constant.
+        `pairwise` is True if there is a value for each pair of labels, and `probability` if the
+        values are log-odds. With neither, each label has one value, which is its log-probability up
+        to a constant.
         """
         return False, False

@@ -1,4 +1,4 @@
-"""How much each training item counts."""
+"""The weight of each training item, from its label's weight and its own."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,18 @@ from svmcrf.settings.sections import Settings
 
 @dataclass
 class ClassWeights(Part, name="weights"):
-    """How much each label counts, for the scorers `trees` and `softmax`."""
+    """How much each label counts, for the scorers `trees` and `softmax`.
+
+    Give it to `TwoStage` in `parts`. The second stage must be HMM smoothing or absent, since a
+    trained chain would undo the weights.
+
+    Parameters
+    ----------
+    classes : dict or sequence of str, optional
+        Weights by label, as `{"fall": 10}` or `["fall=10"]`. Other labels have the weight 1.
+    balanced : bool, default=False
+        Also divide each label's weight by its number of items, so that all labels count alike.
+    """
 
     classes: tuple[str, ...] = setting(
         (), "weights such as {fall: 10} or [fall=10]; other labels have 1"
@@ -30,11 +41,14 @@ class ClassWeights(Part, name="weights"):
         return {"svm.model": "trees", "features.set": "two-stage", "crf.learner": "counts"}
 
     def written(self) -> dict[str, Any]:
-        """Without what is `implied`, as the search may find another scorer that heeds them."""
+        """Return only this section's settings, so that the search may still choose the scorer."""
         return {"weights.classes": self.classes, "weights.balanced": self.balanced}
 
     def of_items(self, train: Sequences) -> Floats | None:
-        """With each item's own weight, and a mean of 1. None if all count alike."""
+        """Return each item's weight, with a mean of 1, or None if no weights were given.
+
+        An item's weight is its label's weight times its own. Unlabelled items have the weight 0.
+        """
         if not (self.classes or self.balanced or train.weights is not None):
             return None
         labels = train.truth.distinct()
@@ -48,6 +62,7 @@ class ClassWeights(Part, name="weights"):
         return weights / weights[codes >= 0].mean()
 
     def by_label(self) -> dict[str, float]:
+        """Parse the entries of `classes`, which have the form LABEL=WEIGHT."""
         weights = {}
         for entry in self.classes:
             label, equals, number = entry.rpartition("=")

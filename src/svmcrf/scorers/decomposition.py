@@ -1,9 +1,10 @@
-"""A kernel SVM with very many support vectors, whose dual is solved a block of items at a time.
+"""A decomposition solver for kernel SVMs with very many support vectors.
 
-With c the items' coefficients and K their kernel matrix, each item has the error K c - sign.
-Moving some of c from a large error to a small one gains, as far as the bounds on c allow. LIBSVM
-makes one such move at a time, each with two new rows of K. Here many are made within a block,
-and one matrix product then brings all the other errors up to date. The stopping rule is LIBSVM's.
+With c the items' coefficients and K their kernel matrix, each item has the error K c - sign. An SMO
+step moves some of c from an item with a large error to one with a small error, as far as the bounds
+on c allow. LIBSVM makes one such move at a time, each with two new rows of K. Here many are made
+within a block of items, and one matrix product then updates all the other errors. The stopping rule
+is LIBSVM's.
 """
 
 import numpy as np
@@ -11,13 +12,12 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.convergence import warn_not_converged
 from svmcrf.kernels import svm
-from svmcrf.scorers.kernels import Gram
-from svmcrf.scorers.smo import Dual
+from svmcrf.scorers.kernels import Dual, Gram
 
 _BLOCK = 1024
-_MOVES = 100  # in a block, for each of its items
-_MOST_MOVES = 10_000_000  # in all, as in LIBSVM; large problems get more
-_EFFORT = 0.1  # a block is left once its gap is this share of the whole problem's
+_MOVES = 100  # the limit on moves in a block, for each of its items
+_MOST_MOVES = 10_000_000  # the limit on all moves, as in LIBSVM; large problems get more
+_BLOCK_GAP_SHARE = 0.1  # a block is left once its gap is this share of the whole problem's
 
 
 def solve_in_blocks(gram: Gram, signs: Floats, cost: float, tolerance: float) -> Dual:
@@ -38,7 +38,7 @@ def solve_in_blocks(gram: Gram, signs: Floats, cost: float, tolerance: float) ->
         block = _next_block(block[is_free[block]], rising, falling)
         moved, own = coefficients[block], errors[block]
         values = gram[block, block].values().astype(np.float32, copy=False)
-        enough = max(tolerance / 2, _EFFORT * gap)
+        enough = max(tolerance / 2, _BLOCK_GAP_SHARE * gap)
         moves = svm.smo(values, moved, own, low[block], high[block], enough, _MOVES * len(block))
         moves_left -= len(block) + moves
         changes = moved - coefficients[block]
@@ -47,7 +47,7 @@ def solve_in_blocks(gram: Gram, signs: Floats, cost: float, tolerance: float) ->
 
 
 def _next_block(kept: Ints, rising: Floats, falling: Floats) -> Ints:
-    """The worst items, and the last block's free ones, without which the solver would zigzag."""
+    """Return the worst violators, and the last block's free items, which prevent zigzagging."""
     kept = kept[: _BLOCK * 3 // 4]
     count = min((_BLOCK - len(kept)) // 2, len(rising) - 1)
     worst = [np.argpartition(each, count)[:count] for each in (rising, -falling)]

@@ -1,4 +1,4 @@
-"""The first stage: machines that score each item from its numeric columns."""
+"""Fitting the first stage, whole or in shards, and scoring sequences with it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -13,23 +13,26 @@ from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.errors import require
 from svmcrf.limits import require_label_count
 from svmcrf.parallel import map_threads
-from svmcrf.scorers.base import Examples, FittedScorer, Scorer
+from svmcrf.scorers.base import FittedScorer, Scorer, TrainingItems
 from svmcrf.scorers.class_weights import ClassWeights
-from svmcrf.scorers.registry import SCORERS, VIEWS
-from svmcrf.scorers.svms import Svms
-from svmcrf.scorers.training import Shard
+from svmcrf.scorers.registry import make_scorer, make_view
+from svmcrf.scorers.svms import Shard, Svms
 from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.schema import stored
 from svmcrf.views.base import ItemView
 from svmcrf.views.preparation import Preparation
 
-_HELD = 2**23  # inputs at a time
+_VALUES_AT_ONCE = 2**23  # prepared input values that are held in memory together
 
 
 @stored("first-stage")
 @dataclass(frozen=True, eq=False)
 class FirstStage:
-    """A machine for each pair of the sorted labels, or for each label, in the order of `Scores`."""
+    """A fitted first stage: the preparation of the inputs, and the scorer that reads them.
+
+    It gives a score for each pair of the sorted labels, or for each label, in the order of
+    `Scores`.
+    """
 
     preparation: Preparation
     machines: FittedScorer
@@ -45,24 +48,26 @@ class FirstStage:
         Scores(no_items, self.labels, self.pairwise, self.probability)  # checks the machines' count
 
     @classmethod
-    def fitted(cls, preparation: Preparation, examples: Examples, scorer: Scorer) -> "FirstStage":
+    def fitted(
+        cls, preparation: Preparation, examples: TrainingItems, scorer: Scorer
+    ) -> "FirstStage":
         machines, form = scorer.fit(examples), scorer.form(examples.settings)
         return cls(preparation, machines, examples.labels, *form)
 
     def scores(self, data: Sequences, threads: int = 1, first: int = 0) -> Scores:
-        """For the items from `first` on."""
+        """Score the items of `data`, from the item at index `first` on."""
         rows = np.arange(first, data.items)
         require_room(len(rows), self.machines.shape[1], "scores", "score fewer items at a time")
         values = np.empty((len(rows), self.machines.shape[1]), np.float32)
         width = 1 if self.preparation.sparse else self.preparation.width
         with one_blas_thread():
             inputs = self.preparation.reader(data)
-            for part in blocks(len(rows), BLOCK * max(1, _HELD // (BLOCK * width))):
+            for part in blocks(len(rows), BLOCK * max(1, _VALUES_AT_ONCE // (BLOCK * width))):
                 values[part] = self.scores_of(inputs(rows[part]), threads).values
         return Scores(values, self.labels, self.pairwise, self.probability)
 
     def scores_of(self, inputs: Matrix, threads: int = 1) -> Scores:
-        """For inputs that are already prepared."""
+        """Score inputs that are already prepared."""
         values = np.empty((inputs.shape[0], self.machines.shape[1]), np.float32)
         form = self.labels, self.pairwise, self.probability
 
@@ -78,7 +83,7 @@ class FirstStage:
 
 @dataclass(frozen=True)
 class FirstStageParts:
-    """What a first stage is made of, beyond its section `svm`."""
+    """The scorer, the view and the class weights, whose settings lie outside the section `svm`."""
 
     scorer: Scorer
     view: ItemView | None = None
@@ -86,9 +91,7 @@ class FirstStageParts:
 
     @classmethod
     def of(cls, settings: Settings, scorer: Scorer | None = None) -> "FirstStageParts":
-        view = VIEWS[settings.svm.view].of(settings) if settings.svm.view in VIEWS else None
-        scorer = scorer or SCORERS[settings.svm.model].of(settings)
-        return cls(scorer, view, ClassWeights.of(settings))
+        return cls(scorer or make_scorer(settings), make_view(settings), ClassWeights.of(settings))
 
 
 def fit_first_stage(
@@ -99,9 +102,9 @@ def fit_first_stage(
     parts: FirstStageParts | None = None,
     labels: tuple[str, ...] = (),
 ) -> FirstStage:
-    """`labels` may name more than training has."""
+    """Fit the preparation and the scorer. `labels` may include some that `train` lacks."""
     parts = parts or FirstStageParts.of(Settings(settings))
-    preparation, examples = prepared(train, settings, parts, labels)
+    preparation, examples = prepare_training_items(train, settings, parts, labels)
     examples = replace(examples, threads=threads, progress=progress)
     return FirstStage.fitted(preparation, examples, parts.scorer)
 
@@ -114,15 +117,16 @@ def fit_shard(
     threads: int = 1,
     parts: FirstStageParts | None = None,
 ) -> Shard:
-    """Every `shards`-th machine from number `shard` on, which counts from 0.
+    """Train every `shards`-th binary classifier, starting at index `shard`.
 
-    Only binary machines can be shared out. For another scorer, the shard is empty.
+    Only the scorers `svm` and `logistic` can be split in this way. Any other gives an empty shard,
+    and is fitted by `join_shards`.
     """
     require(0 <= shard < shards, f"there is no shard {shard} among {shards}, counting from 0")
     parts = parts or FirstStageParts.of(Settings(settings))
     if not isinstance(parts.scorer, Svms):
         return Shard.empty(shard, shards)
-    examples = replace(prepared(train, settings, parts)[1], threads=threads)
+    examples = replace(prepare_training_items(train, settings, parts)[1], threads=threads)
     return parts.scorer.problems(examples).solve(shard, shards)
 
 
@@ -132,11 +136,11 @@ def join_shards(
     shards: list[Shard],
     parts: FirstStageParts | None = None,
 ) -> FirstStage:
-    """Exactly what `fit_first_stage` gives, however many shards there are."""
+    """Combine shards into exactly the first stage that `fit_first_stage` would give."""
     parts = parts or FirstStageParts.of(Settings(settings))
     if not isinstance(parts.scorer, Svms):
         return fit_first_stage(train, settings, parts=parts)
-    preparation, examples = prepared(train, settings, parts)
+    preparation, examples = prepare_training_items(train, settings, parts)
     machines = parts.scorer.problems(examples).join(shards)
     return FirstStage(preparation, machines, examples.labels, *parts.scorer.form(settings))
 
@@ -148,10 +152,10 @@ def training_scores(
     threads: int = 1,
     parts: FirstStageParts | None = None,
 ) -> Scores:
-    """The scores that the second stage learns from.
+    """Return the scores of the training items, which the second stage learns from.
 
-    A first stage is far surer of its own training items than of new ones. With `cross_fit`,
-    each fold is scored by a first stage that was trained on the other folds.
+    A first stage is far more confident on its own training items than on new ones. With
+    `cross_fit`, each fold is therefore scored by a first stage that was trained on the other folds.
     """
     if settings.cross_fit < 2:
         return first_stage.scores(train, threads)
@@ -166,10 +170,13 @@ def training_scores(
     return Scores(values, first_stage.labels, first_stage.pairwise, first_stage.probability)
 
 
-def prepared(
+def prepare_training_items(
     train: Sequences, settings: SvmSettings, parts: FirstStageParts, labels: tuple[str, ...] = ()
-) -> tuple[Preparation, Examples]:
-    """Unlabelled items are context for the views, and no examples."""
+) -> tuple[Preparation, TrainingItems]:
+    """Fit the preparation of the inputs, and return it with the items to fit a scorer on.
+
+    Unlabelled items are left out, but still serve as context for their neighbours.
+    """
     require(train.items > 0, "there are no training items; give at least one sequence")
     labels = labels or train.truth.distinct()
     codes, weights = train.truth.coded_as(labels), parts.weights.of_items(train)
@@ -179,11 +186,11 @@ def prepared(
     with one_blas_thread():
         preparation, inputs = Preparation.fit(train, settings, rows, parts.view)
     weights = None if weights is None else weights[rows]
-    return preparation, Examples(inputs, codes[rows], labels, settings, weights)
+    return preparation, TrainingItems(inputs, codes[rows], labels, settings, weights)
 
 
 def _sample(codes: Ints, size: int) -> Ints:
-    """About `size` labelled items, evenly spaced within each label.
+    """Return the indices of about `size` labelled items, evenly spaced within each label.
 
     Each label keeps its share, or a third of an equal share if that is more.
     """

@@ -1,4 +1,4 @@
-"""LIBSVM called on arrays, which its own binding would copy entry by entry."""
+"""Calling LIBSVM directly on NumPy arrays, which its Python wrapper would copy entry by entry."""
 
 import ctypes
 import threading
@@ -9,16 +9,16 @@ from libsvm.svm import PRINT_STRING_FUN, kernel_names, libsvm, svm_node, svm_par
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import blocks
-from svmcrf.scorers.kernels import Gram
-from svmcrf.scorers.smo import Dual
+from svmcrf.scorers.kernels import Dual, Gram
 
 _NODE = np.dtype(svm_node)
-# Any C function of one string will do. One in Python would swallow a KeyboardInterrupt.
+# LIBSVM prints through a callback, and any C function of one string silences it. A Python callback
+# would swallow a KeyboardInterrupt.
 _SILENCE = ctypes.cast(ctypes.CDLL(None).strlen, PRINT_STRING_FUN)
 
 
 class _Parameters(svm_parameter):
-    """Set as fields, since parsing options would also replace the function that prints."""
+    """LIBSVM's parameters, set directly: parsing options would reset the print callback."""
 
     def __init__(self, **fields: Any) -> None:
         self.set_to_default_values()
@@ -27,15 +27,15 @@ class _Parameters(svm_parameter):
 
 
 class LibsvmSmo(threading.local):
-    """Each thread keeps its room for kernel matrices: fresh pages cost more than solving does."""
+    """Solves with LIBSVM. Each thread reuses one buffer, as allocating costs more than solving."""
 
     def __init__(self, items: int) -> None:
-        self._room = np.empty(items * (items + 1), _NODE)
+        self._buffer = np.empty(items * (items + 1), _NODE)
 
     def from_gram(self, gram: Gram, signs: Floats, cost: float, tolerance: float) -> Dual:
-        """LIBSVM reads the matrix by position, after each item's number."""
+        """Solve with a precomputed kernel, each row of which starts with its item's number."""
         count = len(signs)
-        nodes = self._room[: count * (count + 1)]
+        nodes = self._buffer[: count * (count + 1)]
         table = nodes["value"].reshape(count, count + 1)
         table[:, 0] = np.arange(1, count + 1)
         for block in blocks(count):

@@ -12,27 +12,30 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.convergence import warn_not_converged
 from svmcrf.data.matrices import blocks, rows_of, sample_of_each_sign
 
-_GAP = 1e-7  # of the objective
-_GAIN = 1e-5  # likewise
+_GAP = (
+    1e-7  # the duality gap, as a share of the objective, at which the interior-point method stops
+)
+_GAIN = 1e-5  # the gain, as a share of the objective, at which Newton's method stops
 _STEPS = 200
 _GUESS_STEPS = 6
 _NEAR = 0.5  # items this far outside the margin are kept in the working set
 
 
 class LinearSvms:
-    """Fits machines, as (w, bias), to some rows of one matrix."""
+    """Fits binary linear SVMs, as (w, bias), each to a subset of the rows of one matrix."""
 
     def __init__(self, inputs: Floats, cost: float) -> None:
-        # The free bias makes up for centring, and the Newton systems are the sounder for it.
+        # Centring improves the Newton systems' conditioning, and only shifts the unpenalised bias.
         self.centre = inputs.mean(axis=0, dtype=np.float64).astype(np.float32)
         self.design = np.ones((len(inputs), inputs.shape[1] + 1), np.float32)
         np.subtract(inputs, self.centre, out=self.design[:, :-1])
         self.cost = cost
 
     def hinge(self, rows: Ints, signs: Floats) -> tuple[Floats, float]:
-        """LIBSVM's problem: minimise |w|^2 / 2 + C sum(max(0, 1 - margin)).
+        """Minimise |w|^2 / 2 + C sum(max(0, 1 - margin)), as LIBSVM does.
 
-        It is solved on the items near a guessed margin, and again if that leaves another inside.
+        The problem is solved on the items near an estimated margin, and solved again with more
+        items if any other then lies inside the margin.
         """
         X = rows_of(self.design, rows)
         chosen = np.ones(len(signs), bool)
@@ -63,8 +66,10 @@ def _margins(X: Floats, signs: Floats, v: Floats) -> Floats:
 
 
 def _newton(X: Floats, signs: Floats, cost: float, steps: int) -> tuple[Floats, bool]:
-    """The squared hinge: ridge regression on the items inside the margin, then a line search
-    towards its answer, until that gains no more. Many items start from a sample's answer.
+    """Minimise the squared hinge loss, and return v and whether it converged.
+
+    Each step is a ridge regression on the items inside the margin, followed by a line search
+    towards its solution. A large problem starts from the solution for a sample.
     """
 
     def objective(v: Floats, margins: Floats) -> float:
@@ -102,7 +107,7 @@ def _newton(X: Floats, signs: Floats, cost: float, steps: int) -> tuple[Floats, 
 
 
 def _interior_point(A: Floats, cost: float) -> Floats:
-    """The hinge, by Mehrotra's predictor-corrector method.
+    """Minimise the hinge loss by Mehrotra's predictor-corrector method.
 
     With losses xi and slacks s = A v + xi - 1, their multipliers beta = C - alpha and alpha, and
     R the identity but for the bias, the optimum has R v = A' alpha and alpha s = beta xi = 0.
@@ -145,7 +150,7 @@ def _interior_point(A: Floats, cost: float) -> Floats:
 
 
 def _factor(normal: Floats) -> Floats:
-    """Cholesky's factor of R + normal, damped as far as rounding makes that necessary."""
+    """Return the Cholesky factor of R + normal, damped as far as rounding makes necessary."""
     diagonal = normal.diagonal() + np.append(np.ones(len(normal) - 1), 1e-12)
     for damping in (0, 1e-12, 1e-9, 1e-6, 1e-3):
         np.fill_diagonal(normal, diagonal * (1 + damping))

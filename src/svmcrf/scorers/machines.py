@@ -1,4 +1,4 @@
-"""Trained binary machines, and their decision values by blocked matrix products."""
+"""Fitted binary classifiers, linear or with a kernel, and their decision values."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from svmcrf.storage.schema import stored
 @stored("linear-machines")
 @dataclass(frozen=True, eq=False)
 class LinearMachines(FittedScorer):
-    """f(x) = x @ weights + bias."""
+    """Linear classifiers, with the decision values f(x) = x @ weights + bias."""
 
     weights: Floats  # float32 (columns, machines)
     bias: Floats  # float32 (machines,)
@@ -37,10 +37,11 @@ class LinearMachines(FittedScorer):
 @stored("kernel-machines")
 @dataclass(frozen=True, eq=False)
 class KernelMachines(FittedScorer):
-    """f(x) = bias + the sum over support vectors z of coefficient(z) k(z, x).
+    """Kernel classifiers: f(x) = bias + the sum of coefficient(z) k(z, x) over vectors z.
 
-    The machines share their vectors, so each kernel value is computed once. A vector serves few
-    machines, and the sums are kept in float64 because their terms all but cancel.
+    The classifiers share their support vectors, so each kernel value is computed once. The
+    coefficients are sparse, as a vector serves few classifiers. Sums are kept in float64, because
+    their terms almost cancel.
     """
 
     kernel: KernelFunction

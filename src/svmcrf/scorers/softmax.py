@@ -11,9 +11,8 @@ from svmcrf.arrays import Floats, require_array
 from svmcrf.blas import one_blas_thread
 from svmcrf.data.matrices import Matrix, as_matrix, as_storable, total_variance
 from svmcrf.data.sequences import SparseRows
-from svmcrf.scorers.base import ABSENT, Decide, Examples, FittedScorer, Scorer
-from svmcrf.scorers.kernels import KernelFunction
-from svmcrf.scorers.landmarks import Landmarks
+from svmcrf.scorers.base import ABSENT, Decide, FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.kernels import KernelFunction, Landmarks
 from svmcrf.settings.declare import Positive, setting
 from svmcrf.storage.schema import stored
 
@@ -22,13 +21,26 @@ _ITERATIONS = 60
 
 @dataclass
 class Softmax(Scorer, name="softmax"):
-    """The scorer of smooth probabilities: kernel logistic regression, for all labels at once."""
+    """The scorer of smooth probabilities: kernel logistic regression, for all labels at once.
+
+    It is multinomial logistic regression on a Nystroem approximation of the RBF kernel. Give it
+    to `TwoStage` as `first_stage`.
+
+    Parameters
+    ----------
+    landmarks : int, default=500
+        How many training items approximate the kernel, up to 10,000.
+    relative_gamma : float, default=0.5
+        The kernel's gamma times the inputs' total variance.
+    C : float, default=10.0
+        The inverse strength of the L2 penalty. Lower it if the scorer overfits.
+    """
 
     landmarks: Annotated[int, Ge(1), Le(10_000)] = setting(500, "items that span the kernel")
     relative_gamma: Positive = setting(0.5, "the RBF kernel's gamma times the total variance")
     C: Positive = setting(10.0, "the cost of an error: lower it if the scorer overfits")
 
-    def fit(self, examples: Examples) -> "LandmarkMachines":
+    def fit(self, examples: TrainingItems) -> "LandmarkMachines":
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
 
@@ -42,11 +54,11 @@ class Softmax(Scorer, name="softmax"):
             if len(seen) > 1:
                 coordinates = landmarks.coordinates(inputs)
                 centre = coordinates.mean(axis=0)
-                coordinates -= centre  # or the solver would spend its steps on what all share
+                coordinates -= centre  # uncentred coordinates slow the solver's convergence
                 model = LogisticRegression(C=self.C, max_iter=_ITERATIONS)
                 with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                     model.fit(coordinates, examples.codes, examples.weights)
-                fitted = seen[-len(model.coef_) :]  # of two labels, the second
+                fitted = seen[-len(model.coef_) :]  # with two labels, only the second has weights
                 weights[:, fitted] = model.coef_.T
                 bias[fitted] = model.intercept_ - model.coef_ @ centre
             by_vector = landmarks.whitening @ weights
@@ -56,7 +68,7 @@ class Softmax(Scorer, name="softmax"):
 @stored("landmark-machines")
 @dataclass(frozen=True, eq=False)
 class LandmarkMachines(FittedScorer):
-    """f(x) = k(x, vectors) @ weights + bias. Every vector serves every label."""
+    """A fitted `Softmax`, with the decision values f(x) = k(x, vectors) @ weights + bias."""
 
     kernel: KernelFunction
     vectors: Floats | SparseRows  # float32 (vectors, columns)

@@ -1,4 +1,4 @@
-"""Which solver trains a binary machine. Each is imported only if it is needed."""
+"""Choosing the solver for a binary classifier. Each solver is imported only if it is needed."""
 
 from collections.abc import Callable
 
@@ -10,9 +10,9 @@ from svmcrf.scorers.kernels import KernelFunction
 from svmcrf.settings.sections import SvmSettings
 
 Solver = Callable[[Ints, Floats], tuple[Floats, float]]
-"""From some of the inputs' rows, and their signs, to weights and a bias.
+"""A function from the indices of input rows, and their signs (1 or -1), to weights and a bias.
 
-The weights are one a row for a kernel SVM, and one a column for every other machine.
+A kernel SVM has a weight for each of the rows. Any other classifier has one for each column.
 """
 
 _SINGLE_PRECISION_SIZE = 200  # up to this C |x|^2, float32 finds the same weights in half the time

@@ -1,4 +1,4 @@
-"""Boosted trees: LightGBM fits them, and plain arrays hold them."""
+"""Gradient-boosted trees. LightGBM fits them, and they are stored and evaluated as plain arrays."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -10,18 +10,35 @@ from svmcrf.arrays import Floats, Ints, require_array, require_indices
 from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
 from svmcrf.kernels import trees as tree_kernels
 from svmcrf.progress import counting
-from svmcrf.scorers.base import ABSENT, Decide, Examples, FittedScorer, Scorer
+from svmcrf.scorers.base import ABSENT, Decide, FittedScorer, Scorer, TrainingItems
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
 
-MOST_LEAVES = 32  # the bits of a mask
+MOST_LEAVES = 32  # a tree's leaves must fit in a 32-bit mask
 _ALL = 2**MOST_LEAVES - 1
 Share = Annotated[float, Gt(0), Le(1)]
 
 
 @dataclass
 class Trees(Scorer, name="trees"):
-    """The scorer of boosted trees."""
+    """The scorer of boosted trees.
+
+    LightGBM fits the trees, and is not needed to predict. Give it to `TwoStage` as `first_stage`.
+
+    Parameters
+    ----------
+    rounds : int, default=100
+        The number of boosting rounds. Each adds a tree for each label, or one tree for two labels.
+    rate : float, default=0.1
+        The learning rate, above 0 and up to 1.
+    leaves : int, default=15
+        The most leaves that a tree may have, from 2 to 32.
+    columns : float, default=0.3
+        The share of the columns that each tree may read.
+    random : bool, default=True
+        Draw thresholds at random, as in extremely randomised trees. This helps the model carry
+        over to new people and sensors.
+    """
 
     rounds: Annotated[int, Ge(1), Le(10_000)] = setting(100, "each adds a tree for each label")
     rate: Share = setting(0.1, "the share of each tree's step that is taken")
@@ -29,12 +46,12 @@ class Trees(Scorer, name="trees"):
     columns: Share = setting(0.3, "the share of the columns that each tree may read")
     random: bool = setting(True, "draw thresholds at random, which suits new people and sensors")
 
-    def fit(self, examples: Examples) -> "Forest":
+    def fit(self, examples: TrainingItems) -> "Forest":
         seen, codes = np.unique(examples.codes, return_inverse=True)
         bias = np.full(len(examples.labels), ABSENT, np.float32)
         bias[seen] = 0
         trees = self.booster(examples, codes).dump_model()["tree_info"] if len(seen) > 1 else []
-        # Two labels have one tree a round, for the log-odds of the second.
+        # With two labels each round adds only one tree, for the log-odds of the second.
         targets = np.resize(seen[1:] if len(seen) == 2 else seen, len(trees)).astype(np.int32)
         tables = [_tables(tree["tree_structure"], self.leaves) for tree in trees]
         columns, thresholds, masks, values = (
@@ -44,7 +61,8 @@ class Trees(Scorer, name="trees"):
         width = examples.inputs.shape[1]
         return Forest(width, columns, _rounded_down(thresholds), masks, values, targets, bias)
 
-    def booster(self, examples: Examples, codes: Ints) -> Any:
+    def booster(self, examples: TrainingItems, codes: Ints) -> Any:
+        """Train and return LightGBM's booster. `codes` numbers the labels that occur, from 0."""
         import lightgbm
 
         labels, inputs = int(codes.max()) + 1, narrowly_indexed(examples.inputs)
@@ -77,17 +95,18 @@ class Trees(Scorer, name="trees"):
 @stored("forest")
 @dataclass(frozen=True, eq=False)
 class Forest(FittedScorer):
-    """A tree's leaves count from the left, and each of its tests is a row's cell.
+    """Fitted trees, with a row for each tree and a column for each of its tests or leaves.
 
-    A test that sends an item right rules out the leaves on its left, by a mask. The item's leaf is
-    the first that is left. So all tests can run without branching, on many items at once.
+    A tree's leaves are numbered from the left. A test that sends an item right rules out the leaves
+    of its left subtree, by a bit mask, and the item's leaf is the first that remains. So all tests
+    can run without branching, on many items at once.
     """
 
     width: int
     columns: Ints  # int32 (trees, leaves)
     thresholds: Floats  # float32: a value above it goes right
     masks: Ints  # uint32: the leaves that then remain; a tree's unused tests keep all
-    values: Floats  # float32: each leaf's
+    values: Floats  # float32: each leaf's contribution to the score
     targets: Ints  # int32 (trees,): the label whose score a tree adds to
     bias: Floats  # float32 (labels,)
 
@@ -117,7 +136,7 @@ class Forest(FittedScorer):
 
 
 def _tables(root: dict[str, Any], size: int) -> tuple[list, ...]:
-    """A tree of LightGBM's as its columns, thresholds, masks and values, each filled to `size`."""
+    """Convert a LightGBM tree to its columns, thresholds, masks and values, padded to `size`."""
     tests: list[tuple[int, float, int]] = []
     values: list[float] = []
 
@@ -137,6 +156,6 @@ def _tables(root: dict[str, Any], size: int) -> tuple[list, ...]:
 
 
 def _rounded_down(thresholds: Floats) -> Floats:
-    """In float32, so that every float32 value falls on the side that it did."""
+    """Round thresholds down to float32, so that every float32 value stays on the same side."""
     narrow = thresholds.clip(-3e38, 3e38).astype(np.float32)
     return np.where(narrow > thresholds, np.nextafter(narrow, np.float32(-np.inf)), narrow)

@@ -1,1 +1,1 @@
-"""Views turn items into numbers, and stand before either stage."""
+"""Views: transformations that turn items into the columns that a model reads."""

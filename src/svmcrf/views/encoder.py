@@ -1,4 +1,4 @@
-"""A frozen, pretrained encoder, whose vector for each word joins the numeric columns."""
+"""A view that appends a pretrained encoder's vector for each word to the numeric columns."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -14,24 +14,25 @@ from svmcrf.limits import MAX_ENCODED
 from svmcrf.settings.declare import Count, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import Columns, FittedView, SharedView
+from svmcrf.views.base import Columns, FittedView, SharedView, word_column, words_of
 from svmcrf.views.encoder_files import EncoderFiles
-from svmcrf.views.words import word_column, words_of
 
 if TYPE_CHECKING:
     from svmcrf.views.transformer import Transformer
 
-_ROWS = 4096
-_LARGEST = 3.75  # times the mean entry
-_SIZE = 4.0
+_ROWS = 4096  # words that are normalised at a time
+_LARGEST = 3.75  # entries are clipped at this many times their mean absolute value
+_SIZE = 4.0  # the scale of a normalised vector's length
 
 
 @stored("encoder")
 @dataclass(frozen=True, eq=False)
-class Encoding(FittedView):
+class FittedEncoder(FittedView):
+    """Identifies an encoder's files, the layers to read, and the text column to encode."""
+
     files: EncoderFiles
     layers: tuple[Count, ...]
-    width: Count  # of a layer
+    width: Count  # the size of one layer's vector
     column: str
 
     def __post_init__(self) -> None:
@@ -41,7 +42,7 @@ class Encoding(FittedView):
         return self.joined(data, self.vectors(data, threads))
 
     def vectors(self, data: Sequences, threads: int = 1) -> Floats:
-        """As the encoder gives them."""
+        """Return each word's vector as the encoder gives it, before normalisation."""
         size, most = len(self._names), MAX_ENCODED // len(self._names)
         require(
             data.items <= most,
@@ -50,12 +51,13 @@ class Encoding(FittedView):
         )
         if not data.items:
             return np.empty((0, size), np.float16)
-        transformer = _opened(self.files.found(), self.files.sha256, self.layers)
+        transformer = _opened(self.files.locate(), self.files.sha256, self.layers)
         require(transformer.width == self.width, "the encoder does not fit the model; train again")
         return transformer.vectors(words_of(data, self.column), data.offsets, threads)
 
     def joined(self, data: Sequences, vectors: Floats) -> Sequences:
-        numbers, given = _levelled(vectors, len(self.layers)), data.numbers.shape[1]
+        """Return `data` with the normalised vectors appended to its numeric columns."""
+        numbers, given = _normalised(vectors, len(self.layers)), data.numbers.shape[1]
         if given:
             numbers = np.hstack([np.asarray(data.numbers), numbers])
         names = data.number_names + self._names if len(data.number_names) == given else ()
@@ -71,8 +73,8 @@ class Encoding(FittedView):
         return tuple(f"encoder.{layer}.{at}" for layer in self.layers for at in range(self.width))
 
 
-def _levelled(vectors: Floats, layers: int) -> Floats:
-    """Vectors of a length that suits the penalty on word features, whatever the encoder.
+def _normalised(vectors: Floats, layers: int) -> Floats:
+    """Scale vectors to a length that suits the penalty on word features, whatever the encoder.
 
     Each layer of each word is scaled alone. Its few huge entries, which most encoders have, are
     clipped. This does as well as standardising the columns, and learns nothing from the data.
@@ -89,14 +91,16 @@ def _levelled(vectors: Floats, layers: int) -> Floats:
 
 @lru_cache(1)
 def _opened(folder: Path, sha256: str, layers: tuple[int, ...]) -> "Transformer":
-    """`sha256` tells apart the weights that one folder has held."""
+    """Load an encoder. `sha256` is part of the cache's key, as a folder's weights may change."""
     from svmcrf.views.transformer import Transformer
 
     return Transformer.open(folder, layers)
 
 
 @dataclass
-class _Keys:  # apart from the part, whose class takes `name` for that of its section
+class _EncoderSettings:
+    """The fields of `Encoder`. They are declared apart, as `Encoder.name` names its section."""
+
     name: str | None = setting(
         None,
         "a Hugging Face model or its folder, such as FacebookAI/roberta-base",
@@ -110,8 +114,22 @@ class _Keys:  # apart from the part, whose class takes `name` for that of its se
     )
 
 
-class Encoder(_Keys, SharedView, name="encoder"):  # type: ignore[misc]
-    """A frozen, pretrained encoder of text."""
+class Encoder(_EncoderSettings, SharedView, name="encoder"):  # type: ignore[misc]
+    """A frozen, pretrained encoder of text.
+
+    Each word's vector is added to its features. Give it to an estimator in `parts`. It needs the
+    extra `encoder`. A saved model refers to the encoder's files, and does not contain them.
+
+    Parameters
+    ----------
+    name : str, optional
+        A model on the Hugging Face hub, such as "FacebookAI/roberta-base", or its folder. Without
+        it, no encoder is used.
+    revision : str, optional
+        The branch, tag or commit on the hub. By default "main", as it was first downloaded.
+    layers : sequence of int, optional
+        The layers to read, counted from 1. By default those a half and five sixths of the way up.
+    """
 
     @classmethod
     def is_used(cls, settings: Settings) -> bool:
@@ -120,14 +138,14 @@ class Encoder(_Keys, SharedView, name="encoder"):  # type: ignore[misc]
     def written(self) -> dict[str, Any]:
         return {f"encoder.{key}": value for key, value in self.get_params().items()}
 
-    def viewer(self, data: Sequences) -> Encoding:
+    def build(self, data: Sequences) -> FittedEncoder:
         column = word_column(data, "encoder.name")
         if isinstance(data.numbers, SparseRows):
             raise InputError("encoder.name: cannot go with sparse inputs; give tokens alone")
-        files, folder = EncoderFiles.obtained(str(self.name), self.revision)
+        files, folder = EncoderFiles.obtain(str(self.name), self.revision)
         from svmcrf.views.transformer import shape_of
 
         depth, width = shape_of(folder)
         layers = tuple(sorted({*self.layers} or {-(-depth // 2), -(-depth * 5 // 6)}))
         require(layers[-1] <= depth, f"encoder.layers: {self.name} has {depth}; use 1 to {depth}")
-        return Encoding(files, layers, width, column)
+        return FittedEncoder(files, layers, width, column)

@@ -1,4 +1,4 @@
-"""Where an encoder's files are, and which weights they hold. Only `obtained` may download."""
+"""Finding and identifying an encoder's files. Only `EncoderFiles.obtain` may download them."""
 
 import hashlib
 import os
@@ -22,15 +22,20 @@ _INSTALL = (
 @stored("encoder-files")
 @dataclass(frozen=True)
 class EncoderFiles:
-    name: str  # on the hub, or a folder as it was given
-    revision: str | None  # the hub's commit
-    folder: str | None  # or that folder's whole path
+    """What a model stores to find its encoder again, and to check that it is the same one."""
+
+    name: str  # the model's name on the hub, or a folder as the user gave it
+    revision: str | None  # the commit, for a model on the hub
+    folder: str | None  # the absolute path, for a folder
     files: tuple[str, ...]
     sha256: str  # of the weights
 
     @classmethod
-    def obtained(cls, name: str, revision: str | None) -> tuple["EncoderFiles", Path]:
-        """A folder, else a model of the hub: from this machine's cache if it is there."""
+    def obtain(cls, name: str, revision: str | None) -> tuple["EncoderFiles", Path]:
+        """Describe the encoder `name`, and return its folder too.
+
+        `name` is a folder, or else a model on the hub, which is downloaded unless it is cached.
+        """
         require_extra()
         if is_folder := Path(name).is_dir():
             require(not revision, f"encoder.revision: {name} is a folder; leave the revision out")
@@ -45,8 +50,8 @@ class EncoderFiles:
         commit, whole = (None, str(folder)) if is_folder else (folder.name, None)
         return cls(name, commit, whole, file_names(folder), weights_hash(folder)), folder
 
-    def found(self) -> Path:
-        """The folder on this machine that holds these very weights."""
+    def locate(self) -> Path:
+        """Return the local folder that holds exactly the weights that the model was trained on."""
         require_extra()
         if named := os.environ.get(FOLDER_VARIABLE):
             places = [Path(named)]
@@ -77,7 +82,7 @@ def require_extra() -> None:
 
 
 def file_names(folder: Path) -> tuple[str, ...]:
-    """Those that make up an encoder."""
+    """Return the names of the files in `folder` that make up an encoder."""
     return tuple(sorted(path.name for pattern in _WANTED for path in folder.glob(pattern)))
 
 
@@ -86,7 +91,7 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def weights_hash(folder: Path) -> str:
-    """The SHA-256 of the weights' file, or of their shards end to end."""
+    """Return the SHA-256 of the weights' file, or of its shards concatenated."""
     files = weight_files(folder)
     return _hash(tuple((path, path.stat().st_size, path.stat().st_ctime_ns) for path in files))
 
@@ -105,7 +110,7 @@ def _cached(name: str, revision: str | None) -> Path | None:
 
     try:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
-    except ValueError:  # no name that the hub allows
+    except ValueError:  # the name is not valid on the hub
         return None
     folder = Path(config).parent if isinstance(config, str) else None
     return folder if folder and weight_files(folder) else None
@@ -123,6 +128,6 @@ def _downloaded(name: str, revision: str | None) -> Path:
     except Exception as error:  # the hub's client and its HTTP library share no base class
         reason = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"encoder {name}: is no folder, and cannot be had from Hugging Face ({reason}); "
-            "check the name and the network"
+            f"encoder {name}: is not a folder, and cannot be downloaded from Hugging Face "
+            f"({reason}); check the name and the network"
         ) from error

@@ -1,4 +1,4 @@
-"""Lists of names, each of which becomes a text column that says where its entries occur."""
+"""Gazetteers: lists of known names. Each adds a text column that marks where its names occur."""
 
 import unicodedata
 import warnings
@@ -14,8 +14,7 @@ from svmcrf.io.readers.source import opened
 from svmcrf.settings.declare import setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
-from svmcrf.views.base import Columns, FittedView, SharedView
-from svmcrf.views.words import word_column, words_of
+from svmcrf.views.base import Columns, FittedView, SharedView, word_column, words_of
 
 MAX_ENTRIES = 5_000_000
 _BLOCK = 1 << 22
@@ -24,7 +23,9 @@ _BLOCK = 1 << 22
 @stored("name-list")
 @dataclass(frozen=True, eq=False)
 class NameList:
-    entries: tuple[str, ...]  # as `_key` spells them, sorted
+    """One gazetteer: its entries, and the kind of each."""
+
+    entries: tuple[str, ...]  # normalised by `_key`, and sorted
     kinds: Column
 
     def __post_init__(self) -> None:
@@ -33,7 +34,7 @@ class NameList:
 
     @classmethod
     def read(cls, path: str) -> "NameList":
-        """An entry a line, and after a tab its kind, if it has one."""
+        """Read a file with an entry on each line, optionally followed by a tab and its kind."""
         kinds: dict[str, set[str]] = {}
         with opened(path, "utf-8", _BLOCK, False) as source:
             for _, block in source.blocks():
@@ -47,7 +48,7 @@ class NameList:
         return cls(entries, Column.of(["+".join(sorted(kinds[key] - {""})) for key in entries]))
 
     def marks(self, sequences: list[list[str]]) -> Column:
-        """The longest entry at each place, from the left, as BIOES tags."""
+        """Return BIOES tags that mark the longest matching entries, from left to right."""
         marks: list[str] = []
         for keys in sequences:
             start = 0
@@ -71,16 +72,18 @@ class NameList:
 
 
 def _key(text: str) -> str:
-    """The same however the text was cut into words, and whatever its letter case."""
+    """Normalise text, so that neither letter case nor tokenisation affects a match."""
     plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
     return "".join(f"{token} " for token in tokens(plain, "fine"))
 
 
 @stored("gazetteers")
 @dataclass(frozen=True, eq=False)
-class NameLists(FittedView):
+class FittedGazetteer(FittedView):
+    """The loaded gazetteers, and the text column in which their entries are looked up."""
+
     column: str
-    lists: dict[str, NameList]  # by the column that each adds
+    lists: dict[str, NameList]  # by the name of the column that each adds
 
     def apply(self, data: Sequences, threads: int = 1) -> Sequences:
         words = words_of(data, self.column)
@@ -95,7 +98,16 @@ class NameLists(FittedView):
 
 @dataclass
 class Gazetteer(SharedView, name="gazetteer"):
-    """Lists of known names, which the model keeps."""
+    """Lists of known names, which the model keeps.
+
+    Each list adds a feature that marks where its entries occur in the text, whatever their letter
+    case. Give it to an estimator in `parts`.
+
+    Parameters
+    ----------
+    files : sequence of str, optional
+        The paths of UTF-8 files. Each line has an entry, and optionally a tab and the entry's kind.
+    """
 
     files: tuple[str, ...] = setting(
         (), "text files with an entry a line", "See [gazetteers](text.md#gazetteers)"
@@ -105,14 +117,14 @@ class Gazetteer(SharedView, name="gazetteer"):
     def is_used(cls, settings: Settings) -> bool:
         return bool(settings.section(cls.name).get("files"))
 
-    def viewer(self, data: Sequences) -> NameLists:
+    def build(self, data: Sequences) -> FittedGazetteer:
         column, lists = word_column(data, "gazetteer.files"), {}
         for path in dict.fromkeys(self.files):
             name = f"in {Path(path).stem}"
             while name in lists or name in data.text:
                 name += "'"
             lists[name] = NameList.read(path)
-            if NameLists(column, {name: lists[name]}).apply(data).text[name].values == ("O",):
-                remedy = "write an entry a line, with a tab before any kind"
+            if FittedGazetteer(column, {name: lists[name]}).apply(data).text[name].values == ("O",):
+                remedy = "write one entry on each line, with a tab before any kind"
                 warnings.warn(f"{path}: no entry occurs in the data; {remedy}", stacklevel=2)
-        return NameLists(column, lists)
+        return FittedGazetteer(column, lists)

@@ -1,4 +1,4 @@
-"""Inputs for items whose columns are the pixels of an image, row by row."""
+"""Preprocessing for items whose columns are the pixels of an image, row by row."""
 
 import math
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ _POOLING = 1.0  # the width of that sum's Gaussian, in pixels
 
 @stored("image-view")
 @dataclass(frozen=True)
-class ImageReading:
-    """Straighten, blur, then find edges. Each step is optional, and none is fitted."""
+class ImageView:
+    """Straightens images, blurs them, and then finds edges. Each step is optional."""
 
     shape: tuple[int, int]  # height, width
     straighten: bool
@@ -33,7 +33,7 @@ class ImageReading:
 
     @property
     def width(self) -> int:
-        """How many columns `apply` gives."""
+        """The number of columns that `apply` returns."""
         if self.directions:
             return self.directions * math.prod(len(_places(size)) for size in self.shape)
         return math.prod(self.shape)
@@ -75,7 +75,7 @@ def _straightened(images: Floats) -> Floats:
 
 
 def _interpolated(images: Floats, places: Floats, axis: int) -> Floats:
-    """Linearly, along one axis. Beyond the border the image is 0."""
+    """Sample images at `places` along one axis, linearly. Beyond the border an image is 0."""
     padded = np.pad(images, [(1, 2) if each == axis else (0, 0) for each in range(3)])
     share, whole = np.modf(np.clip(places + 1, 0, images.shape[axis] + 1))
     before, after = (np.take_along_axis(padded, whole.astype(np.intp) + k, axis) for k in (0, 1))
@@ -83,7 +83,7 @@ def _interpolated(images: Floats, places: Floats, axis: int) -> Floats:
 
 
 def _edges(images: Floats, directions: int) -> Floats:
-    """How much edge faces each way around each place: (directions, places down, across, items).
+    """Return the local strength of edges by direction, as (directions, down, across, items).
 
     A pixel's gradient is shared between the two nearest directions. The square root keeps long
     strokes from drowning the short ones that tell letters apart.
@@ -109,7 +109,7 @@ def _places(size: int) -> Floats:
 
 
 def _gaussian(size: int, places: Floats | Ints, spread: float) -> Floats:
-    """(places, size) weights for a blur along one axis. Beyond the border the image is 0."""
+    """Return the (places, size) weights of a blur along one axis, with zero padding."""
     weights = np.exp(-0.5 * ((places[:, None] - np.arange(size)) / spread) ** 2)
     weights[weights < 1e-6] = 0  # products with subnormal numbers are slow
     return (weights / weights.sum(axis=1).max()).astype(np.float32)

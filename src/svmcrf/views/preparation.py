@@ -1,6 +1,8 @@
-"""From a data set's numeric columns to the machines' inputs.
+"""Preparing a data set's columns as a scorer's inputs.
 
-The steps: repair, image, centre, changes, categories, view, scale, PCA, window.
+The optional steps run in this order: fill in missing values, preprocess images, centre each
+sequence, add changes, add indicators of categories, apply the view, scale, project by PCA, and add
+the neighbours' inputs.
 """
 
 from collections.abc import Callable
@@ -24,19 +26,49 @@ from svmcrf.errors import require
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.storage.schema import stored
 from svmcrf.views.base import FittedItemView, ItemView
-from svmcrf.views.categories import Indicators
-from svmcrf.views.images import ImageReading
+from svmcrf.views.images import ImageView
 from svmcrf.views.repair import Repair
-from svmcrf.views.signals import SPANS, centred, normalised, with_changes
 
+SPANS = (1, 4)  # changes are taken over these multiples of `svm.changes`
+_MOST_VALUES = 32  # only this many of a text column's commonest values get an indicator
 _NARROW = 256  # sparse data with no more columns than this is quicker as dense
 _PCA_COLUMNS = 10_000
+
+
+@stored("categories-view")
+@dataclass(frozen=True, eq=False)
+class Indicators:
+    """A one-hot encoding of the common values of text columns."""
+
+    values: dict[str, tuple[str, ...]]  # by column; any other value has no indicator
+
+    @classmethod
+    def fit(cls, train: Sequences) -> "Indicators":
+        """Find each column's commonest values. A column with two values needs one indicator."""
+        values = {}
+        for name, column in train.text.items():
+            occurring = column.distinct()
+            counts = np.bincount(column.coded_as(occurring))
+            kept = np.argsort(-counts, kind="stable")[int(len(counts) == 2) : _MOST_VALUES]
+            values[name] = tuple(occurring[code] for code in kept)
+        return cls(values)
+
+    @property
+    def width(self) -> int:
+        return sum(map(len, self.values.values()))
+
+    def apply(self, data: Sequences) -> Floats:
+        indicators = [np.empty((data.items, 0), np.float32)]
+        for name, values in self.values.items():
+            require(name in data.text, f"the data lacks the model's text column {name!r}; add it")
+            indicators.append(data.text[name].coded_as(values)[:, None] == np.arange(len(values)))
+        return np.hstack(indicators, dtype=np.float32)
 
 
 @stored("projection")
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Onto principal components."""
+    """A projection onto principal components."""
 
     mean: Floats  # float32 (columns,)
     axes: Floats  # float32 (columns, components)
@@ -66,12 +98,12 @@ class Projection:
 @stored("preparation")
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """All of it is fitted on training items."""
+    """The steps that turn sequences into a scorer's inputs, as fitted on the training items."""
 
     names: tuple[str, ...]
     columns: int
     sparse: bool
-    image: ImageReading | None
+    image: ImageView | None
     centre: bool
     changes: int
     window: int
@@ -80,7 +112,7 @@ class Preparation:
     repair: Repair | None = None
     categories: Indicators | None = None
     view: FittedItemView | None = None
-    normalise: bool = False  # with `centre`
+    normalise: bool = False  # after centring, also divide by each sequence's standard deviation
 
     def __post_init__(self) -> None:
         require(
@@ -112,7 +144,7 @@ class Preparation:
     def fit(
         cls, train: Sequences, settings: SvmSettings, rows: Ints, view: ItemView | None = None
     ) -> tuple["Preparation", Matrix]:
-        """The preparation, and the inputs of the training items `rows`."""
+        """Return the fitted preparation, and the inputs of the training items `rows`."""
         columns = train.numbers.shape[1]
         steps = settings.straighten, settings.smooth, settings.directions
         require(
@@ -120,7 +152,7 @@ class Preparation:
             "svm.straighten, svm.smooth and svm.directions work on images; "
             "set svm.image to [height, width]",
         )
-        image = ImageReading(settings.image, *steps) if settings.image else None
+        image = ImageView(settings.image, *steps) if settings.image else None
         wide = isinstance(train.numbers, SparseRows) and columns > _NARROW
         signal = settings.centre or settings.normalise, settings.changes
         categories = Indicators.fit(train) if settings.categories and train.text else None
@@ -154,19 +186,19 @@ class Preparation:
 
     @property
     def width(self) -> int:
-        """The inputs' columns."""
+        """The number of columns in the prepared inputs."""
         own = self.projection.axes.shape[1] if self.projection else self._own_width
         return own * (2 * self.window + 1)
 
     @property
     def context(self) -> tuple[int, int]:
-        """How many items back, and how many ahead, an item's inputs depend on, but for `centre`."""
+        """How many earlier and later items an item's inputs depend on, apart from centring."""
         back, ahead = self.view.context if self.view else (0, 0)
         both = self.window + max(SPANS) * self.changes
         return back + both, ahead + both
 
     def reader(self, data: Sequences) -> Callable[[Ints], Matrix]:
-        """From items of `data`, in rising order, to their inputs."""
+        """Return a function from increasing item indices of `data` to their prepared inputs."""
         return self._reader(data, self._read(data))
 
     def apply(self, data: Sequences) -> Matrix:
@@ -183,6 +215,7 @@ class Preparation:
         return self.view.shape[1] if self.view else self._read_width
 
     def _read(self, data: Sequences) -> Matrix:
+        """Apply the steps that come before the view, to all items."""
         values = as_matrix(aligned_numbers(data, self.names, self.columns))
         if is_dense(values):
             unscaled = None if self.image or self.centre else self.scaling
@@ -232,6 +265,30 @@ class Preparation:
 
 
 def _fit_sparse(values: Matrix) -> Scaling:
-    """Each column's largest size becomes 1, so that zeros stay zeros."""
+    """Scale each column by its largest absolute value, without centring, to keep it sparse."""
     largest = abs(values).max(axis=0).toarray().ravel()
     return Scaling(np.zeros_like(largest), np.where(largest > 0, largest, 1))
+
+
+def centred(data: Sequences, values: Floats) -> Floats:
+    """Subtract each sequence's mean, which often reflects only where a sensor was placed."""
+    sums = np.add.reduceat(values, data.offsets[:-1], dtype=np.float64)
+    return values - np.repeat((sums / data.lengths[:, None]).astype(np.float32), data.lengths, 0)
+
+
+def normalised(data: Sequences, values: Floats) -> Floats:
+    """Subtract each sequence's mean, and divide by its standard deviation."""
+    values = centred(data, values)
+    squares = np.add.reduceat(np.square(values), data.offsets[:-1], dtype=np.float64)
+    spreads = np.sqrt(squares / data.lengths[:, None]).astype(np.float32)
+    return values / np.repeat(np.where(spreads > 0, spreads, 1), data.lengths, 0)
+
+
+def with_changes(data: Sequences, values: Floats, reach: int) -> Floats:
+    """Append the signed square root of each column's change around each item.
+
+    The square root keeps quick movements from drowning the difference between slow and still.
+    """
+    steps = [span * reach for span in SPANS]
+    changes = np.hstack([values[data.neighbours(k)] - values[data.neighbours(-k)] for k in steps])
+    return np.hstack([values, np.sign(changes) * np.sqrt(np.abs(changes))])

@@ -1,4 +1,4 @@
-"""Dense numeric columns as both stages need them: finite, and in float32."""
+"""Making dense numeric columns finite, and safe to hold in float32, for either stage."""
 
 from dataclasses import dataclass
 
@@ -9,14 +9,14 @@ from svmcrf.data.columns import Scaling, column_blocks
 from svmcrf.data.sequences import Sequences
 from svmcrf.storage.schema import stored
 
-_FAR = 1e4  # deviations from 0; further out, float32 keeps under three digits of the variation
+_FAR = 1e4  # standard deviations from 0, beyond which float32 keeps under three digits of variation
 TREATMENT = "each takes the last value before it where its column moves smoothly, else the mean"
 
 
 @stored("repair")
 @dataclass(frozen=True, eq=False)
 class Repair:
-    """Moves columns that lie far from 0, and fills in missing values. It never looks ahead."""
+    """Shifts columns that lie far from 0, and imputes missing values without looking ahead."""
 
     origin: Floats  # float64: subtracted first, and 0 for most columns
     typical: Floats  # float32: the mean, less the origin
@@ -36,7 +36,7 @@ class Repair:
 
     @classmethod
     def plain(cls, columns: int, scaling: Scaling | None) -> "Repair":
-        """For a model that has none: one of format 1, or one trained on sparse data."""
+        """Return a default for models that stored none: those of format 1 or of sparse data."""
         means = scaling.mean[:columns] if scaling and len(scaling.mean) >= columns else None
         typical = np.zeros(columns, np.float32) if means is None else means
         return cls(np.zeros(columns), typical, np.zeros(columns, bool))
@@ -58,7 +58,7 @@ class Repair:
 
 
 def _moments(data: Sequences, values: Floats) -> Floats:
-    """Each column's mean, variance, and mean squared step within a sequence."""
+    """Return each column's mean, variance, and mean squared step within a sequence."""
     values = values.astype(np.float64)
     mean, steps = _mean(values), np.diff(values, axis=0, prepend=values[:1])
     steps[data.offsets[:-1]] = np.nan
@@ -66,7 +66,7 @@ def _moments(data: Sequences, values: Floats) -> Floats:
 
 
 def _mean(values: Floats, of_none: float = 0.0) -> Floats:
-    """Each column's, without its missing values."""
+    """Return each column's mean over its present values, or `of_none` if it has none."""
     present = ~np.isnan(values)
     counts, sums = present.sum(axis=0), values.sum(axis=0, dtype=np.float64, where=present)
     return np.where(counts > 0, sums / np.maximum(counts, 1), of_none)

@@ -1,4 +1,7 @@
-"""Signals at several scales: what each column does in windows of rising width around an item."""
+"""A view of signals: rolling statistics of each column, in windows of several widths.
+
+A window's "reach" is the number of items that it covers on each side of its centre.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,17 +21,33 @@ from svmcrf.views.base import FittedItemView, ItemView
 Reach = Annotated[int, Ge(1), Le(100_000)]
 
 _MOST_SCALES = 12
-_RATIO = 4  # between one chosen reach and the next, at least
+_RATIO = 4  # the ratio between consecutive default reaches that sets how many there are
 _CHOSEN_SCALES = 5
 _OCTAVES = 6
-_WILD = 20  # times a column's usual range
+_OUTLIER_RANGES = 20  # values are clipped this many times a column's usual range outside it
 _LONGEST_CHOSEN = 2048
 _MANY_COLUMNS = 40  # beyond these, and for categories, only means, bands and steps are taken
 
 
 @dataclass
 class Scales(ItemView, name="scales"):
-    """The view of signals at several scales."""
+    """The view of signals at several scales.
+
+    It gives the first stage rolling statistics of each column, in windows of several widths around
+    each item. Give it to `TwoStage` in `parts`.
+
+    Parameters
+    ----------
+    reaches : sequence of int, optional
+        How many items each window covers on each side, for up to 12 windows. By default there are
+        up to five, and the widest is about as long as a label lasts.
+    ahead : int, optional
+        No window reads more than this many later items. By default there is no limit, or half the
+        `lag` of a `Choose`.
+    baseline : int, default=0
+        Measure levels from their rolling mean over this reach, for a signal whose baseline drifts.
+        0 turns this off.
+    """
 
     reaches: tuple[Reach, ...] | None = setting(
         None,
@@ -42,8 +61,8 @@ class Scales(ItemView, name="scales"):
         0, "measure levels from their mean over this reach, where the baseline drifts; 0 for none"
     )
 
-    def fit(self, train: Sequences, values: Floats, measured: int) -> "Windows":
-        reaches = tuple(sorted(set(self.reaches or suited_reaches(train))))
+    def fit(self, train: Sequences, values: Floats, measured: int) -> "FittedScales":
+        reaches = tuple(sorted(set(self.reaches or default_reaches(train))))
         require(len(reaches) <= _MOST_SCALES, f"scales.reaches: give at most {_MOST_SCALES}")
         described = measured if measured <= _MANY_COLUMNS else 0
         bounds = _bounds(values)
@@ -52,21 +71,21 @@ class Scales(ItemView, name="scales"):
         furthest = max(reaches[-1], self.baseline)
         ahead = furthest if self.ahead is None else min(self.ahead, furthest)
         units = np.where(units > 0, units, 1).astype(np.float32)
-        return Windows(values.shape[1], reaches, ahead, self.baseline, units, bounds)
+        return FittedScales(values.shape[1], reaches, ahead, self.baseline, units, bounds)
 
 
 def _bounds(values: Floats) -> Floats:
-    """Far outside each column's usual range. One wild value would drown its windows' sums."""
+    """Return bounds far outside each column's usual range, as one outlier would swamp sums."""
     sample = values[:: 1 + len(values) // 20_000].astype(np.float64)
     low, high = np.quantile(sample, [0.005, 0.995], axis=0, method="nearest")
-    room = np.where(high > low, _WILD * (high - low), 1e18)
+    room = np.where(high > low, _OUTLIER_RANGES * (high - low), 1e18)
     return np.array([low - room, high + room]).clip(-3e38, 3e38).astype(np.float32)
 
 
 def label_runs(data: Sequences) -> tuple[Ints, Ints, Ints]:
-    """Each run of one label: its length, its labelled items, and its label's code.
+    """Return the length, the count of labelled items and the label code of each run of a label.
 
-    Unlabelled items between two of one label count as part of their run.
+    Unlabelled items between two items with the same label count as part of their run.
     """
     known = np.flatnonzero(data.truth.known())
     codes, sequence = data.truth.codes[known], np.searchsorted(data.offsets, known, "right")
@@ -75,8 +94,8 @@ def label_runs(data: Sequences) -> tuple[Ints, Ints, Ints]:
     return known[ends - 1] - known[firsts] + 1, ends - firsts, codes[firsts]
 
 
-def suited_reaches(train: Sequences) -> tuple[int, ...]:
-    """In even ratios, up to half the run of one label in which the median item lies."""
+def default_reaches(train: Sequences) -> tuple[int, ...]:
+    """Return geometrically spaced reaches, up to half the length of a typical run of a label."""
     typical = np.median(np.repeat(*label_runs(train)[:2]))
     longest = min(max(typical / 2, 8), np.median(train.lengths) / 2, _LONGEST_CHOSEN)
     if longest < 3:
@@ -89,7 +108,7 @@ class _RollingStatistics(NamedTuple):
     """Which rolling statistics to compute. `kernels/windows.hpp` defines each."""
 
     reaches: Ints
-    octaves: Ints  # how many each reach has
+    octaves: Ints  # the number of frequency octaves for each reach
     ahead: int
     baseline: int  # the reach of the mean that levels are measured from, or 0
     back: int  # the furthest that anything reads
@@ -98,15 +117,19 @@ class _RollingStatistics(NamedTuple):
 
 @stored("scales-view")
 @dataclass(frozen=True, eq=False)
-class Windows(FittedItemView):
-    """The first `len(units)` columns get all the statistics, and the others only three."""
+class FittedScales(FittedItemView):
+    """A fitted `Scales`.
+
+    The first `len(units)` columns get all the statistics. The others get only the mean, band and
+    step, which `kernels/windows.hpp` defines.
+    """
 
     columns: int
     reaches: tuple[Reach, ...]
     ahead: Annotated[int, Ge(0), Le(1_000_000)]
     baseline: Annotated[int, Ge(0), Le(1_000_000)]
-    units: Floats  # float32: each such column's usual step
-    bounds: Floats  # float32 (2, columns): a value is held within them
+    units: Floats  # float32: the mean absolute step of each column that gets all the statistics
+    bounds: Floats  # float32 (2, columns): values are clipped to these
 
     def __post_init__(self) -> None:
         require_array("the columns' units", self.units, np.float32, None)

@@ -1,4 +1,7 @@
-"""A vector a word from a frozen Hugging Face model. This is the only module that imports torch."""
+"""Word vectors from a frozen Hugging Face model. This is the only module that imports torch.
+
+A "piece" is a subword token of the model's own tokeniser.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -21,14 +24,14 @@ from svmcrf.parallel import map_threads
 from svmcrf.progress import counting
 from svmcrf.views.encoder_files import weight_files
 
-WORD_PIECES = 12  # the rest of an address or a chemical formula would only crowd out its context
-WINDOW = 512  # pieces; attention costs the square of it, so a wider model gets no more
+WORD_PIECES = 12  # the most pieces of one word; a long address would crowd out its context
+WINDOW = 512  # the most pieces that are read together, as attention's cost grows with the square
 _BATCH_PIECES = 1024
-_QUICK = 10  # batches, which need no progress bar
-_SAFELY = {"local_files_only": True, "trust_remote_code": False}
+_FEW_BATCHES = 10  # no progress bar is shown for up to this many batches
+_LOCAL_AND_SAFE = {"local_files_only": True, "trust_remote_code": False}
 
 
-class Window(NamedTuple):
+class WordWindow(NamedTuple):
     """The model reads the words `first:end`, and gives the vectors of `keep_first:keep_end`."""
 
     first: int
@@ -37,10 +40,11 @@ class Window(NamedTuple):
     keep_end: int
 
 
-def windows(starts: Ints, offsets: Ints, room: int) -> Iterator[Window]:
-    """Word i has the pieces `starts[i]:starts[i + 1]`, and a window holds `room` of them.
+def windows(starts: Ints, offsets: Ints, room: int) -> Iterator[WordWindow]:
+    """Cut sequences into windows of up to `room` pieces.
 
-    A long sequence's windows overlap, so that a word has an eighth of one on either side.
+    Word i has the pieces `starts[i]:starts[i + 1]`. A long sequence's windows overlap, so that each
+    word has an eighth of a window as context on either side.
     """
     for done, last in pairwise(offsets.tolist()):
         start = done
@@ -49,25 +53,27 @@ def windows(starts: Ints, offsets: Ints, room: int) -> Iterator[Window]:
             end = min(last, int(np.searchsorted(starts, starts[first] + room, "right")) - 1)
             kept = int(np.searchsorted(starts, starts[end] - room // 8, "right")) - 1
             kept = last if end == last else max(kept, done + 1)
-            yield Window(first, end, done, kept)
+            yield WordWindow(first, end, done, kept)
             done = kept
 
 
 @dataclass(frozen=True, eq=False)
 class Transformer:
+    """A loaded encoder with its tokeniser, and the layers whose outputs are read."""
+
     tokenizer: Any
     model: Any
     layers: tuple[int, ...]
 
     @classmethod
     def open(cls, folder: Path, layers: Sequence[int]) -> "Transformer":
-        """Layers past the last that is read are not loaded."""
+        """Load an encoder from a folder, without the layers after the last of `layers`."""
         with _loading(folder):
             config = _configuration(folder)
             config.num_hidden_layers = max(layers)
             # We read the weights, so that only the hashed files count, whatever an index names.
             weights = {k: v for path in weight_files(folder) for k, v in load_file(path).items()}
-            # A configuration may name attention code on the hub, which naming our own rules out.
+            # A configuration may name attention code on the hub, so we name the built-in one.
             model, loading = MODEL_MAPPING[type(config)].from_pretrained(
                 None,
                 config=config,
@@ -77,7 +83,7 @@ class Transformer:
                 output_loading_info=True,
             )
             tokenizer = AutoTokenizer.from_pretrained(
-                folder, add_prefix_space=True, split_special_tokens=True, **_SAFELY
+                folder, add_prefix_space=True, split_special_tokens=True, **_LOCAL_AND_SAFE
             )
             missing = sorted(key for key in loading["missing_keys"] if "pooler" not in key)
             require(not missing, f"its weights lack {', '.join(missing[:3])}")
@@ -89,19 +95,19 @@ class Transformer:
         return self.model.config.hidden_size
 
     def vectors(self, words: Column, offsets: Ints, threads: int = 1) -> Floats:
-        """(words, layers * width): the mean of each word's pieces, a layer after another.
+        """Return the mean vector of each word's pieces, as (words, layers * width).
 
-        They are float16, which loses nothing that matters and halves what a cache holds.
+        The vectors are float16, which is precise enough and halves the size of a cache.
         """
         pieces, starts = self._pieces(words)
-        before, after = self._frame()
+        before, after = self._special_tokens()
         limit = getattr(self.model.config, "max_position_embeddings", WINDOW + 2)
         window = min(WINDOW, self.tokenizer.model_max_length, limit - 2)  # RoBERTa skips two
         room = window - len(before) - len(after)
         require(room >= 2 * WORD_PIECES, f"the encoder reads only {window} pieces; use another")
         found = np.empty((len(words), len(self.layers) * self.width), np.float16)
 
-        def encode(batch: list[Window]) -> None:
+        def encode(batch: list[WordWindow]) -> None:
             rows = [np.r_[before, pieces[starts[w.first] : starts[w.end]], after] for w in batch]
             for w, states in zip(batch, self._states(rows), strict=True):
                 edges = starts[w.keep_first : w.keep_end + 1] - starts[w.first] + len(before)
@@ -109,7 +115,7 @@ class Transformer:
             advance("")
 
         batches = _batches(list(windows(starts, offsets, room)), starts)
-        shown, own = len(batches) > _QUICK and sys.stderr.isatty(), torch.get_num_threads()
+        shown, own = len(batches) > _FEW_BATCHES and sys.stderr.isatty(), torch.get_num_threads()
         try:
             with counting("encoding", "batches", shown, len(batches)) as advance:
                 map_threads(encode, batches, threads)
@@ -118,7 +124,7 @@ class Transformer:
         return found
 
     def _pieces(self, words: Column) -> tuple[Ints, Ints]:
-        """All words' pieces end to end, and where each word's start. Every word has one or more."""
+        """Return all words' pieces concatenated, and their offsets. No word has none."""
         texts = [
             word[: 16 * WORD_PIECES].encode(errors="replace").decode() for word in words.values
         ]
@@ -127,15 +133,18 @@ class Transformer:
         places, starts = gather(offsets_of(list(map(len, cut))), words.codes)
         return np.concatenate(cut)[places], starts
 
-    def _frame(self) -> tuple[Ints, Ints]:
-        """The marks that the model expects before and after a text."""
+    def _special_tokens(self) -> tuple[Ints, Ints]:
+        """Return the ids of the tokens that the model expects before and after a text."""
         probe = self.tokenizer("a", return_special_tokens_mask=True)
         ids = np.array(probe["input_ids"], np.int64)
         own = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
         return ids[: own[0]], ids[own[-1] + 1 :]
 
     def _states(self, rows: list[Ints]) -> Floats:
-        """(rows, pieces, layers * width), on one thread so that cores cannot change the sums."""
+        """Return hidden states as (rows, pieces, layers * width).
+
+        The model runs on one thread, so that the number of cores cannot change the sums.
+        """
         lengths = np.array(list(map(len, rows)))
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0, np.int64)
@@ -151,27 +160,27 @@ class Transformer:
 
 
 def shape_of(folder: Path) -> tuple[int, int]:
-    """A model's layers, and the width of each."""
+    """Return the number of a model's layers, and the width of each."""
     with _loading(folder):
         config = _configuration(folder)
         return config.num_hidden_layers, config.hidden_size
 
 
 def _configuration(folder: Path) -> Any:
-    config = AutoConfig.from_pretrained(folder, **_SAFELY)
+    config = AutoConfig.from_pretrained(folder, **_LOCAL_AND_SAFE)
     require(not config.is_encoder_decoder, "it has a decoder")
     return config
 
 
 def _means(states: Floats, edges: Ints) -> Floats:
-    """The mean of the rows between each edge and the next, within the range of float16."""
+    """Return the mean of the rows between each edge and the next, clipped to fit in float16."""
     means = np.add.reduceat(states[: edges[-1]], edges[:-1]) / np.diff(edges)[:, None]
     return means.clip(-60_000, 60_000)
 
 
-def _batches(found: list[Window], starts: Ints) -> list[list[Window]]:
-    """Windows of like length go together, so that little is padding."""
-    batches: list[list[Window]] = []
+def _batches(found: list[WordWindow], starts: Ints) -> list[list[WordWindow]]:
+    """Group windows of similar length into batches, to keep padding small."""
+    batches: list[list[WordWindow]] = []
     for window in sorted(found, key=lambda w: starts[w.end] - starts[w.first]):
         length = starts[window.end] - starts[window.first]
         if not batches or (len(batches[-1]) + 1) * length > _BATCH_PIECES:
@@ -182,7 +191,7 @@ def _batches(found: list[Window], starts: Ints) -> list[list[Window]]:
 
 @contextmanager
 def _loading(folder: Path) -> Iterator[None]:
-    """Without the library's report on the layers that were left out."""
+    """Silence the library's report on unused layers, and turn any failure into an InputError."""
     level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -1,34 +1,36 @@
-"""A run's tables for programs: a row for each test item, each test sequence and each group."""
+"""A run's CSV files: results for each item, sequence and group, and the data for `dvc plots`."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import UNKNOWN, Column
-from svmcrf.evaluation.parts import by_group, by_sequence
-from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.tables import csv_cell
-from svmcrf.storage.atomic import replacing
+from svmcrf.evaluation.breakdown import confusions
+from svmcrf.evaluation.predictions import PooledPredictions
+from svmcrf.evaluation.results import Result
+from svmcrf.evaluation.tables import csv_cell, csv_text
+from svmcrf.evaluation.unit_metrics import by_group, by_sequence
+from svmcrf.storage.atomic import replacing, write_text
 
 Cells = Column | Floats | Ints | None  # None is an empty column
 
 _ROWS_AT_ONCE = 50_000
 
 
-def write_item_files(folder: Path, tested: Pooled) -> None:
+def write_item_files(folder: Path, tested: PooledPredictions) -> None:
     """Write `predictions.csv`, `sequences.csv` and `groups.csv`."""
-    data, readings, rows = tested.data, tested.readings, tested.rows
+    data, comparison, rows = tested.data, tested.comparison, tested.rows
     sequence = tested.sequences[tested.owner]
     items: dict[str, Cells] = {
         "fold": tested.fold_numbers[tested.owner],
         "sequence": sequence,
         "position": rows - data.offsets[sequence],
-        "label": readings.truth,
-        "predicted": readings.predicted,
-        "confidence": readings.confidence,
+        "label": comparison.truth,
+        "predicted": comparison.predicted,
+        "confidence": comparison.confidence,
         "file": _taken(data.files, sequence),
         "line": _taken(data.lines, rows),
         "name": _taken(data.names, sequence),
@@ -77,3 +79,24 @@ def _write(path: Path, columns: Mapping[str, Cells], rows: int) -> None:
         for first in range(0, rows, _ROWS_AT_ONCE):
             part = slice(first, min(first + _ROWS_AT_ONCE, rows))
             writer.writerows(zip(*(cells(name, part) for name in columns), strict=True))
+
+
+def write_plot_data(folder: Path, results: Sequence[Result], tested: PooledPredictions) -> None:
+    """Write `accuracy.csv`, `training.csv` and `confusion.csv`, which `dvc plots` draws.
+
+    `tested` holds the predictions of the first result.
+    """
+    accuracy = [
+        (fold.number, each.name, fold.metrics["accuracy_per_char"])
+        for each in results
+        for fold in each.folds
+    ]
+    training = [
+        (iteration, fold.number, value)
+        for fold in results[0].folds
+        for iteration, value in enumerate(fold.curve.values if fold.curve else (), start=1)
+    ]
+    confusion = [(*pair, count) for pair, count in confusions(tested.comparison).items()]
+    write_text(folder / "accuracy.csv", csv_text(("fold", "method", "accuracy_per_char"), accuracy))
+    write_text(folder / "training.csv", csv_text(("iteration", "fold", "value"), training))
+    write_text(folder / "confusion.csv", csv_text(("actual", "predicted", "count"), confusion))

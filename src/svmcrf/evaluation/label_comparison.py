@@ -1,4 +1,4 @@
-"""True and predicted labels side by side, with what several metrics need worked out once."""
+"""True and predicted labels side by side, with the matches that several metrics share."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,28 +10,28 @@ from svmcrf.data.sequences import UNKNOWN, Column
 from svmcrf.data.spans import SpanArrays, Tags, are_span_labels, runs
 from svmcrf.errors import require
 
-BINS = 10  # of confidence
+BINS = 10  # the number of confidence bins in the calibration error
 
 
 @dataclass(frozen=True, eq=False)
 class Matching:
-    """True and predicted stretches, and which of each have a partner among the other."""
+    """True and predicted spans or segments, and which of them match one on the other side."""
 
     true: SpanArrays
     predicted: SpanArrays
-    found: Bools  # an entry a true one
-    right: Bools  # an entry a predicted one
+    found: Bools  # for each true one, whether a predicted one matches it
+    right: Bools  # for each predicted one, whether a true one matches it
 
 
 @dataclass(frozen=True, eq=False)
 class LabelComparison:
-    """Two labellings of the same sequences. Only the items whose truth is known are scored."""
+    """The true and predicted labels of some sequences. Only labelled items are scored."""
 
     truth: Column
     predicted: Column
     offsets: Ints
     span_mode: str = "conlleval"
-    confidence: Floats | None = None  # an entry an item
+    confidence: Floats | None = None  # the confidence of each item's predicted label
 
     def __post_init__(self) -> None:
         require(
@@ -46,17 +46,17 @@ class LabelComparison:
 
     @cached_property
     def scored(self) -> Ints:
-        """The labelled items. `true`, `guessed`, `right` and `bins` have an entry for each."""
+        """The labelled items' indices. `true`, `guessed`, `right` and `bins` follow these."""
         return np.flatnonzero(self.truth.known())
 
     @cached_property
     def scored_offsets(self) -> Ints:
-        """The sequences' offsets among the scored items, less those of sequences with none."""
+        """The offsets, among the scored items, of the sequences that have any."""
         return np.unique(np.searchsorted(self.scored, self.offsets))
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """Those that are true or predicted for a scored item, sorted."""
+        """The labels that are true or predicted for any scored item, sorted."""
         return tuple(sorted({*self.truth.distinct(), *self.predicted.take(self.scored).distinct()}))
 
     @cached_property
@@ -73,7 +73,7 @@ class LabelComparison:
 
     @cached_property
     def bins(self) -> Ints:
-        """Each item's place among `BINS` bins of equal count, from the least confident up."""
+        """Each item's bin, among `BINS` bins of equal count in order of rising confidence."""
         assert self.confidence is not None
         order = np.argsort(self.confidence[self.scored], kind="stable")
         bins = np.empty(len(order), np.int64)
@@ -87,7 +87,7 @@ class LabelComparison:
 
     @cached_property
     def segments(self) -> Matching:
-        """Runs of one label among the scored items, as positions in `scored`.
+        """The matching of runs of one label, with their positions counted in `scored`.
 
         Two match if they have the same label and share at least half of their union. No run can
         match twice, as two halves with one label would be one run.
@@ -105,7 +105,10 @@ class LabelComparison:
 
     @cached_property
     def spans(self) -> Matching:
-        """The spans that the known labels can judge, as positions among all items."""
+        """The matching of spans, with their positions counted among all items.
+
+        Spans that unlabelled items make impossible to judge are left out.
+        """
         tags = Tags.of((*self.labels, UNKNOWN))
         true, guessed = np.full((2, len(self.truth)), len(self.labels), np.int32)
         true[self.scored] = self.true
@@ -116,7 +119,7 @@ class LabelComparison:
         return Matching(wanted, found, wanted.among(found), found.among(wanted))
 
     def _decidable(self, spans: SpanArrays, tags: Tags, true: Ints) -> Bools:
-        """Which spans hold no unlabelled item, and have none beside them that could extend them."""
+        """Mark the spans with no unlabelled item inside, or beside them that could extend them."""
         unknown = true == len(self.labels)
         gaps = offsets_of(unknown)
         open_left = np.append(False, unknown[:-1] & (tags.inside & ~tags.opens)[true[1:]])

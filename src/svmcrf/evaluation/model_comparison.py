@@ -12,23 +12,25 @@ from scipy.special import stdtrit
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import require
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS, metric_named, tally
-from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.readings import LabelComparison
+from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tally import Tally
 
 RESAMPLES = 2000
 ENOUGH_GROUPS, ENOUGH_SEQUENCES = 3, 5
-FEW = 8  # units; with fewer, a verdict of "cannot tell" says that they are the cause
-LONG = 100  # items in a sequence that may be cut into blocks
-BLOCKS = (8, 20)  # the fewest and the most
+FEW = 8  # with fewer units than this, an undecided comparison advises testing on more
+LONG = 100  # a sequence with this many items may be cut into blocks
+BLOCKS = (8, 20)  # the fewest and the most blocks
 SEGMENTS_A_BLOCK = 4
 _BUNDLES = 1000  # more units than this are dealt into as many bundles, which has the same variance
 _RESAMPLES_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
+    """Two models' values of one metric, and a 95% interval for their difference."""
+
     metric: str
     a: float
     b: float
@@ -40,12 +42,13 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
-        """`a` or `b`, if the interval leaves out 0."""
+        """The better model, "a" or "b", or None if the interval includes 0."""
         if self.low <= 0 <= self.high:
             return None
         return "b" if (self.difference > 0) != METRICS[self.metric].lower_is_better else "a"
 
     def sentence(self, a: str, b: str) -> str:
+        """State the result in one sentence, given the names of the two models."""
         verdicts = {
             "a": f"{a} is better than {b}",
             "b": f"{b} is better than {a}",
@@ -60,6 +63,7 @@ class Comparison:
 
     @property
     def caveat(self) -> str:
+        """A warning that there is too little data to generalise from, or an empty string."""
         if self.unit == "block":
             return "With so few sequences, the interval holds for more of these, not for new ones."
         if self.winner is None and self.units < FEW:
@@ -67,14 +71,15 @@ class Comparison:
         return ""
 
 
-def headline(*readings: LabelComparison) -> str:
-    return "span_f1" if all(each.has_spans for each in readings) else "accuracy"
+def headline(*comparisons: LabelComparison) -> str:
+    """Return the name of the main metric: span F1 if the labels mark spans, else accuracy."""
+    return "span_f1" if all(each.has_spans for each in comparisons) else "accuracy"
 
 
 def compare(
-    metric: str, a: LabelComparison, b: LabelComparison, tested: Pooled, seed: int = 0
-) -> Comparison:
-    """`a` and `b` are readings of the items of `tested`."""
+    metric: str, a: LabelComparison, b: LabelComparison, tested: PooledPredictions, seed: int = 0
+) -> ModelComparison:
+    """Compare two models by one metric. `a` and `b` must both cover the items of `tested`."""
     tallies = tally(metric, a), tally(metric, b)
     name, unit = _units(tested, metric_named(metric).needs_sequences)
     sizes = np.bincount(unit[a.scored])
@@ -94,20 +99,23 @@ def compare(
     before, after = (each.value() for each in tallies)
     widest = 2.0 if metric == "kappa" else 1.0
     low, high = max(after - before - margin, -widest), min(after - before + margin, widest)
-    return Comparison(metric, before, after, after - before, low, high, name, units)
+    return ModelComparison(metric, before, after, after - before, low, high, name, units)
 
 
 def _resampled(counted: Tally, unit: Ints, draws: Floats) -> Floats:
-    """The metric for each row of `draws`, which says how often each unit was drawn."""
+    """Return the metric for each row of `draws`, which says how often each unit was drawn."""
     counts = [count.by_unit(unit, 0, draws.shape[1]) for count in counted.counts]
     parts = np.array_split(draws, len(draws) // _RESAMPLES_AT_ONCE)
     values = [counted.formula(*(part @ count for count in counts)) for part in parts]
     return np.nan_to_num(np.concatenate(values))
 
 
-def _units(tested: Pooled, whole_sequences: bool) -> tuple[str, Ints]:
-    """What to resample, and each item's unit. An item that several folds test has one unit."""
-    data, scored = tested.data, tested.readings.scored
+def _units(tested: PooledPredictions, whole_sequences: bool) -> tuple[str, Ints]:
+    """Return the kind of unit to resample, and each item's unit.
+
+    An item that several folds test belongs to the same unit each time.
+    """
+    data, scored = tested.data, tested.comparison.scored
     sequence = tested.sequences[tested.owner]
     if data.groups is not None:
         group = data.groups.codes[sequence]
@@ -118,11 +126,11 @@ def _units(tested: Pooled, whole_sequences: bool) -> tuple[str, Ints]:
     if whole_sequences or enough or (np.count_nonzero(sizes) > 1 and sizes.max() < LONG):
         return "sequence", sequence
     rows = np.flatnonzero(np.bincount(tested.rows[scored]))
-    blocks = np.clip(len(tested.readings.segments.true) // SEGMENTS_A_BLOCK, *BLOCKS)
+    blocks = np.clip(len(tested.comparison.segments.true) // SEGMENTS_A_BLOCK, *BLOCKS)
     starts = rows[np.arange(1, blocks) * len(rows) // blocks]
     return "block", np.searchsorted(starts, tested.rows, "right")
 
 
 def _effective_number(sizes: Ints) -> float:
-    """Kish's: how many equal units would tell as much as these."""
+    """Return Kish's effective sample size: how many equal units are as informative as these."""
     return float(sizes.sum()) ** 2 / float(np.square(sizes, dtype=float).sum())

@@ -11,7 +11,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from svmcrf.errors import InputError
 from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, fit_first_stage, training_scores
-from svmcrf.scorers.foreign import SklearnScorer
+from svmcrf.scorers.sklearn_scorer import SklearnScorer
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.storage.archive import load, save
 

@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier as the scorer."""
+"""An adapter that makes any scikit-learn classifier the first stage's scorer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,16 +12,19 @@ from sklearn.utils.multiclass import type_of_target
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
 from svmcrf.errors import require
-from svmcrf.scorers.base import Decide, Examples, FittedScorer, Scorer
+from svmcrf.scorers.base import Decide, FittedScorer, Scorer, TrainingItems
 from svmcrf.scorers.machines import LinearMachines
 from svmcrf.settings.sections import SvmSettings
 
-_PROBES = 32  # training items on which a linear form must agree with its classifier
+_PROBES = 32  # training items that are kept to check that a classifier is linear
 
 
 @dataclass
 class SklearnScorer(Scorer):
-    """A score a label: the classifier's decision values, else its probabilities, else its vote."""
+    """Scores each label with the classifier's `decision_function`.
+
+    If it has none, `predict_proba` is used, and failing that `predict`.
+    """
 
     classifier: Any
     values: Mapping[str, Any] = field(default_factory=dict)  # the labels as the user gave them
@@ -42,7 +45,7 @@ class SklearnScorer(Scorer):
     def form(self, settings: SvmSettings) -> tuple[bool, bool]:
         return False, not hasattr(self.classifier, "decision_function")
 
-    def fit(self, examples: Examples) -> "Classifier":
+    def fit(self, examples: TrainingItems) -> "FittedSklearnScorer":
         targets, inputs = self._targets(examples.labels), examples.inputs
         seen = np.unique(examples.codes)
         seen = seen[np.argsort(targets[seen])]  # the order of the classifier's columns
@@ -50,10 +53,14 @@ class SklearnScorer(Scorer):
         if len(seen) > 1:  # classifiers refuse a single label
             fitted.fit(narrowly_indexed(inputs), targets[examples.codes])
         probes = inputs[np.arange(0, inputs.shape[0], -(-inputs.shape[0] // _PROBES))]
-        return Classifier(fitted, targets, seen, probes, self.form(examples.settings)[1])
+        return FittedSklearnScorer(fitted, targets, seen, probes, self.form(examples.settings)[1])
 
     def _targets(self, labels: tuple[str, ...]) -> np.ndarray:
-        """The user's own labels, which `class_weight` names, if scikit-learn takes their kind."""
+        """Return the labels to fit the classifier on.
+
+        These are the user's own values where scikit-learn accepts their type, so that the
+        classifier's `class_weight` can name them. Otherwise they are strings.
+        """
         values = [self.values.get(label, label) for label in labels]
         numbers = all(isinstance(value, int | float) for value in values)
         if numbers and np.isfinite(values).all() and type_of_target(values) != "continuous":
@@ -62,11 +69,13 @@ class SklearnScorer(Scorer):
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier(FittedScorer):
+class FittedSklearnScorer(FittedScorer):
+    """A fitted scikit-learn classifier. It can be pickled, but only `storable()` can be saved."""
+
     fitted: Any
     targets: np.ndarray  # each label as the classifier knows it
-    seen: Ints  # the label of each of its columns
-    probes: Matrix
+    seen: Ints  # the index of the label of each of the classifier's output columns
+    probes: Matrix  # a few training inputs
     probability: bool
 
     @property
@@ -74,11 +83,11 @@ class Classifier(FittedScorer):
         return self.probes.shape[1], len(self.targets)
 
     def decider(self, inputs: Matrix) -> Decide:
-        """All at once: the classifier has its own settings for threads."""
+        """Score all inputs in one call, since the classifier manages its own threads."""
         return self._decisions(inputs).__getitem__
 
     def storable(self) -> LinearMachines:
-        """The same scores without the classifier, which must be linear."""
+        """Return plain weights that give the same scores. The classifier must be linear."""
         refusal = (
             f"the first stage {self._name} cannot be saved, as its scores are not a linear "
             "function given by coef_ and intercept_; use a linear classifier or a built-in "
@@ -88,7 +97,7 @@ class Classifier(FittedScorer):
         require(linear and not self.probability, refusal)
         weights = np.atleast_2d(dense(self.fitted.coef_)).T
         bias = np.broadcast_to(self.fitted.intercept_, (1, weights.shape[1]))
-        weights, bias = (_a_label(each).astype(np.float32) for each in (weights, bias))
+        weights, bias = (_column_per_label(each).astype(np.float32) for each in (weights, bias))
         require(weights.shape == self.shape and len(self.seen) == len(self.targets), refusal)
         weights, bias = (each[:, np.argsort(self.seen)] for each in (weights, bias))
         machines = LinearMachines(weights, bias[0])
@@ -105,7 +114,9 @@ class Classifier(FittedScorer):
         if len(self.seen) == 1 or inputs.shape[0] == 0:
             known = np.ones((inputs.shape[0], len(self.seen)))
         elif not self.probability:
-            known = _a_label(self.fitted.decision_function(inputs).reshape(inputs.shape[0], -1))
+            known = _column_per_label(
+                self.fitted.decision_function(inputs).reshape(inputs.shape[0], -1)
+            )
         elif hasattr(self.fitted, "predict_proba"):
             known = self.fitted.predict_proba(inputs)
         else:
@@ -122,6 +133,6 @@ class Classifier(FittedScorer):
         return logit(values.clip(0, 1)) if self.probability else values
 
 
-def _a_label(columns: Floats) -> Floats:
-    """For two labels scikit-learn gives one column, which favours the second."""
+def _column_per_label(columns: Floats) -> Floats:
+    """Expand scikit-learn's single column for two labels, which favours the second, to two."""
     return np.hstack((-columns, columns)) if columns.shape[1] == 1 else columns
