@@ -53,7 +53,7 @@ def encoded(dataset: str, method: str, folder: Path) -> list[Sequences]:
     """The parts through the encoder's view. Its vectors are kept, since they take the most time."""
     if method not in ENCODERS:
         return parts(dataset)
-    encoding, viewed = Encoder(ENCODERS[method]).viewer(parts(dataset)[TRAIN]), []
+    encoding, viewed = Encoder(ENCODERS[method]).build(parts(dataset)[TRAIN]), []
     for fold, part in enumerate(parts(dataset)):
         layers = "-".join(map(str, encoding.layers))
         path = folder / f"{dataset}-{fold}-{encoding.files.sha256[:12]}-{layers}.npy"

@@ -13,8 +13,8 @@ import numpy as np
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import Column
 from svmcrf.data.splits import k_folds, natural_unit
-from svmcrf.evaluation.disagreements import surest
-from svmcrf.evaluation.predictions import Pooled, Predictions
+from svmcrf.evaluation.disagreements import ranked_disagreements
+from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.io.datasets.load import load_dataset
 from svmcrf.model.defaults import suggest
 from svmcrf.model.training import train
@@ -44,13 +44,13 @@ def main(name: str) -> None:
         predicted, confidence = model.predict_with_confidence(data.take(test))
         predictions.append(Predictions(test, predicted, confidence=confidence))
 
-    tested = Pooled(data, predictions)
+    tested = PooledPredictions(data, predictions)
     spoilt = offsets_of((data.truth.codes != clean.truth.codes)[tested.rows])
-    first, last = (items[:TOP] for items in surest(tested.readings)[:2])
+    first, last = (items[:TOP] for items in ranked_disagreements(tested.comparison)[:2])
     found = np.count_nonzero(2 * (spoilt[last + 1] - spoilt[first]) > last + 1 - first)
     print(
         f"{name}: {spoilt[-1]:,} of {data.items:,} labels were corrupted, and {len(predictions)} "
-        f"folds disagree with {np.count_nonzero(~tested.readings.right):,} labels. "
+        f"folds disagree with {np.count_nonzero(~tested.comparison.right):,} labels. "
         f"{found} of the {TOP} most confident disagreements are corrupted ones."
     )
 

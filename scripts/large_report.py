@@ -8,23 +8,23 @@ import numpy as np
 
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.evaluation.item_files import write_item_files
+from svmcrf.evaluation.csv_files import write_item_files
 from svmcrf.evaluation.metrics import figures
-from svmcrf.evaluation.predictions import Pooled, Predictions
+from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.evaluation.report import write_report
-from svmcrf.evaluation.results import Fold, Result
+from svmcrf.evaluation.results import FoldResult, Result
 
 ITEMS = 10**6
 rng = np.random.default_rng(0)
 
 
-def generated(labels: list[str], run: int, length: int, **inputs) -> Pooled:
+def generated(labels: list[str], run: int, length: int, **inputs) -> PooledPredictions:
     """Runs of random labels, which each stage gets wrong on a tenth of the items."""
     truth = np.repeat(rng.integers(len(labels), size=ITEMS // run, dtype=np.int32), run)
     guesses = (np.where(rng.random(ITEMS) < 0.1, np.roll(truth, 999), truth) for _ in range(2))
     true, *guessed = (Column(codes, tuple(labels)) for codes in (truth, *guesses))
     data = Sequences(offsets_of([length] * (ITEMS // length)), labels=true, **inputs)
-    return Pooled(data, [Predictions(np.arange(len(data)), *guessed, rng.random(ITEMS))])
+    return PooledPredictions(data, [Predictions(np.arange(len(data)), *guessed, rng.random(ITEMS))])
 
 
 dates = (np.datetime64("2024-01-01T00:00:00") + np.arange(ITEMS)).astype(str).tolist()
@@ -40,7 +40,7 @@ for name, tested in {
 }.items():
     with tempfile.TemporaryDirectory() as folder:
         report, start = Path(folder, "report.html"), time.process_time()
-        result = Result(name, "", "generated", "none", (Fold(0, figures(tested.readings)),))
+        result = Result(name, "", "generated", "none", (FoldResult(0, figures(tested.comparison)),))
         write_report(report, [result], tested)
         middle = time.process_time()
         write_item_files(Path(folder), tested)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.evaluation.pictures import write_examples
+from svmcrf.evaluation.pages import write_examples
 from svmcrf.evaluation.predictions import Predictions
 from svmcrf.pipeline.jobs.task import Parts
 from svmcrf.storage.archive import load

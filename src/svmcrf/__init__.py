@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from svmcrf.errors import InputError
     from svmcrf.estimators.chains import CRF, StructuredSVM
     from svmcrf.estimators.loading import load
-    from svmcrf.estimators.scoring import sequence_scorer
+    from svmcrf.estimators.model_selection import cross_val_predict, sequence_scorer
     from svmcrf.estimators.two_stage import TwoStage
-    from svmcrf.estimators.validating import cross_val_predict
     from svmcrf.learners.counts import Counts
     from svmcrf.model.boundaries import Boundaries
     from svmcrf.model.calibration import Calibration
@@ -75,9 +74,9 @@ _MODULES = {
     "InputError": "errors",
     "StructuredSVM": "estimators.chains",
     "TwoStage": "estimators.two_stage",
-    "cross_val_predict": "estimators.validating",
+    "cross_val_predict": "estimators.model_selection",
     "load": "estimators.loading",
-    "sequence_scorer": "estimators.scoring",
+    "sequence_scorer": "estimators.model_selection",
 }
 
 

@@ -70,7 +70,7 @@ def vectors_are_the_librarys_own(tiny):
     states = AutoModel.from_pretrained(tiny)(**inputs, output_hidden_states=True).hidden_states
     pieces = np.hstack([states[layer][0].detach() for layer in (1, 2)])
     data = words("abc d", "a longer text \u0301 pads it")
-    found = Encoder(str(tiny), layers=(1, 2)).viewer(data).vectors(data)
+    found = Encoder(str(tiny), layers=(1, 2)).build(data).vectors(data)
     np.testing.assert_allclose(found[:2], [pieces[1:4].mean(axis=0), pieces[4]], atol=3e-3)
 
 
@@ -85,7 +85,7 @@ def long_texts_are_read_in_windows(tiny):
     assert all(w.keep_end < w.end for w in cut[1:-1])
 
     data = words(" ".join(["abc", "de", "f" * 99] * 300))
-    encoding = Encoder(str(tiny)).viewer(data)
+    encoding = Encoder(str(tiny)).build(data)
     found = encoding.vectors(data)
     assert np.array_equal(found, encoding.vectors(data, threads=3))
     nearest = (found.astype(float) @ found[:3].T.astype(float)).argmax(axis=1)

@@ -16,8 +16,8 @@ from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
 from svmcrf.cli.reading import load_model, warn_if_unlike
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
-from svmcrf.evaluation.comparison import compare, headline
 from svmcrf.evaluation.metrics import metric_named
+from svmcrf.evaluation.model_comparison import compare, headline
 from svmcrf.evaluation.tables import Table, fraction, title
 
 
@@ -36,8 +36,8 @@ def run(arguments: Namespace) -> None:
         data = replace(data, groups=data.groups or other.groups)
     a, b = tested_on(first, data, arguments), tested_on(second, other, arguments)
     warn_of_strays(a)
-    metric = arguments.metric or headline(a.readings, b.readings)
-    found = compare(metric, a.readings, b.readings, a)
+    metric = arguments.metric or headline(a.comparison, b.comparison)
+    found = compare(metric, a.comparison, b.comparison, a)
     if arguments.json:
         print(json.dumps(asdict(found)))
         return

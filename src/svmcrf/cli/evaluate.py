@@ -13,12 +13,12 @@ import numpy as np
 from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
 from svmcrf.cli.reading import load_model
 from svmcrf.errors import require
-from svmcrf.evaluation.breakdown import LabelScore, per_label, per_type
+from svmcrf.evaluation.breakdown import LabelMetrics, per_label, per_type
 from svmcrf.evaluation.metrics import figures
-from svmcrf.evaluation.parts import by_group, by_sequence
-from svmcrf.evaluation.predictions import Pooled
-from svmcrf.evaluation.results import Curve, Fold, Result
+from svmcrf.evaluation.predictions import PooledPredictions
+from svmcrf.evaluation.results import Curve, FoldResult, Result
 from svmcrf.evaluation.tables import COUNTS, Table, fraction, shown_metrics, title
+from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
 from svmcrf.model import defaults
 from svmcrf.model.model import Model
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
         data, reading = labelled(model, arguments.data, arguments)
         tested = tested_on(model, data, arguments)
     warn_of_strays(tested)
-    metrics = figures(tested.readings)
+    metrics = figures(tested.comparison)
     if arguments.report is not None:
         _report(arguments, model, tested, metrics, summary.describe(data, reading), said)
     if arguments.json:
@@ -69,23 +69,23 @@ def _also_keep_warnings(said: list[str]) -> None:
 def _report(
     arguments: Namespace,
     model: Model,
-    tested: Pooled,
+    tested: PooledPredictions,
     metrics: dict[str, float],
     read: list[str],
     said: list[str],
 ) -> None:
-    from svmcrf.evaluation.report import Opening, write_report
+    from svmcrf.evaluation.report import ReportHeader, write_report
 
     first, *others = (Path(path).name for path in arguments.data)
     files = first + f" and {len(others)} more" * bool(others)
-    fold = Fold(0, metrics, Curve(**asdict(model.labeller.history)))
+    fold = FoldResult(0, metrics, Curve(**asdict(model.labeller.history)))
     result = Result(files, "", Path(arguments.model).name, "none", (fold,))
-    opening = Opening(read, defaults.describe(model.settings), warnings=said)
+    opening = ReportHeader(read, defaults.describe(model.settings), warnings=said)
     write_report(Path(arguments.report), [result], tested, model.settings.svm.image, opening)
 
 
-def _details(tested: Pooled) -> dict[str, Any]:
-    readings = tested.readings
+def _details(tested: PooledPredictions) -> dict[str, Any]:
+    readings = tested.comparison
     details: dict[str, Any] = {"sequences": len(tested.data), "items": tested.data.items}
     details["per_label"] = list(map(asdict, per_label(readings)))
     if readings.has_spans:
@@ -97,8 +97,8 @@ def _details(tested: Pooled) -> dict[str, Any]:
     return details | {"worst_sequences": each.records(each.worst_first()[:_WORST_IN_JSON])}
 
 
-def _tables(tested: Pooled, metrics: dict[str, float]) -> list[Table]:
-    readings = tested.readings
+def _tables(tested: PooledPredictions, metrics: dict[str, float]) -> list[Table]:
+    readings = tested.comparison
     shown = shown_metrics(metrics)
     titles = {"span_f1": f"span F1 ({readings.span_mode})"}
     rows = [
@@ -119,7 +119,7 @@ def _tables(tested: Pooled, metrics: dict[str, float]) -> list[Table]:
     return tables
 
 
-def _score_table(scores: list[LabelScore], name: str, support: str) -> Table:
+def _score_table(scores: list[LabelMetrics], name: str, support: str) -> Table:
     rows = [
         [s.label, *map(fraction, (s.precision, s.recall, s.f1)), f"{s.support:,}"] for s in scores
     ]

@@ -10,7 +10,7 @@ from svmcrf.cli.reading import read_options, warn_if_unlike
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import stray_warnings
-from svmcrf.evaluation.predictions import Pooled, Predictions
+from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
@@ -40,7 +40,7 @@ def labelled(
     return data, reading
 
 
-def tested_on(model: Model, data: Sequences, arguments: Namespace) -> Pooled:
+def tested_on(model: Model, data: Sequences, arguments: Namespace) -> PooledPredictions:
     (viewed, scores), threads = model.inputs(data, arguments.threads), arguments.threads
     if model.settings.gives_probabilities:
         predicted, confidence = predict_with_confidence(model.labeller, viewed, scores, threads)
@@ -48,9 +48,9 @@ def tested_on(model: Model, data: Sequences, arguments: Namespace) -> Pooled:
         predicted, confidence = model.labeller.predict(viewed, scores, threads), None
     alone = scores.vote() if scores and model.labeller.decoder is not None else None
     predictions = Predictions(np.arange(len(data)), predicted, alone, confidence)
-    return Pooled(data, [predictions], arguments.span_mode)
+    return PooledPredictions(data, [predictions], arguments.span_mode)
 
 
-def warn_of_strays(tested: Pooled) -> None:
-    for message in stray_warnings(tested.readings):
+def warn_of_strays(tested: PooledPredictions) -> None:
+    for message in stray_warnings(tested.comparison):
         warnings.warn(message, stacklevel=1)

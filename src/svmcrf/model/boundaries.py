@@ -18,7 +18,7 @@ from svmcrf.features.numbers import NumberEncoder
 from svmcrf.settings.declare import Part, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
-from svmcrf.views.categories import Indicators
+from svmcrf.views.preparation import Indicators
 
 if TYPE_CHECKING:
     from svmcrf.chain.lattice import Lattice

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from svmcrf.evaluation.results import Fold, Result, Study
+from svmcrf.evaluation.results import FoldResult, Result, Study
 from svmcrf.evaluation.study import write_study
 from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import Jobs
@@ -35,7 +35,7 @@ def _measured(study: StudyPlan, jobs: Jobs, store: Path) -> Study:
         if (record := read_record(store / job.folder / BENCHMARK))
     }
 
-    def costed(run: Run, fold: Fold) -> Fold:
+    def costed(run: Run, fold: FoldResult) -> FoldResult:
         seconds: dict[str, float] = defaultdict(float)
         megabytes = 0.0
         last = jobs.maker(jobs.fitted(run.configuration, f"fold-{fold.number}")["predicted"])

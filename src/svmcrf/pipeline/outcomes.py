@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from svmcrf.evaluation.results import Curve, Fold, Result
+from svmcrf.evaluation.results import Curve, FoldResult, Result
 
 
 def read_result(folds: Path, labels: dict[str, str], published: dict[str, float]) -> Result:
@@ -12,7 +12,7 @@ def read_result(folds: Path, labels: dict[str, str], published: dict[str, float]
     return Result(**labels, folds=measured, published=published)
 
 
-def _fold(fields: dict[str, Any]) -> Fold:
+def _fold(fields: dict[str, Any]) -> FoldResult:
     history = fields.pop("curve")
     curve = Curve(**history | {"values": tuple(history["values"])}) if history["values"] else None
-    return Fold(**fields, curve=curve)
+    return FoldResult(**fields, curve=curve)

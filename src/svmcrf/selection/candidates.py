@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from svmcrf.data.sequences import SparseRows
-from svmcrf.features.symbols import SYMBOLS_REACH
+from svmcrf.features.templates import SYMBOLS_REACH
 from svmcrf.model.boundaries import MOST_CELLS
 from svmcrf.selection.trial import SearchContext
-from svmcrf.views.scales import label_runs, suited_reaches
+from svmcrf.views.scales import default_reaches, label_runs
 
 COSTLY_ITEMS = 20_000
 _LASTING = 3  # items in the median item's run of one label, from which data is a signal
@@ -65,7 +65,7 @@ class ShortList:
         items = Candidate("on the items", _ITEMS)
         wanted = {"svm.view": "scales" if self.is_signal else "plain"}
         if self.trial.settings(wanted).svm.view == "scales":
-            scales = {"svm.view": "scales", "scales.reaches": suited_reaches(self.trial.data)}
+            scales = {"svm.view": "scales", "scales.reaches": default_reaches(self.trial.data)}
             first = Candidate("on scales", _ITEMS | scales)
             views = self._with_variants(first, self._scaled_variants(first))
             views += [items] * self.trial.is_free("svm.view")

@@ -13,7 +13,7 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.metrics import loss
 from svmcrf.model.order import StageCache
 from svmcrf.scorers.class_weights import ClassWeights
-from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, prepared
+from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, prepare_training_items
 from svmcrf.selection.effort import Effort
 from svmcrf.selection.folds import out_of_fold, some_of
 from svmcrf.selection.trial import SearchContext
@@ -77,7 +77,9 @@ class HeldOut:
     def scores(self, fold: Fold, settings: list[Settings]) -> list[Scores]:
         """By first stages that differ only in their scorer, and so can share their inputs."""
         threads, parts = self.trial.run.threads, list(map(FirstStageParts.of, settings))
-        preparation, examples = prepared(fold.fit, settings[0].svm, parts[0], self.labels)
+        preparation, examples = prepare_training_items(
+            fold.fit, settings[0].svm, parts[0], self.labels
+        )
         inputs = preparation.reader(fold.held)(fold.rows)
         stages = [
             FirstStage.fitted(preparation, replace(examples, threads=threads), each.scorer)

@@ -10,6 +10,6 @@ def run(run: Run, data: Sequences) -> tuple[Sequences, tuple[FittedView, ...]]:
     viewers = []
     for part in PARTS.values():
         if issubclass(part, SharedView) and part.is_used(run.settings):
-            viewers.append(part.of(run.settings).viewer(data))
+            viewers.append(part.of(run.settings).build(data))
             data = viewers[-1].apply(data, run.threads)
     return data, tuple(viewers)

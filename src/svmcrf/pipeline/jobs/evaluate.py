@@ -6,8 +6,8 @@ from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import figures_by_type
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import figures
-from svmcrf.evaluation.readings import LabelComparison
 from svmcrf.pipeline.jobs.task import Parts, Task
 
 

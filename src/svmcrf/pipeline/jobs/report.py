@@ -2,10 +2,9 @@
 
 from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.evaluation.item_files import write_item_files
-from svmcrf.evaluation.plot_data import write_plot_data
-from svmcrf.evaluation.predictions import Pooled, Predictions, commonest_label
-from svmcrf.evaluation.report import Opening, write_report
+from svmcrf.evaluation.csv_files import write_item_files, write_plot_data
+from svmcrf.evaluation.predictions import PooledPredictions, Predictions, commonest_label
+from svmcrf.evaluation.report import ReportHeader, write_report
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.summary import describe
 from svmcrf.pipeline.jobs.task import Part, Parts, Task
@@ -20,9 +19,9 @@ def run(task: Task) -> None:
     ]
     folds = results[0].folds
     predictions = [_predictions(task, data, parts[f"fold-{f.number}"], f.number) for f in folds]
-    tested = Pooled(data, predictions, folds[0].span_mode)
+    tested = PooledPredictions(data, predictions, folds[0].span_mode)
     reading, image = task.optional("reading", ReadOptions), task.values["image"]
-    opening = Opening(
+    opening = ReportHeader(
         read=describe(data, reading) if reading else (),
         chosen=task.values.get("chosen", {}),
         warnings=task.load_json("warnings") if "warnings" in task.inputs else (),

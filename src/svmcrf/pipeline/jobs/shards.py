@@ -4,7 +4,7 @@ from svmcrf.model.order import STAGES
 from svmcrf.pipeline.jobs import stage
 from svmcrf.pipeline.jobs.task import Task
 from svmcrf.scorers.first_stage import FirstStageParts, fit_shard, join_shards
-from svmcrf.scorers.training import Shard
+from svmcrf.scorers.svms import Shard
 
 
 def run(task: Task) -> None:

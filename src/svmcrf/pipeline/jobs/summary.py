@@ -1,6 +1,6 @@
 """The report's files, with `metrics.json` and the table that closes a run."""
 
-from svmcrf.evaluation.run import closing_table, metrics_json
+from svmcrf.evaluation.tables import closing_table, metrics_json
 from svmcrf.pipeline.jobs import report
 from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.outcomes import read_result
