@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from svmcrf.data.sequences import SparseRows
-from svmcrf.features.symbols import SYMBOLS_REACH
+from svmcrf.features.templates import SYMBOLS_REACH
 from svmcrf.model.boundaries import MOST_CELLS
 from svmcrf.selection.context import SearchContext
-from svmcrf.views.scales import label_runs, suited_reaches
+from svmcrf.views.scales import default_reaches, label_runs
 
 COSTLY_ITEMS = 20_000
 _LASTING = 3  # items in the median item's run of one label, from which data is a signal
@@ -67,7 +67,7 @@ class CandidateList:
         items = Candidate("on the raw items", _ITEMS)
         wanted = {"svm.view": "scales" if self.is_signal else "plain"}
         if self.context.settings(wanted).svm.view == "scales":
-            scales = {"svm.view": "scales", "scales.reaches": suited_reaches(self.context.data)}
+            scales = {"svm.view": "scales", "scales.reaches": default_reaches(self.context.data)}
             first = Candidate("on rolling statistics", _ITEMS | scales)
             views = self._with_variants(first, self._scaled_variants(first))
             if self.context.is_free("svm.view"):

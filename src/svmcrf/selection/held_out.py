@@ -13,7 +13,7 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.metrics import loss
 from svmcrf.model.order import StageCache
 from svmcrf.scorers.class_weights import ClassWeights
-from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, prepared
+from svmcrf.scorers.first_stage import FirstStage, FirstStageParts, prepare_training_items
 from svmcrf.selection.context import SearchContext
 from svmcrf.selection.effort import SignalBudget
 from svmcrf.selection.folds import out_of_fold, sample_for_folds, some_of
@@ -94,7 +94,9 @@ class HeldOut:
         Their settings differ only in the scorer, so they share their prepared inputs.
         """
         threads, parts = self.context.run.threads, list(map(FirstStageParts.of, settings))
-        preparation, examples = prepared(fold.fit, settings[0].svm, parts[0], self.labels)
+        preparation, examples = prepare_training_items(
+            fold.fit, settings[0].svm, parts[0], self.labels
+        )
         inputs = preparation.reader(fold.held)(fold.rows)
         stages = [
             FirstStage.fitted(preparation, replace(examples, threads=threads), each.scorer)
