@@ -21,5 +21,5 @@ def small_pieces(monkeypatch):
     """Makes small files cross the borders of blocks, chunks and batches."""
     monkeypatch.setattr(reading, "BLOCK_CHARACTERS", 90)
     monkeypatch.setattr(reading, "TAGGING_BLOCK_CHARACTERS", 90)
-    monkeypatch.setattr(rows, "LONG", 95)  # so that Arrow cuts some of the blocks
+    monkeypatch.setattr(rows, "ARROW_CHARACTERS", 95)  # so that Arrow cuts some of the blocks
     monkeypatch.setattr(reading, "BATCH_VALUES", 9)

@@ -221,7 +221,7 @@ def narrowed(numbers: Floats) -> Floats:
     """
     with np.errstate(over="ignore"):
         narrow = np.ascontiguousarray(numbers, np.float32)
-    lossless = numbers.dtype == np.float32 or np.array_equal(narrow, numbers, equal_nan=True)
+    lossless = numbers.dtype == np.float32 or ((narrow == numbers) | np.isnan(numbers)).all()
     return narrow if lossless else np.ascontiguousarray(numbers, np.float64)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import narrowed
-from svmcrf.io.readers.long_columns import coded, finite
+from svmcrf.io.readers.arrow_columns import ArrowColumn, NumberColumn, dictionary_encoded
 from svmcrf.io.readers.options import Decimal
 from svmcrf.io.readers.source import Source
 
@@ -62,8 +62,9 @@ def number(cell: str, mark: str) -> float | None:
 
 def numbers(cells: Sequence[str], mark: str) -> Floats:
     """`number` of each cell, and infinity where that is None."""
-    if mark == "." and (bare := finite(cells)) is not None:
-        return np.where(np.abs(bare) > LARGEST, np.inf, bare)
+    mark_fits = mark == "." or isinstance(cells, NumberColumn)
+    if isinstance(cells, ArrowColumn) and mark_fits and cells.values is not None:
+        return np.where(np.abs(cells.values) > LARGEST, np.inf, cells.values)
     text = "\0".join(cells)
     if "_" not in text and (mark == "." or "." not in text):
         plain = cells if mark == "." else text.replace(",", ".").split("\0")
@@ -71,7 +72,7 @@ def numbers(cells: Sequence[str], mark: str) -> Floats:
             values = np.fromiter(map(float, plain), np.float64, len(cells))
             values[np.abs(values) > LARGEST] = np.inf
             return values
-    column = coded(cells)
+    column = dictionary_encoded(cells)
     found = (number(cell, mark) for cell in column.values)
     return np.array([np.inf if value is None else value for value in found])[column.codes]
 
@@ -108,6 +109,8 @@ class NumberReader:
         return narrowed(values)
 
     def _find_mark(self, columns: dict[str, Sequence[str]], lines: Ints) -> str | None:
+        if all(isinstance(cells, NumberColumn) for cells in columns.values()):
+            return None
         texts = ["".join(cells) for cells in columns.values()]
         if self._separator != ";" and not any("," in text for text in texts):
             return (

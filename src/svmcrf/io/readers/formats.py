@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from svmcrf.errors import require
 from svmcrf.io.readers import conll, conllu, npz, svmlight, table, texts
+from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import is_missing, like_a_number
-from svmcrf.io.readers.containers import container
 from svmcrf.io.readers.header import (
     SAMPLE_LINES,
     Header,
@@ -60,7 +60,7 @@ def detected(source: Source, options: ReadOptions) -> ReadOptions:
             return replace(options, format=name)
     if texts.is_json(source, options.encoding):
         return replace(options, format="jsonl")
-    if kind := container(source):
+    if kind := binary_format(source):
         is_npz = kind == "xlsx" and b".npy" in source.start()[:300]
         return replace(options, format="npz" if is_npz else kind)
     lines = [line[:2000] for line in source.first_lines(SAMPLE_LINES)]
@@ -182,7 +182,7 @@ def check_kind(source: Source, options: ReadOptions) -> None:
         raise source.error(None, f"is a {source.suffix} workbook; save it as .xlsx or CSV")
     if not options.table and options.format not in ("auto", "npz", "text"):
         line = source.start().partition(b"\n")[0]
-        if container(source) or (source.suffix == ".csv" and (b"," in line or b";" in line)):
+        if binary_format(source) or (source.suffix == ".csv" and (b"," in line or b";" in line)):
             raise source.error(
                 1, f"is a table where {options.format} is expected; use the training data's format"
             )

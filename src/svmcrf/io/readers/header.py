@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,7 +20,7 @@ _SEPARATORS = ",;\t| "
 _TITLE_LINES = 30
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 _USUAL_NAMES = {*WORD_NAMES, "sequence", "label", "labels", "tag", "tags", "pos", "ner", "id"}
-_NO_HEADER = (
+NO_HEADER = (
     "give --label if the label column has another name, --columns A,B,C if the table has no "
     "header, or --format conll for a token a line"
 )
@@ -72,8 +72,12 @@ def spaced(line: str) -> str:
 def early_rows(source: Source, separator: str, after: int = 0) -> dict[int, list[str]]:
     """The first rows that are not blank, by line."""
     lines = enumerate(source.first_lines(SAMPLE_LINES)[after:], after + 1)
-    rows = {number: list(map(str.strip, cut(line, separator))) for number, line in lines}
-    return {number: row for number, row in rows.items() if any(row)}
+    return _filled((number, cut(line, separator)) for number, line in lines)
+
+
+def _filled(rows: Iterable[tuple[int, Sequence[str]]]) -> dict[int, list[str]]:
+    stripped = {number: list(map(str.strip, row)) for number, row in rows}
+    return {number: row for number, row in stripped.items() if any(row)}
 
 
 def usual_width(rows: Collection[Sequence[str]]) -> int:
@@ -133,7 +137,7 @@ def _all_numbers(cells: Sequence[str]) -> bool:
 
 
 def layout(
-    source: Source, options: ReadOptions, expected: Collection[str], remedy: str = _NO_HEADER
+    source: Source, options: ReadOptions, expected: Collection[str], remedy: str = NO_HEADER
 ) -> Header:
     """A table's header, found by the `expected` names or given by the options."""
     header = _given(source, options) if options.columns else find_header(source, expected)
@@ -144,8 +148,27 @@ def layout(
             f"found no header with a column {next(iter(expected))!r} (the file starts "
             f"{''.join(source.first_lines(1))[:60]!r}); {remedy}",
         )
-    _check(source, header)
-    return _below_units(source, _widened(source, header), options.text_columns)
+    _check_names(source, header)
+    _check_lines_above(source, header)
+    header = _widened(source, header)
+    rows = early_rows(source, header.separator, header.above)
+    return _below_units(source, header, rows, options.text_columns)
+
+
+def schema_header(
+    source: Source, options: ReadOptions, names: Sequence[str], columns: Sequence[Sequence[str]]
+) -> Header:
+    """Return the header of a file that declares its columns' `names`, as Parquet does.
+
+    `columns` holds the first rows, which may start with a row of units. The header counts as
+    line 1, and its separator is the comma with which tagged rows are written.
+    """
+    header = _at(1, ",", names)
+    if options.columns and not _is_header(header.names, options.columns):
+        header = replace(header, names=_given_names(source, options, 1, len(names), False))
+    _check_names(source, header)
+    early = zip(*(cells[: SAMPLE_LINES - 1] for cells in columns), strict=True)
+    return _below_units(source, header, _filled(enumerate(early, 2)), options.text_columns)
 
 
 def numbered_columns(source: Source) -> tuple[str, ...]:
@@ -208,19 +231,35 @@ def _given(source: Source, options: ReadOptions) -> Header | None:
     if not rows:
         return None
     line, first = next(iter(rows.items()))
-    names = options.columns
-    known = {name.casefold() for name in names if not name.isdigit()}
-    if "prediction" in first or 2 * len(known & {*map(str.casefold, first)}) > len(first):
+    if _is_header(first, options.columns):
         return _at(line, separator, first)
-    width = usual_width(rows.values())
-    choices = [names, (*names, "")] if not any(row[-1] for row in rows.values()) else [names]
+    last_is_empty = not any(row[-1] for row in rows.values())
+    names = _given_names(source, options, line, usual_width(rows.values()), last_is_empty)
+    return Header(line, separator, names, line - 1)
+
+
+def _is_header(row: Sequence[str], names: Sequence[str]) -> bool:
+    """Return whether a row heads svmcrf's own output, or consists mostly of these `names`."""
+    known = {name.casefold() for name in names if not name.isdigit()}
+    return "prediction" in row or 2 * len(known & {*map(str.casefold, row)}) > len(row)
+
+
+def _given_names(
+    source: Source, options: ReadOptions, line: int, width: int, last_is_empty: bool
+) -> tuple[str, ...]:
+    """Fit the names in `options.columns` to a table that is `width` cells wide.
+
+    A file that is read for a trained model may lack the label, or every column that is not needed.
+    """
+    names = options.columns
+    choices = [names, (*names, "")] if last_is_empty else [names]
     if options.resolved:
         needed = {*options.number_columns, *options.text_columns, options.sequence}
         choices.append(tuple(name for name in names if name != options.label))
         choices.append(tuple(name for name in names if name in needed))
     for choice in choices:
         if len(choice) == width:
-            return Header(line, separator, choice, line - 1)
+            return choice
     raise source.error(
         line, f"has {width} cells where {len(names)} columns are named; name each with --columns"
     )
@@ -245,9 +284,10 @@ def _widened(source: Source, header: Header) -> Header:
     )
 
 
-def _below_units(source: Source, header: Header, text: Collection[str]) -> Header:
+def _below_units(
+    source: Source, header: Header, rows: dict[int, list[str]], text: Collection[str]
+) -> Header:
     """Past a first row that has words over numbers, and no value of any column."""
-    rows = early_rows(source, header.separator, header.above)
     rows = {at: row for at, row in rows.items() if len(row) == len(header.names)}
     if len(rows) < 3 or header.above < header.line:
         return header
@@ -264,12 +304,15 @@ def _below_units(source: Source, header: Header, text: Collection[str]) -> Heade
     return replace(header, above=line)
 
 
-def _check(source: Source, header: Header) -> None:
+def _check_names(source: Source, header: Header) -> None:
     if len(header.names) > limits.COLUMNS:
         raise source.error(header.line, f"has over {limits.COLUMNS:,} columns; use SVMlight")
     for name, count in Counter(filter(None, header.names)).items():
         if count > 1:
             raise source.error(header.line, f"two columns are named {name!r}; rename one")
+
+
+def _check_lines_above(source: Source, header: Header) -> None:
     if header.above == header.line and (line := full_row_above(source, header)):
         raise source.error(
             line,

@@ -10,10 +10,8 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.cells import likely_numbers
-from svmcrf.io.readers.containers import as_text
-from svmcrf.io.readers.header import layout
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.rows import chunks
+from svmcrf.io.readers.rows import open_table
 from svmcrf.io.readers.source import Source, opened
 from svmcrf.io.readers.times import moments
 
@@ -63,11 +61,10 @@ def labelled(data: Sequences, options: ReadOptions) -> Sequences:
 
 def _read(options: ReadOptions, sequences: int) -> _Intervals:
     assert options.intervals
-    with opened(options.intervals, options.encoding, _BLOCK_CHARACTERS, False) as file:
-        source = as_text(file, ReadOptions())
+    with opened(options.intervals, options.encoding, _BLOCK_CHARACTERS, False) as source:
         remedy = f"start it with the header {','.join(_NAMES)}"
-        header = layout(source, ReadOptions(), _NAMES, remedy)
-        parts = list(chunks(source, header))
+        header, chunks = open_table(source, ReadOptions(), _NAMES, remedy)
+        parts = list(chunks)
     cells = {}
     for name in _NAMES:
         if (place := header.find(name)) is not None:

@@ -9,7 +9,8 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
-from svmcrf.io.readers.cells import holds_numbers, is_missing, likely_numbers
+from svmcrf.io.readers.arrow_columns import NumberColumn
+from svmcrf.io.readers.cells import holds_numbers, is_missing, likely_numbers, numbers
 from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_time
@@ -38,8 +39,13 @@ class _Sample:
     """A column's first cells, in the order of their sequences."""
 
     name: str
-    cells: Column
-    sequences: Ints  # a number for each cell's sequence
+    column: Sequence[str]
+    order: Ints  # the permutation that brings the cells of each sequence together
+    sequences: Ints  # a number for each cell's sequence, in that order
+
+    @cached_property
+    def cells(self) -> Column:
+        return Column.of(list(map(str.strip, self.column))).take(self.order)
 
     @cached_property
     def words(self) -> list[str]:
@@ -49,6 +55,10 @@ class _Sample:
     @cached_property
     def values(self) -> list[str]:
         return [cell for cell in self.cells.values if not is_missing(cell)]
+
+    @cached_property
+    def empty(self) -> bool:
+        return not self.values
 
     @cached_property
     def dated(self) -> bool:
@@ -82,6 +92,29 @@ class _Sample:
         return float(np.mean(steps != 0)) if len(steps) else 1.0
 
 
+class _NumberSample(_Sample):
+    """The sample of a column that the file stores as numbers, whose text need not be examined."""
+
+    column: NumberColumn
+
+    @cached_property
+    def empty(self) -> bool:
+        return bool(np.isnan(self.column.values).all())
+
+    @cached_property
+    def dated(self) -> bool:
+        return False
+
+    @cached_property
+    def numeric(self) -> bool:
+        return not self.empty
+
+    @cached_property
+    def numbers(self) -> Floats:
+        values = numbers(self.column, ".")[self.order]
+        return np.where(np.isinf(values), np.nan, values)
+
+
 def assign(
     source: Source, columns: dict[str, Sequence[str]], sequences: Ints, options: ReadOptions
 ) -> ReadOptions:
@@ -90,10 +123,10 @@ def assign(
     The options must spell names as `columns` does.
     """
     order = np.argsort(sequences, kind="stable")
-    samples = [
-        _Sample(name, Column.of(list(map(str.strip, cells))).take(order), sequences[order])
-        for name, cells in columns.items()
-    ]
+    samples = []
+    for name, cells in columns.items():
+        kind = _NumberSample if isinstance(cells, NumberColumn) else _Sample
+        samples.append(kind(name, cells, order, sequences[order]))
     as_text = {*options.categorical, options.word}
     numeric = {s.name for s in samples if options.table and s.name not in as_text and s.numeric}
     unnamed = [s for s in samples if s.name not in as_text and s.name not in options.input]
@@ -112,10 +145,10 @@ def assign(
             "give such a column to --ignore, or to --input if it fills later",
         )
     inputs = [sample for sample in samples if sample.name not in reasons]
-    numeric |= {s.name for s in inputs if options.table and not s.values and s.name not in as_text}
-    numbers = [sample.name for sample in inputs if sample.name in numeric]
+    numeric |= {s.name for s in inputs if options.table and s.empty and s.name not in as_text}
+    number_columns = [sample.name for sample in inputs if sample.name in numeric]
     text = [sample for sample in inputs if sample.name not in numeric]
-    word = options.word or _word(text, bool(numbers), options)
+    word = options.word or _word(text, bool(number_columns), options)
     times = [sample for sample in samples if reasons.get(sample.name) == _TIME]
     clock = max(times, key=lambda sample: len(sample.values)).name if times else None
     return replace(
@@ -123,7 +156,7 @@ def assign(
         word=word,
         clock=None if options.time else clock,
         left_out=tuple(reasons.items()),
-        number_columns=tuple(numbers),
+        number_columns=tuple(number_columns),
         text_columns=tuple(sorted((s.name for s in text), key=lambda name: name != word)),
         resolved=True,
     )
@@ -133,7 +166,7 @@ def _no_input(sample: _Sample, table: bool) -> str | None:
     """Why a column is no input, if it is none."""
     if sample.name.casefold() in OUR_COLUMNS:
         return "svmcrf's own output"
-    if table and not sample.values and (sample.cells.values == ("",) or not _names_words(sample)):
+    if table and sample.empty and (sample.cells.values == ("",) or not _names_words(sample)):
         return _EMPTY
     if sample.dated:
         return _TIME
@@ -168,11 +201,10 @@ def _is_id(sample: _Sample) -> bool:
         return True
     if _OWNER_NAMES.intersection(sample.words[-1:]) and sample.changes < 0.1:
         return sample.changes == 0 or len(sample.words) == 1
-    count = len(sample.cells.values)
-    if sample.numeric or count < _EVIDENCE or _names_words(sample):
+    if sample.numeric or _names_words(sample) or len(sample.cells.values) < _EVIDENCE:
         return False
     if sample.changes == 0:
-        return count == len(np.unique(sample.sequences))
+        return len(sample.cells.values) == len(np.unique(sample.sequences))
     unique = len(sample.values) == len(sample.filled) >= _EVIDENCE
     return unique and all(re.search(r"\d", cell) for cell in sample.values)
 

@@ -1,16 +1,29 @@
 """A table's rows as chunks of cells, before any column has a meaning."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from svmcrf.arrays import Bools, Ints
-from svmcrf.io.readers.header import Header, cut, spaced
-from svmcrf.io.readers.long_columns import LONG, long_columns, other_than_numbers
+from svmcrf.io.readers.arrow_columns import (
+    NumberColumn,
+    blank_cells,
+    dictionary_encoded,
+    other_than_numbers,
+    split_with_arrow,
+    take_cells,
+)
+from svmcrf.io.readers.binary_tables import Columns, as_text, binary_format, read_parquet
+from svmcrf.io.readers.header import NO_HEADER, Header, cut, layout, schema_header, spaced
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source
 from svmcrf.storage.spreadsheet import restored
+
+ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for
 
 Blocks = Iterator[tuple[int, str]]
 
@@ -23,10 +36,44 @@ class Chunk:
     text: str | None  # the rows' lines, if they hold nothing but cells and separators
 
 
-def chunks(source: Source, header: Header) -> Iterator[Chunk]:
-    """The rows below the header, each as wide as it. Blank rows are left out."""
-    blocks = _below(source, header.above)
+class _Rows(NamedTuple):
+    """A chunk before its gaps are known. A quoted line break makes a row end on a later line."""
+
+    first_lines: Ints
+    last_lines: Ints
+    columns: Columns
+    text: str | None = None
+
+
+def open_table(
+    source: Source, options: ReadOptions, expected: Collection[str], remedy: str = NO_HEADER
+) -> tuple[Header, Iterator[Chunk]]:
+    """Return a table's header, and the rows below it without the blank ones.
+
+    A Parquet file declares its header. In other files it is the line that has the `expected`
+    names, and `remedy` ends the error message if there is no such line.
+    """
+    if binary_format(source) == "parquet":
+        names, batches = read_parquet(source, options)
+        first = next(batches)
+        header = schema_header(source, options, names, first)
+        return header, _chunks(source, header, _typed_rows(source, header, chain([first], batches)))
+    header = layout(as_text(source, options), options, expected, remedy)
+    return header, _chunks(source, header, _text_rows(source, header))
+
+
+def _chunks(source: Source, header: Header, parts: Iterable[_Rows]) -> Iterator[Chunk]:
     last = None  # the line on which the last row ended
+    for starts, ends, columns, text in parts:
+        gaps = starts > np.append(starts[0] if last is None else last, ends[:-1]) + 1
+        last = ends[-1]
+        yield Chunk(starts, columns, gaps, text)
+    if last is None:
+        raise source.error(header.line, "no rows follow the header; check the path")
+
+
+def _text_rows(source: Source, header: Header) -> Iterator[_Rows]:
+    blocks = _below(source, header.above)
     for first, block in blocks:
         text = None
         if columns := _plain_columns(block, header):
@@ -39,14 +86,39 @@ def chunks(source: Source, header: Header) -> Iterator[Chunk]:
             starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
             columns = list(zip(*(cells for _, _, cells in rows), strict=True))
         if header.ours and "'" in block:
-            columns, text = [list(map(restored, cells)) for cells in columns], None
+            columns, text = list(map(_unescaped, columns)), None
         if header.above >= header.line and max(header.names, key=len) in block:
             _check_no_header(source, header, starts, columns)
-        gaps = starts > np.append(starts[0] if last is None else last, ends[:-1]) + 1
-        last = ends[-1]
-        yield Chunk(starts, columns, gaps, text)
-    if last is None:
-        raise source.error(header.line, "no rows follow the header; check the path")
+        yield _Rows(starts, ends, columns, text)
+
+
+def _typed_rows(source: Source, header: Header, batches: Iterable[Columns]) -> Iterator[_Rows]:
+    """Number a Parquet file's rows as if its header were line 1, and drop the blank ones."""
+    first = header.line + 1
+    for columns in batches:
+        lines = first + np.arange(len(columns[0]))
+        first += len(lines)
+        kept = np.flatnonzero(~_blank_rows(columns) & (lines > header.above))
+        if not len(kept):
+            continue
+        if len(kept) < len(lines):
+            lines, columns = lines[kept], [take_cells(cells, kept) for cells in columns]
+        if header.ours:
+            columns = list(map(_unescaped, columns))
+        _check_no_header(source, header, lines, columns)
+        yield _Rows(lines, lines, columns)
+
+
+def _blank_rows(columns: Columns) -> Bools:
+    blank = np.ones(len(columns[0]), bool)
+    for cells in columns:
+        if blank.any():
+            blank &= blank_cells(cells)
+    return blank
+
+
+def _unescaped(cells: Sequence[str]) -> Sequence[str]:
+    return cells if isinstance(cells, NumberColumn) else list(map(restored, cells))
 
 
 def _below(source: Source, lines: int) -> Blocks:
@@ -63,11 +135,12 @@ def _plain_columns(block: str, header: Header) -> list[Sequence[str]] | None:
         return None
     if " " in block and separator + " " in separator + block.replace("\n", separator):
         return None
-    columns = (long_columns if len(block) >= LONG else _columns)(block, separator, width)
+    split = split_with_arrow if len(block) >= ARROW_CHARACTERS else _split_with_python
+    columns = split(block, separator, width)
     return columns if columns and all(map(str.strip, other_than_numbers(columns[0]))) else None
 
 
-def _columns(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
+def _split_with_python(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
     rows, step = block.count("\n"), width + 1
     cells = block.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
     regular = len(cells) == rows * step and cells[width::step].count("\n") == rows
@@ -141,6 +214,10 @@ def _check_no_header(
 ) -> None:
     place = max(place for place, name in enumerate(header.names) if name or not place)
     name = header.names[place]
+    if isinstance(columns[place], NumberColumn):
+        return
+    if name not in map(str.strip, dictionary_encoded(columns[place]).values):
+        return
     for row, cell in enumerate(columns[place]):
         if cell.strip() == name:
             cells = (column[row].strip().removeprefix("\ufeff") for column in columns)

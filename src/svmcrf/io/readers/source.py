@@ -67,8 +67,8 @@ class Source:
         return self._stream if plain else io.BytesIO(self.content(most))
 
     def converted(self, blocks: Iterator[str]) -> "Source":
-        """This input, with `blocks` of whole lines as its text."""
-        self._converted = blocks
+        """Use `blocks` of whole lines as this input's text, unless it is converted already."""
+        self._converted = self._converted or blocks
         return self
 
     def content(self, most: int) -> bytes:

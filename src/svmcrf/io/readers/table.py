@@ -11,11 +11,12 @@ import numpy as np
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Column
 from svmcrf.io.readers import limits, roles
-from svmcrf.io.readers.containers import as_text
+from svmcrf.io.readers.arrow_columns import first_cells
+from svmcrf.io.readers.binary_tables import as_text, binary_format
 from svmcrf.io.readers.header import apparent_header, numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, join
-from svmcrf.io.readers.rows import Chunk, chunks
+from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.runs import regrouped
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.table_echo import TableEcho
@@ -25,12 +26,12 @@ Parts = Iterable[tuple[TableFile, Chunk]]
 
 
 def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
-    texts = (as_text(source, options) for source in sources)
-    first = next(texts)
-    if not options.resolved:
-        options = _by_number(first, options)
-    files = (TableFile(source, options, tagging) for source in chain([first], texts))
-    parts: Parts = ((file, chunk) for file in files for chunk in chunks(file.source, file.header))
+    sources = iter(sources)
+    first = next(sources)
+    if not options.resolved and binary_format(first) != "parquet":
+        options = _by_number(as_text(first, options), options)
+    files = (TableFile(source, options, tagging) for source in chain([first], sources))
+    parts: Parts = ((file, chunk) for file in files for chunk in file.chunks)
     if not options.resolved:
         sample, cells = [], 0
         for file, chunk in parts:
@@ -86,10 +87,10 @@ def _resolve(
     )
     rows = max(roles.SAMPLE_CELLS // len(names), 100)
     columns = {
-        name: [*chain(*(chunk.columns[file.place(name)][:rows] for file, chunk in sample))][:rows]
+        name: first_cells([chunk.columns[file.place(name)] for file, chunk in sample], rows)
         for name in options.possible_inputs(filter(None, names))
     }
-    options = roles.assign(first.source, {**columns}, _sequences(sample, options, rows), options)
+    options = roles.assign(first.source, columns, _sequences(sample, options, rows), options)
     if options.blank_rows == "auto" and options.word and options.sequence is None:
         options = replace(options, blank_rows="end")
     return options

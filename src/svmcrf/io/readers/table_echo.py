@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 
 from svmcrf.data.sequences import Column
+from svmcrf.io.readers.arrow_columns import other_than_numbers
 from svmcrf.io.readers.header import Header
-from svmcrf.io.readers.long_columns import other_than_numbers
 from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
 from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.rows import Chunk

@@ -8,12 +8,11 @@ import numpy as np
 
 from svmcrf.arrays import Bools
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
+from svmcrf.io.readers.arrow_columns import dictionary_encoded
 from svmcrf.io.readers.cells import NumberReader
-from svmcrf.io.readers.header import layout
-from svmcrf.io.readers.long_columns import coded
 from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
 from svmcrf.io.readers.pieces import bounds, renamed, repeated
-from svmcrf.io.readers.rows import Chunk
+from svmcrf.io.readers.rows import Chunk, open_table
 from svmcrf.io.readers.runs import RESTARTING, Runs
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.totals import Totals
@@ -24,7 +23,7 @@ _SORT = f"{RESTARTING}, or sort the rows by sequence"
 class TableFile:
     def __init__(self, source: Source, options: ReadOptions, tagging: bool) -> None:
         self.source, self._tagging = source, tagging
-        self.header = layout(source, options, options.known_columns)
+        self.header, self.chunks = open_table(source, options, options.known_columns)
         self.runs = Runs(source, tagging)
         self.totals = Totals(source)
         self._numbers = NumberReader(source, self.header.separator, options.decimal)
@@ -132,7 +131,7 @@ class TableFile:
         return starts, None if self._divided else repeated(self.source.stem, len(starts))
 
     def _text(self, chunk: Chunk, place: int, padding: str | None = " \t") -> Column:
-        column = coded(chunk.columns[place])
+        column = dictionary_encoded(chunk.columns[place])
         text = "".join(column.values)
         if "\n" in text:  # as when two stray quotes swallow the rows between them
             for row, cell in enumerate(chunk.columns[place]):

@@ -7,6 +7,7 @@ import numpy as np
 
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Column, Sequences
+from svmcrf.io.readers.arrow_columns import NumberColumn
 from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.source import Source
 
@@ -26,6 +27,8 @@ class Totals:
         """A last or unlabelled row that alone says `Total` in one of the given columns."""
         rows = [-1] if labels is None else [*np.flatnonzero(~labels.known()).tolist(), -1]
         for cells in map(chunk.columns.__getitem__, places):
+            if isinstance(cells, NumberColumn):
+                continue
             for cell in filter(_TOTAL.fullmatch, dict.fromkeys(map(cells.__getitem__, rows))):
                 if "total" in cell.casefold() or cells.count(cell) == 1:
                     raise self._source.error(

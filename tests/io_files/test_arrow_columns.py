@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from svmcrf.io.readers.arrow_columns import other_than_numbers, split_with_arrow
 from svmcrf.io.readers.cells import number, numbers
-from svmcrf.io.readers.long_columns import long_columns, other_than_numbers
 from svmcrf.storage.spreadsheet import inert
 
 CELLS = st.one_of(
@@ -18,7 +18,7 @@ CELLS = st.one_of(
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=3), st.sampled_from(".,"))
 def test_cells_and_their_values_are_pythons(rows, mark):
-    columns = long_columns("".join(";".join(row) + "\n" for row in rows), ";", 2)
+    columns = split_with_arrow("".join(";".join(row) + "\n" for row in rows), ";", 2)
     for found, cells in zip(columns, zip(*rows, strict=True), strict=True):
         assert (found[-1], tuple(found)) == (cells[-1], cells)
         wanted = (number(cell, mark) for cell in cells)
@@ -30,4 +30,4 @@ def test_cells_and_their_values_are_pythons(rows, mark):
 
 def test_blank_and_ragged_rows_are_left_to_the_slow_reader():
     for block in ("a,b\n\nc,d\n", "a,b\nc\n", "a,b\nc,d,e\n", "\na,b\n", "a,b\rc,d\n"):
-        assert long_columns(block, ",", 2) is None
+        assert split_with_arrow(block, ",", 2) is None

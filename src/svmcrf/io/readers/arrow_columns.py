@@ -1,0 +1,145 @@
+"""Table columns held as Arrow arrays, whose cells become Python strings only on demand.
+
+A table's column is any `Sequence[str]`. Parquet files and long blocks of CSV give `ArrowColumn`s,
+and other tables give lists. The functions here accept both.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Bools, Floats, Ints
+from svmcrf.data.sequences import Column
+
+
+class ArrowColumn(Sequence[str]):
+    """A column of text. `array` is an Arrow array of strings with no nulls."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return type(self)(self.array[index])
+        if index == -1:  # the last row of every chunk is checked, so this converts only one cell
+            return self._as_text(self.array[-1:])[0].as_py()
+        return self._strings[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._strings)
+
+    @staticmethod
+    def _as_text(array: Any) -> Any:
+        return array
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        return self.encoded.strings()
+
+    @cached_property
+    def encoded(self) -> Column:
+        found = self._as_text(self.array).dictionary_encode()
+        return Column(
+            np.from_dlpack(found.indices).astype(np.int32), tuple(found.dictionary.to_pylist())
+        )
+
+    @cached_property
+    def values(self) -> Floats | None:
+        """The cells as float64, or None unless every cell is a finite number such as `-1.5`."""
+        try:
+            self.array[:1].cast("float64")  # a column of words fails here, at little cost
+            values: Any = np.from_dlpack(self.array.cast("float64"))
+        except ValueError:
+            return None
+        return values if np.isfinite(values).all() else None
+
+
+class NumberColumn(ArrowColumn):
+    """A column that the file itself stores as integers or floats, so that it needs no parsing.
+
+    Where it is needed as text, such as for labels, 1.0 is `1`, and null and NaN are empty.
+    """
+
+    @staticmethod
+    def _as_text(array: Any) -> Any:
+        import pyarrow.compute as pc
+
+        return pc.if_else(array.is_null(nan_is_null=True), "", array.cast("string"))
+
+    @cached_property
+    def values(self) -> Floats:
+        """The cells as float64, with NaN where a value is missing."""
+        array = self.array
+        if array.type == "float32":
+            # A float32 counts as the decimal that it prints as, so that 0.1 has the same value
+            # as in a CSV file of the same table.
+            array = array.cast("string").cast("float64")
+        return np.asarray(array.to_numpy(zero_copy_only=False), np.float64)
+
+
+def split_with_arrow(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
+    """Split lines that have no quotes into columns. Return None unless each has `width` cells."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = list(map(str, range(width)))
+    encoded = f"\n{block}".encode()  # the blank line stops Arrow from dropping a leading U+FEFF
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(encoded),
+            csv.ReadOptions(use_threads=False, block_size=len(encoded) + 1, column_names=names),
+            csv.ParseOptions(delimiter=separator),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except ValueError:
+        return None
+    if "\r" in block or len(table) != block.count("\n"):
+        return None
+    return [ArrowColumn(column.combine_chunks()) for column in table.columns]
+
+
+def dictionary_encoded(cells: Sequence[str]) -> Column:
+    return cells.encoded if isinstance(cells, ArrowColumn) else Column.of(cells)
+
+
+def blank_cells(cells: Sequence[str]) -> Bools:
+    """Return a mask of the cells that are empty or hold only white space."""
+    if isinstance(cells, NumberColumn):
+        return np.isnan(cells.values)
+    column = dictionary_encoded(cells)
+    return np.array([not value.strip() for value in column.values])[column.codes]
+
+
+def take_cells(cells: Sequence[str], rows: Ints) -> Sequence[str]:
+    """Return the cells at these rows. Numbers stay numbers."""
+    if isinstance(cells, ArrowColumn):
+        return type(cells)(cells.array.take(rows))
+    return [cells[row] for row in rows.tolist()]
+
+
+def first_cells(parts: Sequence[Sequence[str]], count: int) -> Sequence[str]:
+    """Return the first `count` cells of a column that came in parts. Numbers stay numbers."""
+    arrays = [part.array for part in parts if isinstance(part, NumberColumn)]
+    if len(arrays) == len(parts) and len({array.type for array in arrays}) == 1:
+        import pyarrow as pa
+
+        return NumberColumn(pa.concat_arrays(arrays)[:count])
+    return list(islice(chain.from_iterable(part[:count] for part in parts), count))
+
+
+def other_than_numbers(cells: Sequence[str]) -> Sequence[str]:
+    """Return cells that include every one that is not a plain number, for a quick scan of text.
+
+    The result may also include numbers, and may hold a repeated cell only once.
+    """
+    if not isinstance(cells, ArrowColumn):
+        return cells
+    if cells.values is not None and np.isfinite(cells.values).all():
+        return ()
+    return cells.encoded.values

@@ -1,0 +1,193 @@
+"""Tables in binary files: Excel workbooks and Parquet.
+
+A Parquet file declares its columns' names and types, and is read as typed columns. A worksheet
+declares neither, and may have titles above its header, so it is converted to CSV text.
+"""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from svmcrf.errors import InputError, require
+from svmcrf.io.readers import limits
+from svmcrf.io.readers.arrow_columns import ArrowColumn, NumberColumn
+from svmcrf.io.readers.options import Format, ReadOptions
+from svmcrf.io.readers.source import Source
+
+_BATCH_CELLS = 100_000
+_BATCH_BYTES = 1 << 28
+
+Columns = list[Sequence[str]]
+Batch = TypeVar("Batch")
+
+
+def binary_format(source: Source) -> Format | None:
+    """Return `parquet` or `xlsx` if the file starts like one, and None otherwise."""
+    if source.starts_with(b"PAR1") and b"\0" in source.start():
+        return "parquet"
+    return "xlsx" if source.starts_with(b"PK\x03\x04") else None
+
+
+def as_text(source: Source, options: ReadOptions) -> Source:
+    """Return the source, with a workbook's sheet converted to CSV text."""
+    if binary_format(source) == "xlsx":
+        return source.converted(_with_input_errors(source, "xlsx", _sheet_as_csv(source, options)))
+    if not options.resolved and source.suffix == f".{options.format}" in (".parquet", ".xlsx"):
+        raise source.error(None, f"is not {options.format}; save it again, or give --format")
+    return source
+
+
+def read_parquet(source: Source, options: ReadOptions) -> tuple[list[str], Iterator[Columns]]:
+    """Return a Parquet file's column names, and its columns a batch of rows at a time."""
+    batches = _with_input_errors(source, "parquet", _parquet_batches(source, options))
+    first = next(batches, None)
+    if first is None:
+        raise source.error(1, "no rows follow the header; check the path")
+    return first[0], (columns for _, columns in chain([first], batches))
+
+
+def _with_input_errors(source: Source, kind: str, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Yield the batches, and report any failure to read them as an error that names the file."""
+    try:
+        yield from batches
+    except InputError as error:
+        raise source.error(None, str(error)) from error
+    except (MemoryError, Warning):
+        raise
+    except Exception as error:  # openpyxl and Arrow raise many kinds of error for a damaged file
+        raise source.error(None, f"cannot be read as {kind} ({error}); save it again") from error
+
+
+def _require_unpacked(size: int, most: int) -> None:
+    require(size <= most, f"unpacks to over {most:,} bytes; split it, or save it as CSV")
+
+
+def _sheet_as_csv(source: Source, options: ReadOptions) -> Iterator[str]:
+    import openpyxl
+
+    file = source.seekable(limits.WORKBOOK_BYTES)
+    members = zipfile.ZipFile(file).infolist()
+    _require_unpacked(sum(member.file_size for member in members), limits.WORKBOOK_BYTES)
+    with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles that it skips
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    names = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if options.sheet is None and len(names) > 1:
+        source.warn(None, f"only the first of the sheets {names} is read; --sheet names another")
+    name = options.sheet or names[0]
+    require(name in book.sheetnames, f"has no sheet {name!r} among {names}; give --sheet")
+    sheet = book[name]
+    sheet.reset_dimensions()  # the size that a file declares is often wrong
+    rows = sheet.iter_rows(values_only=True)
+    width = count = cells = characters = 0
+    while True:
+        with warnings.catch_warnings(action="ignore"):
+            values = list(islice(rows, 1000))
+        if not values:
+            return
+        count, cells = count + len(values), cells + len(values) * max(width, *map(len, values))
+        require(
+            count <= limits.WORKBOOK_ROWS and cells <= limits.WORKBOOK_CELLS,
+            f"has over {limits.WORKBOOK_ROWS:,} rows or {limits.WORKBOOK_CELLS:,} cells; "
+            "save it as CSV",
+        )
+        batch = list(map(_row_text, values))
+        width = width or max(map(len, batch))
+        block = _csv([row + [""] * (width - len(row)) for row in batch])
+        characters += len(block)
+        _require_unpacked(characters, limits.ARCHIVE_BYTES)
+        yield block
+
+
+def _row_text(values: tuple[Any, ...]) -> list[str]:
+    end = len(values)
+    while end and values[end - 1] is None:
+        end -= 1
+    return list(map(_cell_text, values[:end]))
+
+
+def _cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return " ".join(value.splitlines()) if "\n" in value or "\r" in value else value
+    if isinstance(value, float):
+        return "" if value != value else repr(value).removesuffix(".0")
+    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
+        return str(value.date())
+    return "" if value is None else str(value)
+
+
+def _csv(rows: list[Any]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[list[str], Columns]]:
+    """Yield the columns' names with each batch. Ignored nested columns come last, and empty."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    file = source.seekable(limits.ARCHIVE_BYTES)
+    about = pq.read_metadata(file)
+    require(
+        about.num_columns <= limits.COLUMNS and about.num_rows * about.num_columns <= limits.VALUES,
+        f"has over {limits.COLUMNS:,} columns or {limits.VALUES:,} values; split it",
+    )
+    sizes = (about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+    _require_unpacked(sum(sizes), limits.ARCHIVE_BYTES)
+    schema = about.schema.to_arrow_schema()
+    nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+    for name in nested:
+        require(
+            name in options.ignore,
+            f"the column {name!r} holds lists or records; give each item a row, or --ignore it",
+        )
+    flat = [name for name in schema.names if name not in nested]
+    names = ["" if name.startswith("__index_level_") else _cell_text(name) for name in flat]
+    # Text is read as dictionaries, so that a long string that every row repeats can be refused
+    # before it is copied for each row.
+    table = pq.ParquetFile(file, metadata=about, read_dictionary=flat)
+    text_bytes = 0
+    for batch in table.iter_batches(_BATCH_CELLS // len(flat) + 100, columns=flat):
+        arrays = list(map(_decoded, batch.columns))
+        text_bytes += sum(array.nbytes for array in arrays if pa.types.is_string(array.type))
+        _require_unpacked(text_bytes, limits.ARCHIVE_BYTES)
+        yield names + nested, [*map(_typed_column, arrays), *([""] * len(batch) for _ in nested)]
+
+
+def _decoded(array: Any) -> Any:
+    """Expand a dictionary array into a plain one, unless its text would be too large."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if not pa.types.is_dictionary(array.type):
+        return array
+    if pa.types.is_binary(array.type.value_type):
+        array = array.cast(pa.dictionary(pa.int32(), pa.string()))
+    lengths = pc.binary_length(array.dictionary.cast(pa.string())).take(array.indices)
+    size = pc.sum(lengths).as_py() or 0
+    require(size <= _BATCH_BYTES, "has cells of too much text; shorten or drop their column")
+    return array.dictionary_decode()
+
+
+def _typed_column(array: Any) -> Sequence[str]:
+    """Keep integers and floats as numbers. Every other type, such as dates, becomes text."""
+    import pyarrow as pa
+
+    if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
+        return NumberColumn(array)
+    if not pa.types.is_string(array.type):
+        return list(map(_parquet_text, array.to_pylist()))
+    found = array.dictionary_encode(null_encoding="encode")
+    distinct = pa.array(map(_parquet_text, found.dictionary.to_pylist()), pa.string())
+    return ArrowColumn(distinct.take(found.indices))
+
+
+def _parquet_text(value: Any) -> str:
+    """Drop leading spaces where the CSV reader does: from cells that would need no quotes."""
+    text = _cell_text(value)
+    return text if "," in text or '"' in text else text.lstrip(" ")
