@@ -24,8 +24,7 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import spans
 from svmcrf.errors import InputError
 from svmcrf.features.text import fit_text
-from svmcrf.io.datasets.load import load_dataset
-from svmcrf.io.datasets.names import DEVELOPMENT, TEST, TRAIN
+from svmcrf.io.datasets.load import DEVELOPMENT, TEST, TRAIN, load_dataset
 from svmcrf.model.defaults import suggest
 from svmcrf.model.model import Model
 from svmcrf.model.segments import segments

@@ -1,1 +1,1 @@
-"""Sequences, and the readers, data sets and splits that produce them."""
+"""Data in memory: sequences, spans, scores, tokenised documents, and splits into folds."""

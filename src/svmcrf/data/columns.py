@@ -1,4 +1,4 @@
-"""Numeric columns as both stages need them: in a model's order, and scaled."""
+"""Match the data's numeric columns to a model's, and standardise them."""
 
 from dataclasses import dataclass
 
@@ -11,9 +11,11 @@ from svmcrf.storage.schema import stored
 
 
 def aligned_numbers(data: Sequences, names: tuple[str, ...], width: int) -> Floats | SparseRows:
-    """The data's numbers as a model's `width` columns, matched by name where both have names.
+    """Return the data's numbers as the `width` columns that a model expects.
 
-    Sparse data leaves zeros out, so it may lack columns, and those new to the model are dropped.
+    Columns are matched by name if both the data and the model have names, and otherwise by
+    position. Sparse data may lack columns, which count as zeros, and its columns that the model
+    does not know are dropped.
     """
     numbers = data.numbers
     position = None
@@ -38,7 +40,7 @@ def aligned_numbers(data: Sequences, names: tuple[str, ...], width: int) -> Floa
 
 
 def column_blocks(values: Floats) -> list[slice]:
-    """So few columns at a time that their copies in float64 stay small."""
+    """Split the columns into slices narrow enough that a float64 copy of one stays small."""
     size = max(16, 2**19 // max(1, len(values)))
     return [slice(start, start + size) for start in range(0, values.shape[1], size)]
 
@@ -46,10 +48,10 @@ def column_blocks(values: Floats) -> list[slice]:
 @stored("scaling")
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Brings each column to mean 0 and standard deviation 1."""
+    """Standardises each column to mean 0 and standard deviation 1."""
 
     mean: Floats
-    spread: Floats
+    spread: Floats  # the standard deviation, or 1 for a constant column
 
     def __post_init__(self) -> None:
         require_array("the columns' means", self.mean, np.float32, None)

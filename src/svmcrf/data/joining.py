@@ -1,4 +1,4 @@
-"""Items that came in pieces, as one."""
+"""Concatenate the parts of data that was read or received in several pieces."""
 
 from collections.abc import Sequence
 from itertools import chain, repeat
@@ -11,19 +11,20 @@ from svmcrf.data.sequences import Column, Sequences, SparseRows
 
 
 def end_to_end(parts: Sequence[Sequences]) -> Sequences:
-    """One sequence of all their items' inputs."""
+    """Concatenate the inputs of all the parts into a single sequence, without labels."""
     numbers = join_numbers([part.numbers for part in parts])
     text = {name: join_columns([part.text[name] for part in parts]) for name in parts[0].text}
     return Sequences(offsets_of([numbers.shape[0]]), numbers, parts[0].number_names, text)
 
 
 def join_columns(columns: list[Any]) -> Any:
+    """Concatenate `Column`s. Return None if any of them is None."""
     if None in columns:
         return None
     columns = [column for column in columns if len(column)] or columns[:1]
     if len(columns) == 1 and len(columns[0].values) <= len(columns[0]):
         return columns[0]
-    # Values that no longer occur are dropped, or a stream would carry its whole vocabulary.
+    # Values that no longer occur are dropped, so that memory does not grow along a stream.
     used = (
         map(column.values.__getitem__, np.flatnonzero(np.bincount(column.codes)).tolist())
         for column in columns
@@ -37,6 +38,7 @@ def join_columns(columns: list[Any]) -> Any:
 
 
 def join_numbers(parts: list[Any]) -> Floats | SparseRows:
+    """Stack matrices vertically. They are all dense or all `SparseRows`."""
     if not isinstance(parts[0], SparseRows):
         return np.concatenate(parts)
     return SparseRows(

@@ -1,4 +1,4 @@
-"""Matrices with a row an item, dense or sparse alike."""
+"""Operations on matrices that have one row for each item, and may be dense or sparse."""
 
 from typing import Any
 
@@ -10,9 +10,9 @@ from svmcrf.errors import require
 from svmcrf.kernels import sparse as sparse_kernels
 
 Matrix = Any
-"""A float32 array, or a SciPy sparse array in compressed rows."""
+"""A float32 NumPy array, or a SciPy sparse array in CSR format."""
 
-BLOCK = 256  # rows at a time, so that a square of kernel values stays in the processor's cache
+BLOCK = 256  # rows processed at a time, so that a block of kernel values fits the CPU's cache
 _LARGEST_ARRAY = 2**31  # float32 entries: 8 GB
 
 
@@ -29,7 +29,7 @@ def as_matrix(rows: Floats | SparseRows) -> Matrix:
 
 
 def summed_rows(starts: Ints, columns: Ints, values: Floats, width: int) -> SparseRows:
-    """Return a sparse matrix whose columns rise in each row, with repeated ones added up."""
+    """Build a CSR matrix with each row's columns sorted, and duplicate entries added up."""
     starts, columns = starts.astype(np.int64), columns.astype(np.int32)
     values = values.astype(np.float32)
     sparse_kernels.sum_duplicates(starts, columns, values)
@@ -41,7 +41,7 @@ def as_storable(rows: Matrix) -> Floats | SparseRows:
 
 
 def narrowly_indexed(rows: Matrix) -> Matrix:
-    """With 32-bit indices, which many of scikit-learn's solvers demand of sparse rows."""
+    """Give a sparse matrix 32-bit indices, which many of scikit-learn's solvers require."""
     if is_dense(rows):
         return rows
     indices = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
@@ -49,11 +49,12 @@ def narrowly_indexed(rows: Matrix) -> Matrix:
 
 
 def squared_lengths(rows: Matrix) -> Floats:
+    """Return the squared Euclidean norm of each row."""
     return np.einsum("ij,ij->i", rows, rows) if is_dense(rows) else (rows * rows).sum(axis=1)
 
 
 def total_variance(inputs: Matrix) -> float:
-    """The items' mean squared distance from their centre."""
+    """Return the mean squared distance of the rows from their mean."""
     centre = inputs.mean(axis=0, dtype=np.float64)
     if is_dense(inputs):
         return float(squared_lengths(inputs - centre.astype(np.float32)).mean(dtype=np.float64))
@@ -61,11 +62,12 @@ def total_variance(inputs: Matrix) -> float:
 
 
 def rows_of(matrix: Matrix, rows: Ints) -> Matrix:
-    """The given rows, which are in order, with no copy if they are all."""
+    """Select `rows`, which are sorted and distinct. Selecting all of them makes no copy."""
     return matrix if len(rows) == matrix.shape[0] else matrix[rows]
 
 
 def side_by_side(parts: list[Matrix]) -> Matrix:
+    """Stack matrices horizontally. They are all dense or all sparse."""
     if is_dense(parts[0]):
         return np.hstack(parts)
     from scipy import sparse
@@ -74,17 +76,18 @@ def side_by_side(parts: list[Matrix]) -> Matrix:
 
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:
+    """Split `range(count)` into consecutive slices of at most `size`."""
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def sample_of_each_sign(signs: Floats, most: int) -> Ints:
-    """Evenly spaced positive rows and negative rows, up to `most` of each."""
+    """Return up to `most` evenly spaced rows of positive sign, and as many of negative sign."""
     sides = np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)
     return np.sort(np.concatenate([side[:: -(-len(side) // most)] for side in sides]))
 
 
 def require_room(rows: int, columns: int, what: str, remedy: str) -> None:
-    """Refuse an array that is too large before it is allocated."""
+    """Raise an InputError, before allocation, if a float32 array of this shape is too large."""
     require(
         rows * columns <= _LARGEST_ARRAY,
         f"the first stage's {what} ({rows:,} x {columns:,}) would take "

@@ -1,4 +1,4 @@
-"""What the first stage hands to the second."""
+"""The first stage's scores, which are the input of the second stage."""
 
 from dataclasses import dataclass, replace
 
@@ -9,23 +9,23 @@ from svmcrf.data.sequences import Column
 from svmcrf.errors import require
 from svmcrf.storage.schema import stored
 
-_BLOCK = 2048  # items pooled at a time, to stay in the processor's cache
-_SHARPNESS = 3.0  # log-odds for a unit of SVM margin: an item on the margin is 95% sure
+_BLOCK = 2048  # items that `pooled` processes at a time, to fit the CPU's cache
+_LOG_ODDS_PER_MARGIN = 3.0  # an item on the SVM's margin gets a probability of 0.95
 
 
 @stored("scores")
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A row an item, and a column a label or a pair of labels.
+    """A matrix with a row for each item, and a column for each label or each pair of labels.
 
-    Labels are sorted. Pairs run (0, 1), (0, 2), ... (1, 2), ..., and a high score favours the
-    pair's first label.
+    Labels are sorted. Pairs are in the order (0, 1), (0, 2), ..., (1, 2), ..., and a high score
+    favours the pair's first label.
     """
 
     values: Floats  # float32
     labels: tuple[str, ...]
     pairwise: bool
-    probability: bool  # probabilities rather than margins
+    probability: bool  # whether the values are probabilities rather than margins
 
     def __post_init__(self) -> None:
         count = len(self.labels)
@@ -36,7 +36,7 @@ class Scores:
         return replace(self, values=self.values[rows])
 
     def vote(self) -> Column:
-        """The first stage's own labels. Like LIBSVM, it gives a tie to the earlier label."""
+        """Return the labels that the scores predict. As in LIBSVM, the earlier label wins a tie."""
         tally = self.values
         if self.pairwise:
             first, second = self._incidence()
@@ -45,19 +45,20 @@ class Scores:
         return Column(tally.argmax(axis=1).astype(np.int32), self.labels)
 
     def confidence(self) -> Floats:
-        """A rough probability for each vote."""
+        """Return an approximate, uncalibrated probability for each label that `vote` predicts."""
         votes = self.vote().codes[:, None]
         return np.exp(np.take_along_axis(self.log_probabilities(), votes, axis=1)[:, 0])
 
     def log_probabilities(self) -> Floats:
+        """Return the log-softmax of `pooled`."""
         pooled = self.pooled()
         pooled = pooled - pooled.max(axis=1, keepdims=True)
         return pooled - np.log(np.exp(pooled).sum(axis=1, keepdims=True))
 
     def pooled(self) -> Floats:
-        """A log-probability, up to a constant, for each item and label.
+        """Return an unnormalised log-probability for each item and label.
 
-        Pairs are coupled by 1 / p(i) = 1 + the sum over j of the odds of j against i.
+        Pairwise scores are coupled by 1 / p(i) = 1 + the sum over j of the odds of j against i.
         """
         if not self.pairwise:
             return np.log(self.values + np.float32(1e-6)) if self.probability else self.values
@@ -68,19 +69,19 @@ class Scores:
             if self.probability:
                 odds = (block + np.float32(1e-6)) / (1 - block + np.float32(1e-6))
             else:
-                odds = np.exp(np.clip(_SHARPNESS * block, -14, 14))
+                odds = np.exp(np.clip(_LOG_ODDS_PER_MARGIN * block, -14, 14))
             pooled[start : start + _BLOCK] = -np.log1p((1 / odds) @ first + odds @ second)
         return pooled
 
     def _incidence(self) -> tuple[Floats, Floats]:
-        """Two (pairs, labels) matrices that mark each pair's first and second label."""
+        """Return two one-hot (pairs, labels) matrices, of each pair's first and second label."""
         identity = np.eye(len(self.labels), dtype=np.float32)
         first, second = np.triu_indices(len(self.labels), 1)
         return identity[first], identity[second]
 
 
 def as_scores(decisions: Floats, labels: tuple[str, ...], pairwise: bool, odds: bool) -> Scores:
-    """From machines' decision values, which may be log-odds."""
+    """Wrap decision values as `Scores`. If `odds`, they are log-odds and become probabilities."""
     with np.errstate(over="ignore", invalid="ignore"):
         values = (1 / (1 + np.exp(-decisions)) if odds else decisions).astype(np.float32)
     require(
@@ -93,7 +94,7 @@ def as_scores(decisions: Floats, labels: tuple[str, ...], pairwise: bool, odds: 
 @stored("confidence")
 @dataclass(frozen=True, eq=False)
 class Confidence:
-    """The probability of each item's predicted label. Empty for a model that gives none."""
+    """The probability of each item's predicted label. It is empty if the model gives none."""
 
     values: Floats  # float32
 

@@ -1,4 +1,4 @@
-"""The container that every reader fills and every learner reads: flat arrays plus offsets."""
+"""`Sequences`, the container that readers fill and learners read, and the columns inside it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,13 +20,13 @@ from svmcrf.errors import require
 from svmcrf.storage.schema import stored
 
 UNKNOWN = "\0"  # the label of an item that has none
-_OF_SEQUENCES = ("groups", "folds", "names", "files")
+_PER_SEQUENCE_FIELDS = ("groups", "folds", "names", "files")
 
 
 @stored("column")
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Strings, each held once: entry i is `values[codes[i]]`."""
+    """A dictionary-encoded column of strings: entry i is `values[codes[i]]`."""
 
     codes: Ints  # int32
     values: tuple[str, ...]
@@ -50,16 +50,19 @@ class Column:
         return np.array(self.values, dtype=object)[self.codes].tolist()
 
     def distinct(self) -> tuple[str, ...]:
-        """The values that occur, sorted, without `UNKNOWN`. A subset's `values` may hold more."""
+        """Return the values that occur, sorted and without `UNKNOWN`.
+
+        After `take`, `values` may also hold strings that no longer occur.
+        """
         occurring = (self.values[code] for code in np.flatnonzero(np.bincount(self.codes)))
         return tuple(sorted(value for value in occurring if value != UNKNOWN))
 
     def known(self) -> Bools:
-        """Which entries are not `UNKNOWN`."""
+        """Return a mask of the entries that are not `UNKNOWN`."""
         return self.coded_as([UNKNOWN]) < 0
 
     def coded_as(self, values: Iterable[str]) -> Ints:
-        """Each entry's position in `values`, or -1."""
+        """Return each entry's position in `values`, or -1 if it is not there."""
         index = {value: code for code, value in enumerate(values)}
         return np.array([index.get(value, -1) for value in self.values], np.int32)[self.codes]
 
@@ -67,7 +70,7 @@ class Column:
 @stored("sparse-rows")
 @dataclass(frozen=True, eq=False)
 class SparseRows:
-    """A matrix in compressed sparse rows. Unlike SciPy's, it is checked and quick to import."""
+    """A sparse matrix in CSR format. Unlike SciPy's, it is validated and is quick to import."""
 
     starts: Ints  # int64 (rows + 1,)
     columns: Ints  # int32
@@ -82,7 +85,7 @@ class SparseRows:
 
     @classmethod
     def of(cls, matrix: Any) -> "SparseRows":
-        """From a SciPy sparse matrix."""
+        """Convert a SciPy sparse matrix."""
         rows = matrix.tocsr().astype(np.float32)
         rows.sum_duplicates()
         starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
@@ -93,7 +96,7 @@ class SparseRows:
         return len(self.starts) - 1, self.width
 
     def renumbered(self, columns: Ints, width: int) -> "SparseRows":
-        """With a new column for each entry. Entries at or past `width` are dropped."""
+        """Move entry i to column `columns[i]`, and drop it if that is `width` or more."""
         kept = columns < width
         starts = offsets_of(kept)[self.starts]
         return SparseRows(starts, columns[kept].astype(np.int32), self.values[kept], width)
@@ -111,23 +114,27 @@ class SparseRows:
 @stored("sequences")
 @dataclass(frozen=True, eq=False)
 class Sequences:
-    """Sequence s holds the items `offsets[s]:offsets[s + 1]`, and at least one."""
+    """Sequences of items, held as flat arrays over all the items.
+
+    An item is one step of a sequence, such as a token or a frame. Sequence s consists of the items
+    `offsets[s]:offsets[s + 1]`, and is never empty.
+    """
 
     offsets: Ints  # int64 (sequences + 1,)
-    numbers: Floats | SparseRows  # (items, columns), perhaps of no columns; see `narrowed`
-    number_names: tuple[str, ...] = ()  # empty where columns are known by position
-    text: dict[str, Column] = field(default_factory=dict)  # an entry an item, in the file's order
-    labels: Column | None = None  # an entry an item, which may be `UNKNOWN`
-    groups: Column | None = None  # an entry a sequence: its writer, its patient
-    folds: Ints | None = None  # an entry a sequence: the part that the data's makers put it in
+    numbers: Floats | SparseRows  # (items, columns) numeric inputs; NaN is a missing value
+    number_names: tuple[str, ...] = ()  # empty if the columns are identified by position
+    text: dict[str, Column] = field(default_factory=dict)  # per item: text inputs, by name
+    labels: Column | None = None  # per item; `UNKNOWN` marks an unlabelled item
+    groups: Column | None = None  # per sequence: what folds keep together, such as its patient
+    folds: Ints | None = None  # per sequence: the fold that the data set's authors assigned
 
-    # Where it all came from. No model reads these; outputs show them.
-    names: Column | None = None  # an entry a sequence: its id, or else its file's name
-    files: Column | None = None  # an entry a sequence
-    lines: Ints | None = None  # an entry an item: its line or row in that file, from 1
-    times: Column | None = None  # an entry an item: its time or depth, as the file spells it
+    # The origin of the data. Outputs and messages show these fields, and models never read them.
+    names: Column | None = None  # per sequence: its id, or else its file's name
+    files: Column | None = None  # per sequence: the file that it was read from
+    lines: Ints | None = None  # per item: its line or row in that file, counted from 1
+    times: Column | None = None  # per item: its time or depth, as written in the file
 
-    weights: Floats | None = None  # an entry an item: how much it counts in training
+    weights: Floats | None = None  # per item: its weight in training
 
     def __post_init__(self) -> None:
         require_offsets("the sequences' offsets", self.offsets, self.numbers.shape[0])
@@ -155,16 +162,17 @@ class Sequences:
 
     @property
     def truth(self) -> Column:
-        """The labels, where they must be present."""
+        """The labels. Raises an InputError if the data has none."""
         require(self.labels is not None, "the data has no labels; name the label column")
         assert self.labels is not None
         return self.labels
 
     def rows(self, sequences: Ints) -> Ints:
-        """The items of the given sequences, in that order."""
+        """Return the indices of the items of the given sequences, in the order given."""
         return gather(self.offsets, sequences)[0]
 
     def take(self, sequences: Ints) -> "Sequences":
+        """Return the given sequences, in the order given."""
         rows, offsets = gather(self.offsets, sequences)
         if len(rows) and isinstance(self.numbers, np.ndarray) and (np.diff(rows) == 1).all():
             numbers: Floats | SparseRows = self.numbers[rows[0] : rows[-1] + 1]  # needs no copy
@@ -186,25 +194,25 @@ class Sequences:
         )
 
     def stretch(self, start: int, end: int) -> "Sequences":
-        """The inputs of these items, as one sequence."""
+        """Return the inputs of the items `start:end` as a single sequence, without labels."""
         sparse = isinstance(self.numbers, SparseRows)
         rows: Any = np.arange(start, end) if sparse else slice(start, end)
         text = {name: column.take(rows) for name, column in self.text.items()}
         return Sequences(offsets_of([end - start]), self.numbers[rows], self.number_names, text)
 
     def cut(self, places: Ints) -> "Sequences":
-        """The same items, with a new sequence starting at each of these too."""
+        """Split sequences, so that a new one starts at each item index in `places`."""
         offsets = np.union1d(self.offsets, places)
         source = np.searchsorted(self.offsets, offsets[:-1], "right") - 1
-        each = {name: _taken(getattr(self, name), source) for name in _OF_SEQUENCES}
+        each = {name: _taken(getattr(self, name), source) for name in _PER_SEQUENCE_FIELDS}
         return replace(self, offsets=offsets, **each)
 
     def split(self, entries: Any) -> list[Any]:
-        """An entry an item, cut into a piece a sequence."""
+        """Split a list or array that has one entry per item into one slice per sequence."""
         return [entries[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     def neighbours(self, step: int) -> Ints:
-        """For each item, the one `step` places on, or its sequence's end if that comes first."""
+        """Return the index of the item `step` places after each item, clipped to its sequence."""
         first = np.repeat(self.offsets[:-1], self.lengths)
         last = np.repeat(self.offsets[1:] - 1, self.lengths)
         return np.clip(np.arange(self.items) + step, first, last)
@@ -215,9 +223,10 @@ def _taken(entries: Column | Ints | Floats | None, places: Ints) -> Any:
 
 
 def narrowed(numbers: Floats) -> Floats:
-    """Dense numbers as `Sequences` holds them: float32 if that loses nothing, else float64.
+    """Convert dense numbers to float32 if that is exact, and otherwise to float64.
 
-    NaN is a missing value. A model's `Repair` fills those in, and narrows what is left.
+    This is how `Sequences` holds them. A model converts them to float32 later, once it has shifted
+    the columns that lie far from zero.
     """
     with np.errstate(over="ignore"):
         narrow = np.ascontiguousarray(numbers, np.float32)
@@ -226,7 +235,10 @@ def narrowed(numbers: Floats) -> Floats:
 
 
 def gather(offsets: Ints, pieces: Ints) -> tuple[Ints, Ints]:
-    """The positions that the chosen pieces cover, and those pieces' own offsets."""
+    """Select some of the ranges that `offsets` delimits, by their numbers in `pieces`.
+
+    Returns the indices that those ranges cover, and the ranges' offsets among those indices.
+    """
     pieces = np.asarray(pieces, dtype=np.int64)
     lengths = offsets[pieces + 1] - offsets[pieces]
     new = offsets_of(lengths)
@@ -234,7 +246,10 @@ def gather(offsets: Ints, pieces: Ints) -> tuple[Ints, Ints]:
 
 
 def batches(offsets: Ints, items: int) -> Iterator[tuple[int, int]]:
-    """Runs [first, end) of whole sequences, each with at most `items` items or one sequence."""
+    """Yield ranges (first, end) of sequences that hold at most `items` items each.
+
+    A sequence that is longer than that is a batch of its own.
+    """
     first = 0
     while first < len(offsets) - 1:
         if offsets[-1] - offsets[first] <= items:

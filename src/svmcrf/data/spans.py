@@ -1,4 +1,4 @@
-"""The stretches that labels mark: spans under IOB and its relatives, and runs of one label."""
+"""Decode label sequences into spans (IOB, IOBES and similar schemes) or runs of one label."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _UNTYPED = [set(letters) for letters in ("BI", "BIES", "BILU", "BMES")]
 
 @dataclass(frozen=True, eq=False)
 class SpanArrays:
-    """Span i holds the items `first[i]:end[i]`. They are in order, and do not overlap."""
+    """Sorted spans that do not overlap. Span i covers the items `first[i]:end[i]`."""
 
     first: Ints
     end: Ints
@@ -39,28 +39,28 @@ class SpanArrays:
         )
 
     def among(self, others: "SpanArrays") -> Bools:
-        """Which of these have the first item, the end and the type of one of the others."""
+        """Return a mask of the spans that match one of `others` in start, end and type."""
         if not len(others):
             return np.zeros(len(self), bool)
         nearest = np.searchsorted(others.first, self.first).clip(max=len(others) - 1)
-        twin = others.take(nearest)
-        alike = twin.types.coded_as(self.types.values) == self.types.codes
-        return (twin.first == self.first) & (twin.end == self.end) & alike
+        candidates = others.take(nearest)
+        alike = candidates.types.coded_as(self.types.values) == self.types.codes
+        return (candidates.first == self.first) & (candidates.end == self.end) & alike
 
 
 @dataclass(frozen=True, eq=False)
 class Tags:
-    """What each label of a set says about spans. A stray label says what `O` does."""
+    """The meaning of each label in a span scheme. Labels outside the scheme are treated as `O`."""
 
-    inside: Bools
+    inside: Bools  # every label of the scheme except O
     opens: Bools  # B, S, U
     closes: Bools  # E, L, S, U
-    types: Column  # empty text for a label that has no type
+    types: Column  # such as PER for B-PER, and empty for a label that has no type
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "Tags":
-        marking = _marking(labels)
-        tags = [label if label in marking else "O" for label in labels]
+        span_tags = _span_tags(labels)
+        tags = [label if label in span_tags else "O" for label in labels]
         flags = (
             np.array([tag[0] in prefixes for tag in tags], bool)
             for prefixes in ("BIMELSU", "BSU", "ELSU")
@@ -69,10 +69,11 @@ class Tags:
         return cls(inside, opens, closes, Column.of([tag[2:] for tag in tags]))
 
     def spans(self, codes: Ints, offsets: Ints, mode: str = "conlleval") -> SpanArrays:
-        """The spans of a labelling, whose entries are positions in the label set.
+        """Decode the spans of a label sequence, whose `codes` are positions in the label set.
 
-        A span is a longest run of one type in which no later item opens and no earlier one closes.
-        `strict` keeps those whose first item opens and, if any label closes, whose last one does.
+        A span is a maximal run of one type in which only the first label may open a span, and only
+        the last may close one. The mode `strict` keeps a span only if its first label does open it
+        and, in a scheme that has closing labels, its last label does close it.
         """
         require(mode in MODES, f"there is no span mode {mode!r}; use {' or '.join(MODES)}")
         types, inside = self.types.codes[codes], self.inside[codes]
@@ -89,22 +90,22 @@ class Tags:
 
 
 def are_span_labels(labels: Sequence[str]) -> bool:
-    return bool(_marking(labels))
+    return bool(_span_tags(labels))
 
 
 def stray_labels(labels: Sequence[str]) -> list[str]:
-    """In a set that marks spans, the labels that are no part of its scheme."""
-    marking = _marking(labels)
-    return sorted({*labels} - marking - {"O", UNKNOWN}) if marking else []
+    """Return the labels that do not belong to the span scheme that the other labels follow."""
+    span_tags = _span_tags(labels)
+    return sorted({*labels} - span_tags - {"O", UNKNOWN}) if span_tags else []
 
 
 def spans(labelling: Column, offsets: Ints, mode: str = "conlleval") -> SpanArrays:
-    """The spans of a labelling, if `labelling.values` mark any. `UNKNOWN` lies outside them."""
+    """Decode the spans of a label sequence. Unlabelled items lie outside every span."""
     return Tags.of(labelling.values).spans(labelling.codes, offsets, mode)
 
 
 def runs(labelling: Column, offsets: Ints) -> SpanArrays:
-    """The longest stretches of one label."""
+    """Return the maximal runs of one label within each sequence."""
     starts = np.ones(len(labelling) + 1, bool)
     starts[1:-1] = labelling.codes[1:] != labelling.codes[:-1]
     starts[offsets] = True
@@ -113,8 +114,11 @@ def runs(labelling: Column, offsets: Ints) -> SpanArrays:
 
 
 def scheme_of_labels(labels: Sequence[str]) -> Scheme | None:
-    """None for plain tags. A label set cannot tell IOB1 from IOB2, unless it has no B at all."""
-    prefixes = {label[0] for label in _marking(labels)}
+    """Return the span scheme that a set of labels follows, or None if they mark no spans.
+
+    IOB1 and IOB2 use the same labels, so the answer is IOB1 only if there is no B label.
+    """
+    prefixes = {label[0] for label in _span_tags(labels)}
     if not prefixes:
         return None
     if prefixes & {"L", "U"}:
@@ -125,7 +129,7 @@ def scheme_of_labels(labels: Sequence[str]) -> Scheme | None:
 
 
 def scheme(labelling: Column, offsets: Ints) -> Scheme | None:
-    """Like `scheme_of_labels`, and IOB1 where most spans open with I."""
+    """Return the span scheme of a label sequence. It is IOB1 if most spans start with I."""
     named = scheme_of_labels(labelling.distinct())
     if named != "IOB2":
         return named
@@ -136,8 +140,8 @@ def scheme(labelling: Column, offsets: Ints) -> Scheme | None:
     return "IOB1" if 2 * opened.sum() < len(opened) else "IOB2"
 
 
-def _marking(labels: Sequence[str]) -> set[str]:
-    """The labels that put an item inside a span: none if these are plain tags."""
+def _span_tags(labels: Sequence[str]) -> set[str]:
+    """Return the labels that put an item inside a span, or none if the set is no span scheme."""
     others = {*labels} - {"O", UNKNOWN}
     has_o = "O" in labels
     if others in _UNTYPED:

@@ -1,4 +1,8 @@
-"""Seeded ways to part sequences, keeping together those that must not be told apart."""
+"""Seeded splits of sequences into folds, or into a training and a validation part.
+
+A split never divides a unit. A unit is one sequence, a group of sequences such as a patient's, or a
+`spelling`: all the sequences that have the same labels, such as copies of a handwritten word.
+"""
 
 from typing import Literal
 
@@ -12,12 +16,12 @@ Unit = Literal["sequence", "group", "spelling"]
 
 
 def natural_unit(data: Sequences) -> Unit:
-    """Groups where the data has several, else sequences."""
+    """Return `group` if the data has more than one group, and otherwise `sequence`."""
     return "group" if data.groups is not None and len(data.groups.distinct()) > 1 else "sequence"
 
 
 def units(data: Sequences, by: Unit) -> Ints:
-    """For each sequence, the number of its unit. A spelling is a whole label sequence."""
+    """Return, for each sequence, the index of the unit that it belongs to."""
     if by == "sequence":
         return np.arange(len(data))
     if by == "spelling":
@@ -30,13 +34,17 @@ def units(data: Sequences, by: Unit) -> Ints:
 
 
 def k_folds(data: Sequences, count: int, by: Unit, seed: int) -> Ints:
-    """Each sequence's fold. There are fewer than `count` folds if there are fewer units."""
+    """Return each sequence's fold. There are fewer than `count` folds if there are fewer units."""
     ranks = _shuffled_units(data, by, seed)
     return ranks % count
 
 
 def hold_out(data: Sequences, size: float, by: Unit, seed: int) -> tuple[Ints, Ints]:
-    """The sequences kept, and the whole units held out: `size` sequences, or that share below 1."""
+    """Return the indices of the sequences to keep, and of those to hold out.
+
+    `size` is the number of sequences to hold out or, if it is below 1, their share. It is rounded
+    up to whole units, and at least one unit is kept.
+    """
     ranks = _shuffled_units(data, by, seed)
     wanted = size if size >= 1 else round(size * len(data))
     filled = np.cumsum(np.bincount(ranks))
@@ -45,6 +53,7 @@ def hold_out(data: Sequences, size: float, by: Unit, seed: int) -> tuple[Ints, I
 
 
 def _shuffled_units(data: Sequences, by: Unit, seed: int) -> Ints:
+    """Return, for each sequence, the rank of its unit in a random order."""
     unit = units(data, by)
     count = int(unit.max()) + 1
     require(count > 1, f"the data has only one {by}, and splitting needs two; add more")

@@ -1,4 +1,4 @@
-"""Raw text to tokens. A model keeps its tokeniser's name, so a pattern here must never change."""
+"""Tokenisers for raw text. Models store a tokeniser's name, so its pattern must never change."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,24 +9,25 @@ from typing import Any, Literal
 Tokeniser = Literal["fine", "words", "spaces", "characters"]
 Bounds = list[tuple[int, int]]
 
-# Scripts in which spaces do not part the words, or in which a name's endings are joined to it.
+# Scripts that put no spaces between words, or that attach particles to names, as Korean does.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=Complex_Context}ー"
 _GAP = r"\s\p{Cc}\u200b\ufeff"
-_RUN = rf"(?:(?=[[\p{{L}}\p{{N}}]--[{_UNSPACED}]])\X)++"
-_ONE = rf"(?![{_GAP}])\X"  # what a reader sees as one character, with its marks and joiners
-_ADDRESS = r"(?:https?://|www\.)[!-~]*[\w/]"
+_ALPHANUMERIC = rf"(?:(?=[[\p{{L}}\p{{N}}]--[{_UNSPACED}]])\X)++"
+_GRAPHEME = rf"(?![{_GAP}])\X"  # one visible character, with its combining marks
+_URL = r"(?:https?://|www\.)[!-~]*[\w/]"
+_JOINER = r"(?:[-_.&@'\u2019]|(?<=\d)[,:/](?=\d))"  # punctuation that may occur inside a word
 _PATTERNS: dict[Tokeniser, str] = {  # from the finest to the coarsest
-    "characters": _ONE,
-    "fine": f"{_RUN}|{_ONE}",
-    "words": rf"{_ADDRESS}|[@#]?{_RUN}(?:(?:[-_.&@'\u2019]|(?<=\d)[,:/](?=\d)){_RUN})*|{_ONE}",
-    "spaces": f"(?:{_ONE})++",
+    "characters": _GRAPHEME,
+    "fine": f"{_ALPHANUMERIC}|{_GRAPHEME}",
+    "words": rf"{_URL}|[@#]?{_ALPHANUMERIC}(?:{_JOINER}{_ALPHANUMERIC})*|{_GRAPHEME}",
+    "spaces": f"(?:{_GRAPHEME})++",
 }
-_WHOLE = 0.99
-_SAMPLE = 20_000
+_MIN_UNSPLIT = 0.99  # the share of words that a matching tokeniser must leave unsplit
+_SAMPLE_WORDS = 20_000
 
 
 def token_bounds(text: str, tokeniser: Tokeniser) -> Bounds:
-    """Each token's start and end. Only white space and control characters are in no token."""
+    """Return each token's start and end. Only white space and control characters are skipped."""
     return [match.span() for match in _compiled(tokeniser).finditer(text)]
 
 
@@ -35,11 +36,11 @@ def tokens(text: str, tokeniser: Tokeniser) -> list[str]:
 
 
 def tokeniser_like(words: Iterable[str]) -> Tokeniser:
-    """For words that came already cut: the finest tokeniser that leaves nearly all whole."""
-    counts = Counter(islice(words, _SAMPLE))
+    """Return the finest tokeniser that leaves nearly all of these words unsplit."""
+    counts = Counter(islice(words, _SAMPLE_WORDS))
     for name in ("characters", "fine"):
         whole = sum(count for word, count in counts.items() if _compiled(name).fullmatch(word))
-        if whole >= _WHOLE * counts.total():
+        if whole >= _MIN_UNSPLIT * counts.total():
             return name
     return "words"
 

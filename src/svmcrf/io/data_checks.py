@@ -1,4 +1,4 @@
-"""Warnings of data that can be read, but is probably not what its owner meant."""
+"""Warnings about data that can be read, but that probably holds a mistake."""
 
 import re
 import shlex
@@ -12,27 +12,28 @@ from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.roles import ID
 
-RARE_ITEMS = 3  # a label with fewer items is more often a slip than a class
+RARE_ITEMS = 3  # a label with fewer items is more often a typing error than a class
 _SHOWN = 24
 _SPAN_TAG = re.compile(r"O|[BIESLUM]-.+")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 
 
 def warn_of_slips(data: Sequences, reading: ReadOptions) -> None:
-    """Of training data."""
+    """Warn of likely mistakes in training data, such as misspelt labels or a leaked label."""
     counts = label_counts(data.truth)
     rare = [f"{label!r} ({n})" for label, n in sorted(counts.items()) if n < RARE_ITEMS]
-    if _measured(list(counts)) and rare:
+    if _look_like_measurements(list(counts)) and rare:
         _warn(f"the labels in column {reading.label} look like measurements; check --label")
     elif rare:
-        _warn(f"very rare labels: {some(rare, 8)}; check their spelling")
+        _warn(f"very rare labels: {short_list(rare, 8)}; check their spelling")
     if len(data) == 1 and reading.sequence != "":
         ids = [shlex.quote(name) for name, why in reading.left_out if why == ID]
-        _warn(f"the data is one sequence; if it is not, give --sequence {''.join(ids[:1])}".strip())
+        flag = f"--sequence {ids[0]}" if ids else "--sequence"
+        _warn(f"the data is one sequence; if it is not, give {flag}")
     elif len(data) == data.items:
         _warn("every sequence has one item, so no context is learnt")
     warn_of_empty_columns(data)
-    for name in _giveaways(data, reading, counts):
+    for name in _leaking_columns(data, reading, counts):
         _warn(
             f"the input column {name!r} gives the label away; if new data will not have it, "
             "give it to --ignore"
@@ -47,42 +48,53 @@ def _warn_of_conll_columns(data: Sequences, reading: ReadOptions, counts: dict[s
         _warn(f"only the first line is labelled {first!r}; if it is a header, give --label {first}")
     last = reading.label == str(reading.width - 1)
     for name, column in data.text.items():
-        if last and _spans(column.values) and not _spans(list(counts)):
+        if last and _look_like_span_tags(column.values) and not _look_like_span_tags(list(counts)):
             _warn(
                 f"column {name} holds span tags and is an input, while the last is the label; "
                 f"give --label {name} if that is wrong"
             )
-        elif _measured(column.values):
+        elif _look_like_measurements(column.values):
             _warn(
                 f"column {name} holds numbers, which CoNLL reads as words; "
                 "give --columns A,B,C to read the file as a table with no header"
             )
 
 
-def _spans(values: Sequence[str]) -> bool:
+def _look_like_span_tags(values: Sequence[str]) -> bool:
     return len(values) > 1 and sum(bool(_SPAN_TAG.fullmatch(v)) for v in values) > len(values) / 2
 
 
-def _measured(values: Sequence[str]) -> bool:
+def _look_like_measurements(values: Sequence[str]) -> bool:
     first = values[:200]
     return len(first) >= 8 and sum(bool(_DECIMAL.fullmatch(v)) for v in first) > 0.8 * len(first)
 
 
-def _giveaways(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> Iterator[str]:
-    """Inputs of few values that alone remove 98% of the errors of guessing the commonest label."""
+def _leaking_columns(
+    data: Sequences, reading: ReadOptions, counts: dict[str, int]
+) -> Iterator[str]:
+    """Yield the input columns that predict the label almost perfectly on their own.
+
+    Such a column has few distinct values, and removes 98% of the errors of always guessing the most
+    frequent label.
+    """
     known = data.truth.known()
     labels = data.truth.coded_as(counts)[known].astype(np.int64)
     errors = len(labels) - max(counts.values(), default=0)
     most = min(3 * len(counts), len(labels) // 5)
-    for name, codes in _few_valued(data, reading, most) if errors else ():
+    if not errors:
+        return
+    for name, codes in _columns_with_few_values(data, reading, most):
         pairs, sizes = np.unique(codes[known] * np.int64(len(counts)) + labels, return_counts=True)
         firsts = np.flatnonzero(np.diff(pairs // len(counts), prepend=-1))
         if len(labels) - np.maximum.reduceat(sizes, firsts).sum() <= 0.02 * errors:
             yield name
 
 
-def _few_valued(data: Sequences, reading: ReadOptions, most: int) -> Iterator[tuple[str, Ints]]:
-    for name, column in list(data.text.items())[reading.tokens :]:
+def _columns_with_few_values(
+    data: Sequences, reading: ReadOptions, most: int
+) -> Iterator[tuple[str, Ints]]:
+    first = 1 if reading.tokens else 0  # the first text column then holds the words
+    for name, column in list(data.text.items())[first:]:
         if len(column.values) <= most and name not in reading.input:
             yield name, column.codes
     if not isinstance(data.numbers, SparseRows):
@@ -95,22 +107,26 @@ def _few_valued(data: Sequences, reading: ReadOptions, most: int) -> Iterator[tu
 
 def warn_of_empty_columns(data: Sequences) -> None:
     if empty := [repr(name) for name, n in missing_counts(data).items() if n == data.items > 1]:
-        _warn(f"no value in {data.items:,} items for the input {some(empty)}; check the file")
+        _warn(f"no value in {data.items:,} items for the input {short_list(empty)}; check the file")
 
 
 def warn_of_new_labels(labels: Column, known: Sequence[str]) -> None:
     counts = label_counts(labels)
     if new := [f"{label!r} ({n:,})" for label, n in counts.items() if label not in known]:
         _warn(
-            f"training never saw the labels {some(new, 8)}, so those items count as wrong; "
-            f"the model has {some(list(map(repr, known)), 8)}"
+            f"training never saw the labels {short_list(new, 8)}, so those items count as wrong; "
+            f"the model has {short_list(list(map(repr, known)), 8)}"
         )
 
 
 def warn_of_strange_text(
     data: Sequences, labels: Sequence[str], vocabulary: Sequence[str], columns: Collection[str]
 ) -> None:
-    """A model's `vocabulary` has the values of `columns` in training, perhaps in lower case."""
+    """Warn of a text column whose values the model has never seen.
+
+    `vocabulary` holds the values that the model's `columns` had in training, possibly in lower
+    case.
+    """
     known = set(vocabulary)
     for place, (name, column) in enumerate(data.text.items()):
         values = column.distinct()
@@ -130,6 +146,7 @@ def warn_of_strange_text(
 
 
 def warn_of_strange_indices(data: Sequences, width: int) -> None:
+    """Warn if every index of sparse data lies beyond the model's `width` columns."""
     rows = data.numbers
     if not isinstance(rows, SparseRows) or data.number_names:
         return
@@ -138,14 +155,14 @@ def warn_of_strange_indices(data: Sequences, width: int) -> None:
 
 
 def label_counts(labels: Column) -> dict[str, int]:
-    """Each label's items, the commonest first."""
+    """Return the number of items of each label, the most frequent label first."""
     counts = np.bincount(labels.codes)
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     return {labels.values[at]: int(counts[at]) for at in order if labels.values[at] != UNKNOWN}
 
 
 def missing_counts(data: Sequences) -> dict[str, int]:
-    """For each numeric column that lacks values, how many."""
+    """Return the number of missing values in each numeric column that has any."""
     if isinstance(data.numbers, SparseRows):
         return {}
     counts = np.isnan(data.numbers).sum(axis=0).tolist()
@@ -153,7 +170,8 @@ def missing_counts(data: Sequences) -> dict[str, int]:
     return {name: count for name, count in zip(names, counts, strict=True) if count}
 
 
-def some(names: Sequence[str], most: int = _SHOWN) -> str:
+def short_list(names: Sequence[str], most: int = _SHOWN) -> str:
+    """Join names with commas, leaving out the middle of a list of more than `most`."""
     if len(names) <= most:
         return ", ".join(names)
     return f"{', '.join(names[: most - 2])}, ..., {', '.join(names[-2:])} ({len(names):,} in all)"

@@ -1,1 +1,1 @@
-"""Versioned files, written whole or not at all."""
+"""The file format of models and stage outputs, and atomic writing of files."""

@@ -1,7 +1,7 @@
-"""Records of arrays in one versioned file, with no pickle.
+"""Save and load dataclasses that hold NumPy arrays, in one versioned file without pickle.
 
-Loading follows the *expected* class's type hints, so a file can name only the kinds that may stand
-at each place, and each class checks itself in `__post_init__`.
+Loading follows the type hints of the class that the caller expects. A file can therefore create
+only the classes that those hints allow, and each class validates its own fields in `__post_init__`.
 """
 
 import dataclasses
@@ -24,8 +24,8 @@ from svmcrf.storage.schema import CLASSES, KINDS
 
 FORMAT = "svmcrf"
 VERSION = 2
-_MIGRATIONS = {1: format1.upgraded}  # each takes a version's content to the next version's
-_DAMAGE = (
+_MIGRATIONS = {1: format1.upgraded}  # each converts its version's content to the next version
+_DAMAGED_FILE_ERRORS = (
     zipfile.BadZipFile,
     ValueError,
     TypeError,
@@ -42,8 +42,8 @@ _DAMAGE = (
 Stored = TypeVar("Stored")
 
 
-class _Unreadable(Exception):
-    """A sound file, but not one that was asked for."""
+class _WrongFile(Exception):
+    """The file is intact, but has a newer version or holds another kind of object."""
 
 
 def save(path: str | os.PathLike[str], value: Any) -> None:
@@ -54,7 +54,7 @@ def save(path: str | os.PathLike[str], value: Any) -> None:
 
 
 def load(path: str | os.PathLike[str], expected: type[Stored] | Any) -> Stored:
-    """Read what `save` wrote, as the class, or union of classes, `expected`."""
+    """Read a file that `save` wrote. `expected` is the class, or union of classes, to accept."""
     try:
         file = open(path, "rb")  # noqa: PTH123, SIM115
     except OSError as error:
@@ -65,18 +65,19 @@ def load(path: str | os.PathLike[str], expected: type[Stored] | Any) -> Stored:
             value = _decode(_content(members.header(), expected), expected, members)
             members.require_all_read()
             return value
-    except _Unreadable as error:
+    except _WrongFile as error:
         raise InputError(f"{path}: {error}") from error
-    except _DAMAGE as error:
+    except _DAMAGED_FILE_ERRORS as error:
         raise InputError(
             f"{path}: damaged, cut short or not an svmcrf file ({error}); restore or remake it"
         ) from error
 
 
 def _content(header: Any, expected: Any) -> Any:
-    require(header["format"] == FORMAT, "another format")
+    """Check the header, and return its content upgraded to the current version."""
+    require(header["format"] == FORMAT, "its header names another format")
     if header["version"] > VERSION:
-        raise _Unreadable(
+        raise _WrongFile(
             f"has format version {header['version']}, and this svmcrf reads up to {VERSION}; "
             "upgrade svmcrf"
         )
@@ -87,11 +88,12 @@ def _content(header: Any, expected: Any) -> Any:
     options = get_args(expected) or [expected]
     if not any(_matches(content, option) for option in options):
         wanted = " or ".join(repr(KINDS.get(option, option.__name__)) for option in options)
-        raise _Unreadable(f"holds {content['kind']!r} where {wanted} is needed; check the path")
+        raise _WrongFile(f"holds {content['kind']!r} where {wanted} is needed; check the path")
     return content
 
 
 def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
+    """Return `value` as JSON data. Its arrays are put in `arrays`, under names from `place`."""
     if dataclasses.is_dataclass(value):
         fields = {
             field.name: _encode(getattr(value, field.name), f"{place}{field.name}.", arrays)
@@ -114,11 +116,12 @@ def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
 
 
 def _decode(value: Any, hint: Any, members: container.Members) -> Any:
+    """Rebuild a value from its JSON data, checking it against the type `hint`."""
     options = get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
-    hint = next((option for option in options if _matches(value, _bare(option))), ...)
+    hint = next((option for option in options if _matches(value, _plain_type(option))), ...)
     require(hint is not ..., "a value has the wrong type")
     require(_within_bounds(value, hint), "a setting is out of range")
-    hint = _bare(hint)
+    hint = _plain_type(hint)
     origin, args = get_origin(hint) or hint, get_args(hint)
     if origin is np.ndarray:
         return members.array(value["array"])
@@ -137,14 +140,14 @@ def _decode(value: Any, hint: Any, members: container.Members) -> Any:
     return hint[value.upper()] if isinstance(hint, type(Enum)) else value
 
 
-def _bare(hint: Any) -> Any:
-    """A hint without its annotations or alias."""
+def _plain_type(hint: Any) -> Any:
+    """Return the type behind a type alias or an `Annotated` hint."""
     hint = getattr(hint, "__value__", hint)
     return get_args(hint)[0] if get_origin(hint) is Annotated else hint
 
 
 def _matches(value: Any, hint: Any) -> bool:
-    """A hint that is a base class, such as that of all scorers' machines, admits its subclasses."""
+    """Return whether JSON data has the hinted type. A base class admits its subclasses."""
     origin = get_origin(hint) or hint
     if origin is Literal:
         return value in get_args(hint)
@@ -161,7 +164,7 @@ def _matches(value: Any, hint: Any) -> bool:
 
 
 def _within_bounds(value: Any, hint: Any) -> bool:
-    """Whether `value` meets a hint's annotations, such as `Ge(1)`."""
+    """Return whether `value` meets the bounds in an `Annotated` hint, such as `Ge(1)`."""
     return all(
         getattr(operator, relation)(value, getattr(bound, relation))
         for bound in (get_args(hint)[1:] if get_origin(hint) is Annotated else ())

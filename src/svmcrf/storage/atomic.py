@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Atomic writes: a reader sees the old file or the complete new one, and never a part."""
 
 import errno
 import os
@@ -14,10 +14,10 @@ _unfinished: set[Path] = set()
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary path beside `path`, which takes its place if the block succeeds.
+    """Yield a temporary path beside `path`, and rename it to `path` if the block succeeds.
 
-    Each call has a name of its own, so writers that meet do not mix their bytes. The bytes reach
-    the disk before the name does, so a power cut leaves the old file or the new one.
+    Each call uses a unique temporary name, so concurrent writers cannot mix their bytes. The data
+    is flushed to disk before the rename, so a power cut leaves either the old file or the new one.
     """
     target = Path(path)
     temporary = target.parent / f".{target.name[:50]}.{uuid.uuid4().hex[:16]}.partial"
@@ -41,7 +41,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 def remove_unfinished() -> None:
-    """For a process that ends without waiting for its threads."""
+    """Delete the temporary files of writes in progress, before the process exits abruptly."""
     for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()

@@ -1,6 +1,7 @@
-"""The file around a record: an uncompressed zip of `header.json` and `.npy` members.
+"""The layout of a saved file: an uncompressed zip of `header.json` and `.npy` arrays.
 
-`numpy.load` opens it. Reading is strict, so that no two programs can see different contents.
+`numpy.load` can open it. Reading rejects anything ambiguous, such as duplicate members or trailing
+bytes, so that another zip reader cannot see different contents.
 """
 
 import io
@@ -27,7 +28,7 @@ def write(path: str | os.PathLike[str], header: Any, arrays: dict[str, np.ndarra
 
 
 class Members:
-    """Gives each member once, and no more bytes in all than the file has."""
+    """Reads a zip's members. Each is read once, and together they cannot exceed the file's size."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._archive = zipfile.ZipFile(file)
@@ -57,7 +58,7 @@ class Members:
         require(name in self._unread, f"{name!r} is missing, or is named twice")
         member = self._unread.pop(name)
         self._left -= max(member.file_size, member.compress_size)
-        require(member.compress_type == zipfile.ZIP_STORED, "compressed members")
+        require(member.compress_type == zipfile.ZIP_STORED, "a member is compressed")
         require(self._left >= 0, "members overlap")
         return self._archive.read(member)
 

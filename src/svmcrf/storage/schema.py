@@ -1,7 +1,7 @@
-"""The kinds of record that a file may hold.
+"""The registry of the dataclasses that can be saved, each under a name called its kind.
 
-A kind's name and its fields' names are the format; the class's name and module are not.
-`tests/storage/version2/schema.json` pins them, so that no change to them goes unnoticed.
+The kinds and the names of their fields are part of the file format, while the classes' names and
+modules are not. `tests/storage/version2/schema.json` lists them, so that a test notices any change.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ KINDS: dict[type, str] = {}
 
 
 def stored(kind: str) -> Callable[[Class], Class]:
-    """Let files hold this dataclass as `kind`. A field that a file lacks takes its default."""
+    """Register a dataclass to be saved as `kind`. A field that a file lacks takes its default."""
 
     def register(cls: Class) -> Class:
         assert kind not in CLASSES, f"two classes are stored as {kind}"

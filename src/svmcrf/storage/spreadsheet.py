@@ -1,26 +1,26 @@
-"""Keep users' text from running as a formula in a spreadsheet, in a way that can be undone."""
+"""Escape cells that a spreadsheet would run as formulas (CSV injection), and unescape them."""
 
 import re
 
-# Text that has apostrophes before a formula gets one more, or it could not be told from ours.
+# A formula that already starts with apostrophes gets one more, so that unescaping is exact.
 _FORMULA = re.compile(r"'*\s*[-+=@].", re.DOTALL)
 _NUMBER = re.compile(r"\s*[-+](\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
-# A sign that is not within a word or a date, and does not open a plain number.
+# A minus sign that is not inside a word or a date, and does not start a plain number.
 _LONE_SIGN = r"-(?<!\w-)(?!\d++\.?+\d*+(?:[eE][-+]?\d++)?+[{}\n])"
 
 
 def inert(text: str) -> str:
-    """With an apostrophe in front if it starts like a formula and is not just a number."""
+    """Put an apostrophe before text that starts like a formula, unless it is just a number."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def all_inert(cells: str, separator: str) -> bool:
-    """A quick test of lines of cells: true only if `inert` would change none of them."""
+    """Check lines of cells quickly. True means that no cell needs escaping; False, that one may."""
     if "=" in cells or "@" in cells or ("'" in cells and re.search(r"'\s*[-+]", cells)):
         return False
     return not re.search(_LONE_SIGN.format(separator), cells.replace("+", "-") + "\n")
 
 
 def restored(text: str) -> str:
-    """What `inert` was given."""
+    """Undo `inert`."""
     return text[1:] if text[:1] == "'" and inert(text[1:]) == text else text

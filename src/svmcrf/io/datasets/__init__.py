@@ -1,1 +1,1 @@
-"""The public data sets: what they consist of, fetching them, and parsing them."""
+"""The public data sets: their catalogue, downloading and parsing."""

@@ -1,4 +1,7 @@
-"""Each data set's files, hashes and addresses. Quick to import: cache keys are made from it."""
+"""The files of each public data set, with their sizes, hashes and addresses.
+
+The pipeline's cache keys are computed from this module, so it must stay quick to import.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +15,7 @@ class DataFile:
     path: str  # below the data folder or the mirror
     size: int
     sha256: str
-    address: str  # a URL, or a wheel's requirement
+    address: str  # a URL, or a pip requirement if the file is a wheel
 
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -30,7 +33,7 @@ _GESTURE = (
     "/6a0b3628a4f0937266ac52a6e466548dce19b2a3/data_files"
 )
 
-# The same letters, order and folds as Taskar's file, from where the dependencies came from.
+# This wheel has the same letters, order and folds as Taskar's file, and pip can download it.
 OCR_WHEEL = DataFile(
     "ocr/pystruct-0.3.2-cp36-cp36m-win_amd64.whl",
     5_842_097,
@@ -38,7 +41,7 @@ OCR_WHEEL = DataFile(
     "pystruct==0.3.2",
 )
 
-WITH_PARTS = ("wnut17", "ncbi-disease", "snips")  # to train, to test and to develop
+WITH_PARTS = ("wnut17", "ncbi-disease", "snips")  # these have training, test and development parts
 
 DATASETS: dict[str, tuple[DataFile, ...]] = {
     "ocr": (

@@ -12,8 +12,8 @@ from svmcrf.errors import InputError
 from svmcrf.io.datasets.catalogue import MIRROR_VARIABLE, DataFile
 from svmcrf.storage.atomic import replacing
 
-SILENCE_SECONDS = 30.0  # a server may say nothing for this long
-TOTAL_SECONDS = 900.0  # and a whole download may take this long
+SILENCE_SECONDS = 30.0  # how long a server may send nothing
+TOTAL_SECONDS = 900.0  # how long a whole download may take
 
 # Asking for one platform's wheel gives every machine the same file. It is never installed.
 _PIP_DOWNLOAD = (
@@ -22,17 +22,18 @@ _PIP_DOWNLOAD = (
 )
 
 
-class _Failure(Exception):
-    """Why a download gave nothing."""
+class _DownloadError(Exception):
+    """A download failed, for the reason in the message."""
 
 
 def mirror() -> Path | None:
+    """Return the local folder that replaces the network, if the environment names one."""
     folder = os.environ.get(MIRROR_VARIABLE)
     return Path(folder) if folder else None
 
 
 def is_intact(file: DataFile, folder: Path) -> bool:
-    """Whether `folder` holds the file, with the right hash."""
+    """Return whether `folder` holds the file, with the right size and hash."""
     path = folder / file.path
     try:
         return path.stat().st_size == file.size and _matches(file, path.read_bytes())
@@ -41,7 +42,10 @@ def is_intact(file: DataFile, folder: Path) -> bool:
 
 
 def fetch(file: DataFile, folder: Path, mirror: Path | None) -> Path:
-    """The path of a verified copy. A mirror is read in place, and replaces the network."""
+    """Return the path of a verified copy of the file, downloading it into `folder` if need be.
+
+    If there is a `mirror`, the file is read from it in place, and the network is never used.
+    """
     if is_intact(file, folder):
         return folder / file.path
     if mirror is not None:
@@ -51,11 +55,11 @@ def fetch(file: DataFile, folder: Path, mirror: Path | None) -> Path:
         raise _unavailable(file, folder, cause)
     try:
         content = _from_index(file) if file.path.endswith(".whl") else _from_address(file)
-    except _Failure as failure:
+    except _DownloadError as failure:
         raise _unavailable(file, folder, str(failure)) from failure
     if not _matches(file, content):
         raise _unavailable(file, folder, "the download is cut off, corrupt or another file")
-    # Jobs that race here each rename a whole, equal file into place.
+    # Concurrent jobs are safe, since each renames a complete and identical file into place.
     with replacing(folder / file.path) as temporary:
         temporary.write_bytes(content)
     return folder / file.path
@@ -73,7 +77,7 @@ def _unavailable(file: DataFile, folder: Path, cause: str) -> InputError:
 
 
 def _from_address(file: DataFile) -> bytes:
-    """The answer's body, up to one byte more than the file should have."""
+    """Download a URL, stopping one byte after the size that the file should have."""
     from http.client import HTTPException
     from urllib.error import HTTPError
     from urllib.request import urlopen
@@ -85,16 +89,16 @@ def _from_address(file: DataFile) -> bytes:
             while piece := answer.read1(file.size + 1 - len(content)):
                 content += piece
                 if time.monotonic() > deadline:
-                    raise _Failure(f"the download took over {TOTAL_SECONDS:g} seconds")
+                    raise _DownloadError(f"the download took over {TOTAL_SECONDS:g} seconds")
     except (OSError, HTTPException) as error:
         if isinstance(error, HTTPError):
-            error.close()  # it holds the connection
-        raise _Failure(f"the download failed ({error})") from error
+            error.close()  # the error keeps the connection open
+        raise _DownloadError(f"the download failed ({error})") from error
     return bytes(content)
 
 
 def _from_index(file: DataFile) -> bytes:
-    """A wheel, from the package index that pip is set up to use."""
+    """Download a wheel from the package index that pip is configured to use."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, *_PIP_DOWNLOAD.split(), "--dest", scratch, file.address]
         try:
@@ -103,8 +107,8 @@ def _from_index(file: DataFile) -> bytes:
             )
             if pip.returncode != 0:
                 last_line = pip.stderr.strip().rpartition("\n")[2]
-                raise _Failure(f"pip download failed ({last_line})")
+                raise _DownloadError(f"pip download failed ({last_line})")
             with (Path(scratch) / Path(file.path).name).open("rb") as wheel:
                 return wheel.read(file.size + 1)
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise _Failure(f"pip download failed ({error})") from error
+            raise _DownloadError(f"pip download failed ({error})") from error

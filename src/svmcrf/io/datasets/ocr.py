@@ -22,7 +22,7 @@ _ARRAY_PARTS = {
 
 
 class _ArrayUnpickler(pickle.Unpickler):
-    """Builds NumPy arrays and calls nothing else."""
+    """An unpickler that can build NumPy arrays, and refuses to call anything else."""
 
     def find_class(self, module: str, name: str) -> Any:
         require((module, name) in _ARRAY_PARTS, f"the OCR wheel names {module}.{name}; delete it")
@@ -30,7 +30,11 @@ class _ArrayUnpickler(pickle.Unpickler):
 
 
 def parse_letters(path: Path) -> Sequences:
-    """A line is: id, letter, next id (-1 ends a word), word id, position, fold, 128 pixels."""
+    """Parse Taskar's `letter.data.gz`.
+
+    Each line has an id, the letter, the next letter's id (-1 ends a word), the word's id, the
+    position in the word, the fold, and 128 pixels.
+    """
     with gzip.open(path, "rt", encoding="ascii") as lines:
         table = np.loadtxt(lines, np.int32, converters={1: string.ascii_lowercase.index}, ndmin=2)
     ends = np.flatnonzero(table[:, 2] == -1)

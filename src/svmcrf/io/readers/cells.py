@@ -1,4 +1,4 @@
-"""Cells as numbers: which columns hold them, and which decimal mark a file uses."""
+"""Parse table cells as numbers, allowing for missing values, decimal commas and digit groups."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from svmcrf.io.readers.source import Source
 LARGEST = float(np.finfo(np.float32).max)
 _MISSING = {"", "-", "--", "\u2013", "\u2014", ".", "?", "na", "n/a", "<na>", "null", "none"}
 _MISSING |= {"nan", "-nan", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-# Wider than what is read, so that a column of `$12` or `12%` is refused, not taken for words.
+# This matches more than can be parsed, so that a column of `$12` is refused, not read as text.
 _LIKE_A_NUMBER = re.compile(
     r"""(=?"|')?[-+\u2212($€£\s]*+[.,]?\d[\d.,'\u2019\s]*+([eE][-+\u2212]?\d+)?[-%)$€£"\s]*+"""
     r"|\s*[-+]?(?i:inf|infinity)\s*"
@@ -30,22 +30,22 @@ def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in _MISSING
 
 
-def like_a_number(cell: str) -> bool:
+def looks_like_number(cell: str) -> bool:
     return _LIKE_A_NUMBER.fullmatch(cell) is not None
 
 
 def holds_numbers(cells: Iterable[str]) -> bool:
-    """Whether a column has values, and at least half of them look like numbers."""
+    """Return whether a column has values, and at least half of them look like numbers."""
     votes = [
-        count if like_a_number(cell) else -count
+        count if looks_like_number(cell) else -count
         for cell, count in Counter(cells).items()
         if not is_missing(cell)
     ]
     return bool(votes) and sum(votes) >= 0
 
 
-def number(cell: str, mark: str) -> float | None:
-    """A cell's value with `mark` as the decimal mark: NaN if missing, None if it is no number."""
+def parse_number(cell: str, mark: str) -> float | None:
+    """Parse a cell whose decimal mark is `mark`. Return NaN if missing, and None if invalid."""
     if is_missing(cell):
         return nan
     cell = cell.strip().replace("\u2212", "-")
@@ -60,8 +60,8 @@ def number(cell: str, mark: str) -> float | None:
     return value if abs(value) <= LARGEST else None
 
 
-def numbers(cells: Sequence[str], mark: str) -> Floats:
-    """`number` of each cell, and infinity where that is None."""
+def parse_numbers(cells: Sequence[str], mark: str) -> Floats:
+    """Parse a column whose decimal mark is `mark`. Missing cells are NaN, invalid ones infinite."""
     mark_fits = mark == "." or isinstance(cells, NumberColumn)
     if isinstance(cells, ArrowColumn) and mark_fits and cells.values is not None:
         return np.where(np.abs(cells.values) > LARGEST, np.inf, cells.values)
@@ -73,20 +73,20 @@ def numbers(cells: Sequence[str], mark: str) -> Floats:
             values[np.abs(values) > LARGEST] = np.inf
             return values
     column = dictionary_encoded(cells)
-    found = (number(cell, mark) for cell in column.values)
+    found = (parse_number(cell, mark) for cell in column.values)
     return np.array([np.inf if value is None else value for value in found])[column.codes]
 
 
-def likely_numbers(cells: Sequence[str]) -> Floats:
-    """`numbers`, with whichever decimal mark reads more of the cells."""
-    values = numbers(cells, ".")
+def parse_numbers_either_mark(cells: Sequence[str]) -> Floats:
+    """Parse a column with whichever decimal mark leaves fewer cells invalid."""
+    values = parse_numbers(cells, ".")
     if np.isinf(values).any():
-        return min(values, numbers(cells, ","), key=lambda found: int(np.isinf(found).sum()))
+        return min(values, parse_numbers(cells, ","), key=lambda found: int(np.isinf(found).sum()))
     return values
 
 
 class NumberReader:
-    """Reads one table's numeric columns. The first cells that show a decimal mark settle it."""
+    """Parses a table's numeric columns. The first chunk that shows a decimal mark decides it."""
 
     def __init__(self, source: Source, separator: str, decimal: Decimal) -> None:
         self._source = source
@@ -94,10 +94,11 @@ class NumberReader:
         self._mark = {"auto": None, "point": ".", "comma": ","}[decimal]
 
     def read(self, columns: dict[str, Sequence[str]], lines: Ints) -> Floats:
+        """Return a chunk's columns as a matrix. `lines` are the rows' lines, for messages."""
         self._mark = self._mark or self._find_mark(columns, lines)
         values = np.empty((len(lines), len(columns)))
         for place, (name, cells) in enumerate(columns.items()):
-            values[:, place] = column = numbers(cells, self._mark or ".")
+            values[:, place] = column = parse_numbers(cells, self._mark or ".")
             if (wrong := np.isinf(column)).any():
                 row = int(wrong.argmax())
                 raise self._source.error(
@@ -109,33 +110,34 @@ class NumberReader:
         return narrowed(values)
 
     def _find_mark(self, columns: dict[str, Sequence[str]], lines: Ints) -> str | None:
+        """Return the decimal mark that most cells use, or None if they show none.
+
+        Raises an error if the only evidence is a cell like `1,234`, which could be read either way.
+        """
         if all(isinstance(cells, NumberColumn) for cells in columns.values()):
             return None
         texts = ["".join(cells) for cells in columns.values()]
         if self._separator != ";" and not any("," in text for text in texts):
-            return (
-                "."
-                if any("." in text and re.search(r"\d\.|\.\d", text) for text in texts)
-                else None
-            )
+            has_point = any("." in text and re.search(r"\d\.|\.\d", text) for text in texts)
+            return "." if has_point else None
         votes = {".": 0, ",": 0}
-        doubt = None
+        ambiguous = None
         for cells in columns.values():
             for cell, count in Counter(cells).items():
                 if "." not in cell and "," not in cell:
                     continue
                 if ("," in cell or self._separator == ";") and _LIKE_THOUSANDS.fullmatch(cell):
-                    doubt = doubt or (lines[cells.index(cell)], cell)
+                    ambiguous = ambiguous or (lines[cells.index(cell)], cell)
                 elif not is_missing(cell):
-                    fitting = (mark for mark in votes if number(cell, mark) is not None)
+                    fitting = (mark for mark in votes if parse_number(cell, mark) is not None)
                     if mark := next(fitting, None):
                         votes[mark] += count
         if any(votes.values()):
             return max(votes, key=votes.__getitem__)
-        if doubt:
+        if ambiguous:
             raise self._source.error(
-                doubt[0],
-                f"{doubt[1]!r} may hold a decimal mark or a thousands separator; "
+                ambiguous[0],
+                f"{ambiguous[1]!r} may hold a decimal mark or a thousands separator; "
                 "say which the decimal mark is, with --decimal point or --decimal comma",
             )
         return None

@@ -1,4 +1,4 @@
-"""CoNLL-U, the format of Universal Dependencies. The items are its syntactic words."""
+"""The reader of CoNLL-U, the format of Universal Dependencies. Items are its syntactic words."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,12 +10,12 @@ import numpy as np
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.pieces import Piece, SourceLines, bounds, line_by_line
+from svmcrf.io.readers.pieces import Piece, SourceLines, line_by_line, offsets_from_starts
 from svmcrf.io.readers.source import Source
 
 FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 PATTERN = r"^1(\t[^\t\n]++){5}\t(\d++|_)(\t[^\t\n]++){3}\t?$"
-_ALWAYS_FILLED = ("UPOS", "XPOS", "DEPREL")  # elsewhere `_` is a value: no features, say
+_ALWAYS_FILLED = ("UPOS", "XPOS", "DEPREL")  # in other fields, `_` is a valid label
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 
 
@@ -24,7 +24,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
     require(label in FIELDS[2:], f"label {options.label!r}: CoNLL-U has {', '.join(FIELDS[2:])}")
     options = replace(options, label=label, text_columns=("FORM",), resolved=True)
     place = FIELDS.index(label)
-    mark = line_by_line(partial(_mark, place))
+    mark = line_by_line(partial(_add_predictions, place))
     for source in sources:
         words = 0  # so far in this sentence
         for first, block in source.blocks():
@@ -50,19 +50,20 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                     first + items[tags.index("_")],
                     f"{label} is missing; fill it in, or give --unlabelled _ or another --label",
                 )
-            offsets, continues = bounds(np.array(starts, bool))
+            offsets, continues = offsets_from_starts(np.array(starts, bool))
             numbers = np.zeros((len(items), 0), np.float32)
             labels = None if tagging else Column.of(tags)
             text, places = {"FORM": Column.of(forms)}, np.array(items, np.int64)
             data = Sequences(offsets, numbers, (), text, labels, lines=first + places)
             echo = SourceLines(lines, places, mark) if tagging else None
             yield Piece(source, options, data, continues, echo)
-        if tagging and words:  # the format wants a blank line after the last sentence
+        if tagging and words:  # the format requires a blank line after the last sentence
             none = np.zeros(0, np.int64)
             yield Piece(source, options, data.take(none), False, SourceLines([""], none, mark))
 
 
 def _is_word(source: Source, line: int, cells: list[str], words: int) -> bool:
+    """Check a line, and return False if it is a multiword token or an empty node."""
     if len(cells) != len(FIELDS) or "" in cells:
         raise source.error(
             line,
@@ -75,12 +76,12 @@ def _is_word(source: Source, line: int, cells: list[str], words: int) -> bool:
         return False
     raise source.error(
         line,
-        f"has the ID {cells[0]!r} where {words + 1} is due; "
+        f"has the ID {cells[0]!r} where {words + 1} is expected;  "
         "number each sentence's words from 1, with no blank line among them",
     )
 
 
-def _mark(place: int, line: str, label: str, confidence: str | None) -> str:
+def _add_predictions(place: int, line: str, label: str, confidence: str | None) -> str:
     cells = line.strip(" \t").split("\t")
     cells[place] = label
     if confidence is not None:

@@ -1,4 +1,4 @@
-"""The formats: each one's reader, how it is recognised, and which options it takes."""
+"""The registry of file formats, and the detection of a file's format."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from svmcrf.errors import require
 from svmcrf.io.readers import conll, conllu, npz, svmlight, table, texts
 from svmcrf.io.readers.binary_tables import binary_format
-from svmcrf.io.readers.cells import is_missing, like_a_number
+from svmcrf.io.readers.cells import is_missing, looks_like_number
 from svmcrf.io.readers.header import (
     SAMPLE_LINES,
     Header,
@@ -32,10 +32,12 @@ _COLUMN_OPTIONS = (
 
 @dataclass(frozen=True)
 class Reader:
+    """A format's reading function, and how files of that format are recognised."""
+
     pieces: Callable[[Iterable[Source], ReadOptions, bool], Iterator[Piece]]
-    suffixes: tuple[str, ...] = ()  # that settle the format
-    takes: tuple[str, ...] = ()  # of the options that name columns
-    pattern: str | None = None  # found among the first lines of such a file
+    suffixes: tuple[str, ...] = ()  # a file with one of these suffixes has this format
+    takes: tuple[str, ...] = ()  # those of the column options that apply to this format
+    pattern: str | None = None  # a regular expression that one of a file's first lines matches
 
 
 READERS: dict[Format, Reader] = {
@@ -50,11 +52,11 @@ READERS: dict[Format, Reader] = {
     "jsonl": Reader(texts.json_pieces, texts.SUFFIXES, ("label", "word", "group")),
     "text": Reader(texts.raw_pieces),
 }
-_ATTRIBUTES = re.compile(r"\S+(\t([^\t]+=[^\t]*|__[BE]OS__|bias)){2,}\t?")
+_CRFSUITE_LINE = re.compile(r"\S+(\t([^\t]+=[^\t]*|__[BE]OS__|bias)){2,}\t?")
 
 
-def detected(source: Source, options: ReadOptions) -> ReadOptions:
-    """With the format that the file's suffix or, failing that, its start shows."""
+def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
+    """Return the options with the format that the file's suffix, or else its content, shows."""
     for name, reader in READERS.items():
         if source.suffix in reader.suffixes:
             return replace(options, format=name)
@@ -72,17 +74,25 @@ def detected(source: Source, options: ReadOptions) -> ReadOptions:
     if source.suffix == ".conllu" and usual_width(early_rows(source, "\t").values()) > 7:
         return replace(options, format="conllu")
     filled = [line for line in lines if line.strip()]
-    if not options.label and sum(map(bool, map(_ATTRIBUTES.fullmatch, filled))) > len(filled) / 2:
+    if (
+        not options.label
+        and sum(map(bool, map(_CRFSUITE_LINE.fullmatch, filled))) > len(filled) / 2
+    ):
         raise source.error(
             1,
             "is a CRFsuite attribute file, a label and then features; give tokens and labels as "
             "CoNLL columns, or fit feature dicts in Python",
         )
-    return _table_or_tokens(source, options, any(not line.strip() for line in _trimmed(lines)))
+    return _table_or_tokens(
+        source, options, any(not line.strip() for line in _without_outer_blank_lines(lines))
+    )
 
 
-def followed(source: Source, options: ReadOptions, tagging: bool) -> ReadOptions:
-    """A model of words reads JSON, and one trained on JSON reads raw text and CoNLL too."""
+def adapt_to_text_format(source: Source, options: ReadOptions, tagging: bool) -> ReadOptions:
+    """Adapt a text model's options to a file that is not in the format it was trained on.
+
+    Any model of words can read JSON, and one trained on JSON can also read raw text and CoNLL.
+    """
     if options.format_given or not (options.resolved and options.tokens):
         return options
     if texts.is_json(source, options.encoding):
@@ -93,10 +103,10 @@ def followed(source: Source, options: ReadOptions, tagging: bool) -> ReadOptions
 
 
 def _table_or_tokens(source: Source, options: ReadOptions, gaps: bool) -> ReadOptions:
-    """`gaps` says that blank lines part the early rows, as they part sentences."""
-    # In CoNLL columns, `label` could be a word, and options name columns by number.
-    if not _is_whole(options.label or ""):
-        header = find_header(source, [n for n in options.known_columns if not _is_whole(n)])
+    """Choose between a table and CoNLL. `gaps` is whether the early rows have blank lines."""
+    # A label given by number names no header, since CoNLL's columns go by number.
+    if not _is_integer(options.label or ""):
+        header = find_header(source, [n for n in options.known_columns if not _is_integer(n)])
         if header and _heads_a_table(source, header, gaps):
             return _as_table(options, header.separator)
         header = apparent_header(source)
@@ -104,19 +114,21 @@ def _table_or_tokens(source: Source, options: ReadOptions, gaps: bool) -> ReadOp
             return _as_table(options, header.separator)
     separator = usual_separator(source)
     rows = [row for row in early_rows(source, separator).values() if not row[0].startswith("#")]
-    if _measurements([row[:-1] or row for row in rows], gaps or source.suffix == ".conll"):
-        return _as_table(_as_log(source, options, rows), separator)
+    if _are_measurements([row[:-1] or row for row in rows], gaps or source.suffix == ".conll"):
+        return _as_table(_as_headerless_numbers(source, options, rows), separator)
     delimited = separator in ",;" and usual_width(rows) > 1
     if not gaps and (delimited or options.sequence or options.group or options.time):
         return _as_table(options, separator)
     return replace(options, format="conll")
 
 
-def _as_log(source: Source, options: ReadOptions, rows: list[list[str]]) -> ReadOptions:
-    """For numbers under no header: columns go by number, and the label is last, as in CoNLL."""
+def _as_headerless_numbers(
+    source: Source, options: ReadOptions, rows: list[list[str]]
+) -> ReadOptions:
+    """Number the columns of a numeric table with no header. By default the label is last."""
     label = options.label or (None if options.intervals else "-1")
-    lasts = {row[-1] for row in rows if not _is_whole(row[-1].removesuffix(".0"))}
-    if label != options.label and len(lasts) > 10 and all(map(like_a_number, lasts)):
+    lasts = {row[-1] for row in rows if not _is_integer(row[-1].removesuffix(".0"))}
+    if label != options.label and len(lasts) > 10 and all(map(looks_like_number, lasts)):
         raise source.error(
             1,
             "has no header, and its last column holds measurements, not labels; give "
@@ -126,11 +138,11 @@ def _as_log(source: Source, options: ReadOptions, rows: list[list[str]]) -> Read
     return replace(options, label=label, columns=numbered_columns(source), blank_rows=blank_rows)
 
 
-def _is_whole(text: str) -> bool:
+def _is_integer(text: str) -> bool:
     return text.lstrip("-").isdigit()
 
 
-def _trimmed(lines: list[str]) -> list[str]:
+def _without_outer_blank_lines(lines: list[str]) -> list[str]:
     return "\n".join(lines).strip().split("\n")
 
 
@@ -139,7 +151,7 @@ def _as_table(options: ReadOptions, separator: str) -> ReadOptions:
 
 
 def _heads_a_table(source: Source, header: Header, gaps: bool) -> bool:
-    """Whether it is a header, and not a token line whose word is a column's name."""
+    """Return whether the line is a header, rather than a CoNLL token that has a column's name."""
     if header.separator in ",;|" or len(header.names) < 2:
         return len(header.names) > 1 and usual_separator(source) == header.separator
     rows = early_rows(source, header.separator, header.line).values()
@@ -149,16 +161,19 @@ def _heads_a_table(source: Source, header: Header, gaps: bool) -> bool:
     return full_row_above(source, header) is None or not (gaps or header.separator == " ")
 
 
-def _measurements(rows: list[list[str]], sentences: bool) -> bool:
-    """Whether all cells are numbers or times. Whole numbers in sentences may stand for words."""
+def _are_measurements(rows: list[list[str]], sentences: bool) -> bool:
+    """Return whether all cells are numbers or times.
+
+    In a file of `sentences`, cells that are all integers do not count, since they may be word ids.
+    """
     cells = {cell for row in rows for cell in row if not is_missing(cell)}
-    if not cells or not all(like_a_number(cell) or is_time(cell) for cell in cells):
+    if not cells or not all(looks_like_number(cell) or is_time(cell) for cell in cells):
         return False
     return not sentences or not all(map(str.isdigit, cells))
 
 
 def check_options(options: ReadOptions) -> None:
-    """Refuse an option that the format would silently pass over."""
+    """Refuse an option that does not apply to the format, rather than ignore it."""
     for name in _COLUMN_OPTIONS:
         require(
             name in READERS[options.format].takes or not getattr(options, name),
@@ -172,7 +187,7 @@ def check_options(options: ReadOptions) -> None:
 
 
 def check_kind(source: Source, options: ReadOptions) -> None:
-    """Refuse by name what no reader takes, and what would pass for tokens."""
+    """Refuse a file that no reader supports, or that the expected format would misread."""
     is_json = texts.is_json(source, options.encoding)
     if is_json and options.format not in ("auto", *TEXT_FORMATS):
         raise source.error(

@@ -1,4 +1,4 @@
-"""How a table is laid out: its separator, its columns' names, and where its rows start."""
+"""Detect a table's layout: its separator, its columns' names, and where its rows start."""
 
 import csv
 import re
@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from svmcrf.io.readers import limits
-from svmcrf.io.readers.cells import holds_numbers, is_missing, like_a_number
+from svmcrf.io.readers.cells import holds_numbers, is_missing, looks_like_number
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.roles import WORD_NAMES
-from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.source import Source, counted
 from svmcrf.io.readers.times import is_time
 from svmcrf.storage.spreadsheet import restored
 
@@ -24,24 +24,26 @@ NO_HEADER = (
     "give --label if the label column has another name, --columns A,B,C if the table has no "
     "header, or --format conll for a token a line"
 )
-_SEGMENTS = ("sequence", "start", "end", "label", "confidence")
+_SEGMENT_COLUMNS = ("sequence", "start", "end", "label", "confidence")
 
 
 @dataclass(frozen=True)
 class Header:
-    line: int
+    """A table's layout. An unnamed column has an empty name."""
+
+    line: int  # of the header or, if the file has none, of the first row
     separator: str
     names: tuple[str, ...]
-    above: int  # lines before the first row
+    above: int  # the number of lines before the first row of data
 
     def find(self, name: str) -> int | None:
-        """A column's place. Case counts only where it tells two columns apart."""
+        """Return a column's position. Case is ignored, unless two names differ only in case."""
         return self._places.get(name, self._places.get(name.casefold()))
 
     @property
-    def ours(self) -> bool:
-        """Whether svmcrf wrote the table, and so put apostrophes before would-be formulas."""
-        return "prediction" in self.names or self.names == _SEGMENTS
+    def written_by_svmcrf(self) -> bool:
+        """Whether svmcrf wrote the table, in which case its formula-like cells are escaped."""
+        return "prediction" in self.names or self.names == _SEGMENT_COLUMNS
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -51,28 +53,28 @@ class Header:
         return loose | {name: place for place, name in enumerate(self.names)}
 
 
-def cut(line: str, separator: str) -> list[str]:
-    """One line's cells, or none if its quotes do not close."""
+def split_line(line: str, separator: str) -> list[str]:
+    """Split one line into cells. Return no cells if its quotes are not closed."""
     if separator == "\t":
         # Most TSV has no quoting, and a lone " is a token: only a wholly quoted cell is unquoted.
         cells = line.split("\t")
         return list(map(_unquoted, cells)) if '"' in line else cells
-    line = spaced(line) if separator == " " else line
+    line = normalise_spaces(line) if separator == " " else line
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         return []
 
 
-def spaced(line: str) -> str:
-    """Between spaces, tabs separate too, and nothing lies beyond the first and last cells."""
+def normalise_spaces(line: str) -> str:
+    """Prepare a line of a space-separated table: turn tabs into spaces, and trim both ends."""
     return line.replace("\t", " ").strip(" ")
 
 
 def early_rows(source: Source, separator: str, after: int = 0) -> dict[int, list[str]]:
-    """The first rows that are not blank, by line."""
+    """Return the first rows after line `after` that are not blank, keyed by line number."""
     lines = enumerate(source.first_lines(SAMPLE_LINES)[after:], after + 1)
-    return _filled((number, cut(line, separator)) for number, line in lines)
+    return _filled((number, split_line(line, separator)) for number, line in lines)
 
 
 def _filled(rows: Iterable[tuple[int, Sequence[str]]]) -> dict[int, list[str]]:
@@ -85,10 +87,12 @@ def usual_width(rows: Collection[Sequence[str]]) -> int:
 
 
 def usual_separator(source: Source) -> str:
-    """The first that cuts most early lines alike, if there is one that does."""
+    """Return the first separator that gives most early lines one width, or else a comma."""
     lines = [line for line in source.first_lines(SAMPLE_LINES) if line.strip()]
     for separator in "\t;,| ":
-        counts = Counter(len(cut(line, separator)) for line in lines if separator in line.strip())
+        counts = Counter(
+            len(split_line(line, separator)) for line in lines if separator in line.strip()
+        )
         if any(width > 1 and 2 * count > len(lines) for width, count in counts.items()):
             # In `1,5 2,5` the commas are decimal marks.
             decimal = separator == "," and re.fullmatch(
@@ -99,28 +103,32 @@ def usual_separator(source: Source) -> str:
 
 
 def find_header(source: Source, expected: Collection[str]) -> Header | None:
-    """The early line that, cut at one of the separators, names most `expected` columns."""
+    """Return the early line that, split at some separator, has most of the `expected` names."""
     wanted = {name.casefold() for name in expected}
     best, most = None, (0, False, 0)
     for number, line in enumerate(source.first_lines(_TITLE_LINES), 1):
         for separator in [mark for mark in _SEPARATORS if mark in line] or _SEPARATORS[0]:
-            header = _at(number, separator, cut(line, separator))
+            header = _header_at(number, separator, split_line(line, separator))
             found = len(wanted.intersection(map(str.casefold, header.names)))
-            merit = found, separator != " ", min(len(header.names), 2)
-            if found and merit > most and (separator != " " or _fits_spaces(source, header)):
-                best, most = header, merit
+            rank = found, separator != " ", min(len(header.names), 2)
+            if found and rank > most and (separator != " " or _fits_spaces(source, header)):
+                best, most = header, rank
     return best
 
 
 def apparent_header(source: Source) -> Header | None:
-    """The first full row, if it reads as names: it heads numbers, or has only usual names."""
+    """Return the first full row if it looks like a header, without knowing what names to expect.
+
+    It looks like one if it has text above a column of numbers, or only common names such as `word`
+    and `tag`.
+    """
     separator = usual_separator(source)
     rows = early_rows(source, separator)
     width = usual_width(rows.values())
     short = separator != " " or sum(row[0].isdigit() for row in rows.values()) > len(rows) / 2
-    least = max(width - short, min(width, 2))  # R's row names have no heading
+    least = max(width - short, min(width, 2))  # R writes no heading above its row names
     line = next((at for at, row in rows.items() if len([*filter(None, row)]) >= least), None)
-    if line is None or any(like_a_number(cell) or is_time(cell) for cell in rows[line]):
+    if line is None or any(looks_like_number(cell) or is_time(cell) for cell in rows[line]):
         return None
     below = [row for at, row in rows.items() if at > line and len(row) == width]
     usual = _USUAL_NAMES.issuperset(map(str.casefold, rows[line]))
@@ -128,20 +136,22 @@ def apparent_header(source: Source) -> Header | None:
     columns = reversed(list(zip(*below, strict=True)))
     heads = (name and _all_numbers(cells) for name, cells in zip(named, columns, strict=False))
     recurs = any(row[-1] == rows[line][-1] != "" and row != rows[line] for row in below)
-    return _at(line, separator, rows[line]) if (usual or any(heads)) and not recurs else None
+    return _header_at(line, separator, rows[line]) if (usual or any(heads)) and not recurs else None
 
 
 def _all_numbers(cells: Sequence[str]) -> bool:
-    """Of a column's first cells, but for one that may be a unit."""
-    return holds_numbers(cells) and all(is_missing(c) or like_a_number(c) for c in cells[1:])
+    """Return whether all cells are numbers or missing, except that the first may be a unit."""
+    return holds_numbers(cells) and all(is_missing(c) or looks_like_number(c) for c in cells[1:])
 
 
-def layout(
+def text_header(
     source: Source, options: ReadOptions, expected: Collection[str], remedy: str = NO_HEADER
 ) -> Header:
-    """A table's header, found by the `expected` names or given by the options."""
-    header = _given(source, options) if options.columns else find_header(source, expected)
-    header = header or apparent_header(source) or _lone_header(source, options)
+    """Return the header of a table in text, from `options.columns` or the `expected` names."""
+    header = (
+        _header_from_options(source, options) if options.columns else find_header(source, expected)
+    )
+    header = header or apparent_header(source) or _first_row_as_header(source, options)
     if header is None:
         raise source.error(
             1,
@@ -150,9 +160,9 @@ def layout(
         )
     _check_names(source, header)
     _check_lines_above(source, header)
-    header = _widened(source, header)
+    header = _with_unnamed_column(source, header)
     rows = early_rows(source, header.separator, header.above)
-    return _below_units(source, header, rows, options.text_columns)
+    return _skip_units_row(source, header, rows, options.text_columns)
 
 
 def schema_header(
@@ -163,33 +173,34 @@ def schema_header(
     `columns` holds the first rows, which may start with a row of units. The header counts as
     line 1, and its separator is the comma with which tagged rows are written.
     """
-    header = _at(1, ",", names)
+    header = _header_at(1, ",", names)
     if options.columns and not _is_header(header.names, options.columns):
         header = replace(header, names=_given_names(source, options, 1, len(names), False))
     _check_names(source, header)
     early = zip(*(cells[: SAMPLE_LINES - 1] for cells in columns), strict=True)
-    return _below_units(source, header, _filled(enumerate(early, 2)), options.text_columns)
+    return _skip_units_row(source, header, _filled(enumerate(early, 2)), options.text_columns)
 
 
 def numbered_columns(source: Source) -> tuple[str, ...]:
-    """Names for the columns of a table that has no header."""
-    return tuple(map(str, range(usual_width(_body(source)[1].values()))))
+    """Return the names 0, 1, ... for the columns of a table that has no header."""
+    return tuple(map(str, range(usual_width(_separator_and_rows(source)[1].values()))))
 
 
 def starts_with_data(source: Source) -> bool:
-    """Whether the first row is like the rest, and does not just number the columns."""
-    first, *rest = _body(source)[1].values() or [[]]
+    """Return whether the first row is like the others, and not a header such as `0,1,2`."""
+    first, *rest = _separator_and_rows(source)[1].values() or [[]]
     counted = [str(number) for number in range(len(first) + 1)]
     if [*filter(None, first)] in (counted[:-2], counted[:-1], counted[1:]):
         return False
     columns = zip(first, *(row for row in rest if len(row) == len(first)), strict=True)
     return not any(
-        _all_numbers(below) and not (like_a_number(cell) or is_missing(cell))
+        _all_numbers(below) and not (looks_like_number(cell) or is_missing(cell))
         for cell, *below in columns
     )
 
 
 def full_row_above(source: Source, header: Header) -> int | None:
+    """Return the number of a line above the header that is too full to be a title, if any."""
     least = max(len({*header.names} - {""}), 2)
     for number, line in enumerate(source.first_lines(header.line - 1), 1):
         full = sum(bool(cell.strip()) for cell in line.split(header.separator))
@@ -198,41 +209,49 @@ def full_row_above(source: Source, header: Header) -> int | None:
     return None
 
 
-def _at(line: int, separator: str, cells: Sequence[str]) -> Header:
+def _header_at(line: int, separator: str, cells: Sequence[str]) -> Header:
     header = Header(line, separator, tuple(map(str.strip, cells)), line)
-    return replace(header, names=tuple(map(restored, header.names))) if header.ours else header
+    return (
+        replace(header, names=tuple(map(restored, header.names)))
+        if header.written_by_svmcrf
+        else header
+    )
 
 
 def _fits_spaces(source: Source, header: Header) -> bool:
-    """Whether it heads rows between spaces, and is not a title that has the word."""
+    """Return whether a space-separated line heads the rows below it, rather than being a title."""
     rows = early_rows(source, " ", header.line).values()
     fits = usual_width(rows) - len(header.names) in (0, 1) and usual_separator(source) in " \t"
-    return header.ours or (fits and not header.names[0].startswith("#"))
+    return header.written_by_svmcrf or (fits and not header.names[0].startswith("#"))
 
 
-def _lone_header(source: Source, options: ReadOptions) -> Header | None:
-    """With labels from intervals, no name is known, and a table of text starts with its header."""
-    separator, rows = _body(source)
+def _first_row_as_header(source: Source, options: ReadOptions) -> Header | None:
+    """Take a first row of text as the header, if the labels come from an intervals file.
+
+    The table then has no label column, whose name would otherwise identify the header.
+    """
+    separator, rows = _separator_and_rows(source)
     line = next(iter(rows), None)
-    if line and options.intervals and not any(map(like_a_number, rows[line])):
-        return _at(line, separator, rows[line])
+    if line and options.intervals and not any(map(looks_like_number, rows[line])):
+        return _header_at(line, separator, rows[line])
     return None
 
 
-def _body(source: Source) -> tuple[str, dict[int, list[str]]]:
+def _separator_and_rows(source: Source) -> tuple[str, dict[int, list[str]]]:
+    """Return the likely separator, and the early rows without `#` comments."""
     separator = usual_separator(source)
     rows = early_rows(source, separator)
     return separator, {at: row for at, row in rows.items() if not row[0].startswith("#")} or rows
 
 
-def _given(source: Source, options: ReadOptions) -> Header | None:
-    """The options' names, less those of columns that a later file may lack."""
-    separator, rows = _body(source)
+def _header_from_options(source: Source, options: ReadOptions) -> Header | None:
+    """Return the header that `options.columns` gives, unless the file starts with its own."""
+    separator, rows = _separator_and_rows(source)
     if not rows:
         return None
     line, first = next(iter(rows.items()))
     if _is_header(first, options.columns):
-        return _at(line, separator, first)
+        return _header_at(line, separator, first)
     last_is_empty = not any(row[-1] for row in rows.values())
     names = _given_names(source, options, line, usual_width(rows.values()), last_is_empty)
     return Header(line, separator, names, line - 1)
@@ -261,12 +280,17 @@ def _given_names(
         if len(choice) == width:
             return choice
     raise source.error(
-        line, f"has {width} cells where {len(names)} columns are named; name each with --columns"
+        line,
+        f"has {counted(width, 'cell')} where {len(names)} columns are named; "
+        "name each with --columns",
     )
 
 
-def _widened(source: Source, header: Header) -> Header:
-    """With a nameless column, where the rows have one cell more than the header."""
+def _with_unnamed_column(source: Source, header: Header) -> Header:
+    """Add an unnamed column if the rows have one more cell than the header.
+
+    It comes last if the rows end in a separator, and first if they start with row names, as R's do.
+    """
     rows = early_rows(source, header.separator, header.above)
     if usual_width(rows.values()) != len(header.names) + 1:
         return header
@@ -284,10 +308,13 @@ def _widened(source: Source, header: Header) -> Header:
     )
 
 
-def _below_units(
+def _skip_units_row(
     source: Source, header: Header, rows: dict[int, list[str]], text: Collection[str]
 ) -> Header:
-    """Past a first row that has words over numbers, and no value of any column."""
+    """Skip the first row if it holds units: text above numbers, and no value seen below it.
+
+    `text` names the columns that are known to hold text.
+    """
     rows = {at: row for at, row in rows.items() if len(row) == len(header.names)}
     if len(rows) < 3 or header.above < header.line:
         return header
@@ -295,7 +322,7 @@ def _below_units(
     units = {*first} == {"", "-"}  # a dash stands for no unit
     for name, cell, *below in zip(header.names, first, *(row for _, row in rest), strict=True):
         if not is_missing(cell):
-            if like_a_number(cell) or is_time(cell) or cell in below:
+            if looks_like_number(cell) or is_time(cell) or cell in below:
                 return header
             units = units or (name not in text and _all_numbers(below))
     if not units or line != header.line + 1:

@@ -1,4 +1,4 @@
-"""Labels from a second table, of `sequence,start,end,label`. An interval excludes its end."""
+"""Label items from a second table of `sequence,start,end,label`. An interval excludes its end."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -9,10 +9,10 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import InputError, require
-from svmcrf.io.readers.cells import likely_numbers
+from svmcrf.io.readers.cells import parse_numbers_either_mark
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
-from svmcrf.io.readers.source import Source, opened
+from svmcrf.io.readers.source import Source, counted, opened
 from svmcrf.io.readers.times import moments
 
 _NAMES = ("sequence", "start", "end", "label")
@@ -33,30 +33,30 @@ class _Intervals:
 
 
 def labelled(data: Sequences, options: ReadOptions) -> Sequences:
-    """With each item labelled by the interval that holds it, or else `UNKNOWN`."""
+    """Label each item by the interval that contains it, or as `UNKNOWN` if none does."""
     table = _read(options, len(data))
-    owners = _owners(table, data)
+    sequences = _sequence_indices(table, data)
     places, starts, ends = _places(table, data, options)
     if len(wrong := np.flatnonzero(~(starts < ends) | np.isinf(ends))):
         spelling = "as the time column is" if options.time else "as a whole number, or give --time"
         raise table.error(
             wrong[0], f"is empty or unreadable; write each bound {spelling}, with `end` excluded"
         )
-    rows = np.lexsort((starts, owners))
-    rows = rows[owners[rows] >= 0]
-    clashes = (np.diff(owners[rows]) == 0) & (starts[rows[1:]] < ends[rows[:-1]])
+    rows = np.lexsort((starts, sequences))
+    rows = rows[sequences[rows] >= 0]
+    clashes = (np.diff(sequences[rows]) == 0) & (starts[rows[1:]] < ends[rows[:-1]])
     if clashes.any():
         earlier, later = rows[clashes.argmax() :][:2]
         raise table.error(later, f"overlaps that on line {table.lines[earlier]}; shorten one")
     labels = Column.of([*(label or UNKNOWN for label in table.cells["label"]), UNKNOWN])
-    holder = np.full(data.items, -1)  # each item's interval
-    for own in np.split(rows, np.flatnonzero(np.diff(owners[rows])) + 1):
-        items = slice(*data.offsets[owners[own[0]] :][:2])
+    interval_of_item = np.full(data.items, -1)  # -1 picks the last label, `UNKNOWN`
+    for own in np.split(rows, np.flatnonzero(np.diff(sequences[rows])) + 1):
+        items = slice(*data.offsets[sequences[own[0]] :][:2])
         _check_within(table, own, starts[own], ends[own], places[items], options)
         latest = own[np.maximum(np.searchsorted(starts[own], places[items], "right") - 1, 0)]
         inside = (starts[latest] <= places[items]) & (places[items] < ends[latest])
-        holder[items] = np.where(inside, latest, -1)
-    return replace(data, labels=labels.take(holder))
+        interval_of_item[items] = np.where(inside, latest, -1)
+    return replace(data, labels=labels.take(interval_of_item))
 
 
 def _read(options: ReadOptions, sequences: int) -> _Intervals:
@@ -74,8 +74,11 @@ def _read(options: ReadOptions, sequences: int) -> _Intervals:
     return _Intervals(source, np.concatenate([part.lines for part in parts]), cells)
 
 
-def _owners(table: _Intervals, data: Sequences) -> Ints:
-    """Each interval's sequence, or -1. One table may serve training and test files."""
+def _sequence_indices(table: _Intervals, data: Sequences) -> Ints:
+    """Return the index of each interval's sequence, or -1 if the data has no such sequence.
+
+    That is not an error, because one table may label both the training and the test files.
+    """
     if "sequence" not in table.cells:
         return np.zeros(len(table.lines), np.int32)
     assert data.names is not None
@@ -85,30 +88,32 @@ def _owners(table: _Intervals, data: Sequences) -> Ints:
         count == 1,
         f"{count} sequences are named {name!r}, so intervals cannot tell them apart; rename them",
     )
-    owners = Column.of(given).coded_as(names)
-    if len(strangers := np.flatnonzero(owners < 0)):
-        line, cause = table.lines[strangers[0]], f"no sequence is named {given[strangers[0]]!r}"
-        if len(strangers) == len(owners):
+    sequences = Column.of(given).coded_as(names)
+    if len(unmatched := np.flatnonzero(sequences < 0)):
+        line, cause = table.lines[unmatched[0]], f"no sequence is named {given[unmatched[0]]!r}"
+        if len(unmatched) == len(sequences):
             raise table.source.error(line, f"{cause}; use the data's names, like {names[0]!r}")
-        table.source.warn(line, f"{cause}; {len(strangers):,} such intervals are skipped")
-    if len(bare := np.setdiff1d(np.arange(len(names)), owners)):
+        table.source.warn(line, f"{cause}; skipped {counted(len(unmatched), 'such interval')}")
+    if len(uncovered := np.setdiff1d(np.arange(len(names)), sequences)):
         table.source.warn(
-            None, f"has no interval for {len(bare):,} of the sequences, such as {names[bare[0]]!r}"
+            None,
+            f"has no interval for {len(uncovered):,} of the sequences, "
+            f"such as {names[uncovered[0]]!r}",
         )
-    return owners
+    return sequences
 
 
 def _places(
     table: _Intervals, data: Sequences, options: ReadOptions
 ) -> tuple[Floats, Floats, Floats]:
-    """The items, the intervals' starts and their ends, on one scale."""
+    """Return the positions of the items, the intervals' starts and their ends, on one scale."""
     bounds = [*table.cells["start"], *table.cells["end"]]
     if not options.time:
         if options.clock:
             table.source.warn(
                 None, f"counts items from 0; if it counts time, give --time {options.clock}"
             )
-        counts = likely_numbers(bounds)
+        counts = parse_numbers_either_mark(bounds)
         starts, ends = np.where(np.round(counts) == counts, counts, np.nan).reshape(2, -1)
         items = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
         return items.astype(np.float64), starts, ends
@@ -135,7 +140,10 @@ def _check_within(
     places: Floats,
     options: ReadOptions,
 ) -> None:
-    """Of one sequence. Times are seldom cut at an item, so one step beyond it is allowed."""
+    """Check that one sequence's intervals lie within it.
+
+    Times may reach one sampling step beyond it, since an annotation seldom ends exactly at an item.
+    """
     first, last = places.min(), places.max()
     if not options.time:
         if len(wrong := rows[(starts < 0) | (ends > len(places))]):

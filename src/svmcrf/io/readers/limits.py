@@ -1,9 +1,12 @@
-"""The largest input that the readers take. `docs/data.md` lists the same figures."""
+"""Limits on the size of input, which keep a wrong or damaged file from exhausting memory.
+
+`docs/data.md` lists the same figures.
+"""
 
 from svmcrf.errors import require
 
 LINE_CHARACTERS = 16_000_000
-JSON_CHARACTERS = 500_000_000  # of a JSON file whose records do not keep to their lines
+JSON_CHARACTERS = 500_000_000  # of a JSON file that is not one record per line
 COLUMNS = 100_000  # of a table, a CoNLL file or an array
 SPARSE_INDEX = 50_000_000
 SEQUENCE_ITEMS = 10_000_000
@@ -15,6 +18,7 @@ WORKBOOK_CELLS = 50_000_000
 
 
 def check_values(file: str, values: int) -> None:
+    """Refuse data that has grown past `VALUES` while `file` was being read."""
     require(
         values <= VALUES,
         f"{file}: brings the data to over {VALUES:,} values; use fewer items or columns",

@@ -1,4 +1,7 @@
-"""NumPy archives, never unpickled: `X`, and optionally `y`, `lengths`, `groups` and `columns`."""
+"""The reader of `.npz` archives, with `X` and optionally `y`, `lengths`, `groups` and `columns`.
+
+Arrays are never unpickled.
+"""
 
 import io
 import sys
@@ -17,11 +20,11 @@ from svmcrf.io.readers import limits
 from svmcrf.io.readers.cells import LARGEST
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, SourceLines, renamed, repeated
-from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.table_echo import table_echo
+from svmcrf.io.readers.source import Source, counted
+from svmcrf.io.readers.tagged_table import table_lines
 
 _ARRAYS = ("X", "y", "lengths", "groups", "columns")
-_DAMAGE = (
+_DAMAGED_FILE_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, ValueError, TypeError),
     *(OverflowError, EOFError, OSError, RuntimeError, MemoryError),
 )
@@ -43,7 +46,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         )
         names = None if "lengths" in arrays else repeated(source.stem, 1)
         data = replace(data, names=names, lines=np.arange(1, data.items + 1))
-        echo = _echo(data, sequences) if tagging else None
+        echo = _index_table(data, sequences) if tagging else None
         sequences += len(data)
         data = replace(data, labels=None, groups=None) if tagging else data
         yield Piece(source, options, data, False, echo)
@@ -60,7 +63,7 @@ def _arrays(content: bytes) -> dict[str, np.ndarray]:
                 require(name in _ARRAYS, f"it holds {name!r}")
                 with archive.open(member) as stream:
                     arrays[name] = np.lib.format.read_array(stream, allow_pickle=False)
-    except _DAMAGE as error:
+    except _DAMAGED_FILE_ERRORS as error:
         raise InputError(
             f"cannot be read ({error}); with numpy.savez, write arrays of numbers or strings "
             f"named {', '.join(_ARRAYS)}"
@@ -83,7 +86,8 @@ def _sequences(arrays: dict[str, np.ndarray], options: ReadOptions) -> Sequences
             numbers = numbers[:, [places[name] for name in options.number_columns]]
         require(
             numbers.shape[1] == options.width,
-            f"X has {width} columns where the training data has {options.width}; give the same",
+            f"X has {counted(width, 'column')} where the training data has {options.width}; "
+            "give the same columns",
         )
         names = options.number_columns
     labels = _strings(arrays, "y", items, "row of X")
@@ -93,7 +97,9 @@ def _sequences(arrays: dict[str, np.ndarray], options: ReadOptions) -> Sequences
 
 def _numbers(array: np.ndarray | None) -> Floats:
     if array is None or array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
-        raise InputError("needs a numeric array X with a row an item and a column an input")
+        raise InputError(
+            "needs a numeric array X with a row for each item and a column for each input"
+        )
     require(array.shape[1] <= limits.COLUMNS, f"X has over {limits.COLUMNS:,} columns; drop some")
     require(array.size <= limits.VALUES, f"X has over {limits.VALUES:,} values; use fewer")
     huge = (np.abs(array) > np.float32(LARGEST)).any(axis=1)
@@ -113,6 +119,7 @@ def _offsets(lengths: np.ndarray, items: int) -> Ints:
 
 
 def _strings(arrays: dict[str, np.ndarray], name: str, count: int, unit: str) -> Column | None:
+    """Return the array `name` as text, or None if it is absent. It needs one entry per `unit`."""
     if name not in arrays:
         return None
     array = arrays[name]
@@ -131,9 +138,9 @@ def _strings(arrays: dict[str, np.ndarray], name: str, count: int, unit: str) ->
     return renamed(column, {"": UNKNOWN})
 
 
-def _echo(data: Sequences, earlier: int) -> SourceLines:
-    """An archive has no lines to repeat, so its predictions go into a table."""
+def _index_table(data: Sequences, earlier: int) -> SourceLines:
+    """Make `sequence,item` rows to write predictions beside, since an archive has no lines."""
     sequence = np.repeat(np.arange(len(data)) + earlier, data.lengths)
     item = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
     columns = [list(map(str, numbers.tolist())) for numbers in (sequence, item)]
-    return table_echo(None if earlier else ("sequence", "item"), columns, ",")
+    return table_lines(None if earlier else ("sequence", "item"), columns, ",")

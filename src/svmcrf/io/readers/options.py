@@ -1,4 +1,4 @@
-"""What a reader is told, and what it finds out. A model keeps both, to read later files alike."""
+"""The options for reading files. A model stores them, to read later files the same way."""
 
 import io
 import re
@@ -22,14 +22,28 @@ BlankRows = Literal["auto", "end", "skip"]
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
 TEXT_FORMATS = ("jsonl", "text")
 TOKEN_FORMATS = ("conll", "conllu", *TEXT_FORMATS)
-OUR_COLUMNS = ("prediction", "confidence")  # that `tag` adds to a table
-_NAMING = ("label", "sequence", "within", "group", "time", "word", "ignore", "categorical", "input")
+PREDICTION_COLUMNS = ("prediction", "confidence")  # the columns that `tag` adds to a table
+_COLUMN_NAMING_OPTIONS = (
+    "label",
+    "sequence",
+    "within",
+    "group",
+    "time",
+    "word",
+    "ignore",
+    "categorical",
+    "input",
+)
 
 
 @stored("reading")
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read files. `docs/data.md` says what each option means in each format."""
+    """How to read files. `docs/data.md` says what each option means in each format.
+
+    The user gives the first group of fields. Reading the training data resolves the options: it
+    fills in the format and each column's role.
+    """
 
     format: Format = setting("auto", "auto goes by a file's name and first lines")
     label: str | None = setting(None, "the label column; auto: `label`, or the format's usual one")
@@ -62,19 +76,19 @@ class ReadOptions:
     )
     tag_names: tuple[str, ...] = setting((), "for JSON whose tags are numbers: their names")
 
-    # Set by a front.
-    format_given: bool = False  # else later files of running text may be in another format
-    templated: bool = False  # a template counts the text columns, so all stay, in their order
-    required: tuple[str, ...] = ()  # columns that a later file may not lack, though no inputs
+    # Set by the command line, the estimators or the pipeline.
+    format_given: bool = False  # if not, a text model may read files in another text format
+    templated: bool = False  # a feature template numbers the text columns, so all keep their order
+    required: tuple[str, ...] = ()  # columns besides the inputs that a later file must have
 
     # Filled in by `read`.
     resolved: bool = False
     number_columns: tuple[str, ...] = ()
     text_columns: tuple[str, ...] = ()
-    width: int = 0  # where columns go by position: how many, a CoNLL label included
-    clock: str | None = None  # the column that looks like the time, where none is named
-    left_out: tuple[tuple[str, str], ...] = ()  # columns that look like no input, and like what
-    skipped: tuple[tuple[str, int], ...] = ()  # what the files held besides items, and how many
+    width: int = 0  # the number of columns in a CoNLL file (with its label) or in an .npz's X
+    clock: str | None = None  # the column that looks like the time, if `time` names none
+    left_out: tuple[tuple[str, str], ...] = ()  # each column that is not an input, and why not
+    skipped: tuple[tuple[str, int], ...] = ()  # each kind of skipped content, and its count
 
     def __post_init__(self) -> None:
         for option in ("columns", "tag_names"):
@@ -107,7 +121,7 @@ class ReadOptions:
 
     @property
     def known_columns(self) -> list[str]:
-        """The names by which a header is recognised."""
+        """The column names that the options mention, by which a header is recognised."""
         roles = (
             self.label or "label",
             self.sequence or "sequence",
@@ -119,7 +133,7 @@ class ReadOptions:
         return [*filter(None, (*roles, *self.ignore, *inputs, *dict(self.left_out)))]
 
     def for_text_in(self, format: Format) -> "ReadOptions":
-        """A model's options, for its words in another format. Those that name columns lapse."""
+        """Return a text model's options for another format, without those that name columns."""
         if format == self.format:
             return self
         kept = ReadOptions(format, encoding=self.encoding, unlabelled=self.unlabelled)
@@ -128,17 +142,19 @@ class ReadOptions:
             return replace(kept, label="1", text_columns=("0",), width=2)
         return replace(kept, text_columns=self.text_columns[:1])
 
-    def spelt(self, spelling: Callable[[str], str], but: str = "") -> "ReadOptions":
-        """With each column that an option names, `but` one option's, as a file spells it."""
+    def with_column_names(
+        self, spelling: Callable[[str], str], except_for: str = ""
+    ) -> "ReadOptions":
+        """Pass the options' column names through `spelling`, except for one option's."""
         changes: dict[str, Any] = {
             option: tuple(map(spelling, value)) if isinstance(value, tuple) else spelling(value)
-            for option in _NAMING
-            if option != but and (value := getattr(self, option))
+            for option in _COLUMN_NAMING_OPTIONS
+            if option != except_for and (value := getattr(self, option))
         }
         return replace(self, **changes)
 
     def possible_inputs(self, names: Iterable[str]) -> list[str]:
-        """Those of a file's columns to which the options give no other role."""
+        """Return those of a file's columns to which the options give no other role."""
         wanted = {*self.input, self.word} - {None}
         barred = {self.label: "the label", self.time: "the time"}
         for name, role in (barred | dict.fromkeys(self.ignore, "ignored")).items():
@@ -148,7 +164,7 @@ class ReadOptions:
 
 
 def with_tokeniser(options: ReadOptions, data: "Sequences") -> ReadOptions:
-    """For words that came already cut: the tokeniser that cuts raw text most like them."""
+    """If the words came already tokenised, record the tokeniser that best reproduces them."""
     if options.tokeniser or not (options.tokens and data.text):
         return options
     words = next(iter(data.text.values()))

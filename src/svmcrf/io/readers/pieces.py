@@ -1,4 +1,4 @@
-"""What every reader yields: runs of items, which need not end where a sequence ends."""
+"""`Piece`, the batch of consecutive items that every reader yields, and the joining of pieces."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,43 +15,50 @@ from svmcrf.io.readers.source import Source
 
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
 
-Mark = Callable[[list[str], Column, list[str] | None], list[str]]
-"""Puts predicted labels, and their confidences if there are any, into items' lines."""
+AddPredictions = Callable[[list[str], Column, list[str] | None], list[str]]
+"""A function that adds predicted labels, and optionally confidences, to the items' lines."""
 
 
-def line_by_line(mark: Callable[[str, str, str | None], str]) -> Mark:
-    """For formats that have no quoting, where a label's tabs and line breaks are escaped."""
+def line_by_line(mark: Callable[[str, str, str | None], str]) -> AddPredictions:
+    """Apply `mark` to each line in turn, for formats that have no quoting.
 
-    def marked(lines: list[str], labels: Column, figures: list[str] | None) -> list[str]:
+    Tabs and line breaks within a label are written as backslash escapes.
+    """
+
+    def marked(lines: list[str], labels: Column, confidences: list[str] | None) -> list[str]:
         escaped = renamed(labels, {label: label.translate(_ESCAPES) for label in labels.values})
-        return list(map(mark, lines, escaped.strings(), figures or repeat(None)))
+        return list(map(mark, lines, escaped.strings(), confidences or repeat(None)))
 
     return marked
 
 
 @dataclass(frozen=True, eq=False)
 class SourceLines:
-    """The input's lines, kept to be written again with predictions."""
+    """The input's lines, kept so that `tag` can write them again with predictions added."""
 
     lines: list[str]
-    items: Ints  # the lines that are items
-    mark: Mark
+    items: Ints  # each item's index in `lines`; other lines are blank or comments
+    mark: AddPredictions
     heading: tuple[str, str, str] | None = None  # a table's header, and the new columns' names
 
     def tagged(self, labels: Column, confidence: Floats | None = None) -> str:
-        figures = None if confidence is None else [f"{v:.4f}" for v in confidence.tolist()]
+        """Return the lines as one text, with a prediction added to each item's line."""
+        confidences = None if confidence is None else [f"{v:.4f}" for v in confidence.tolist()]
         if np.array_equal(self.items, np.arange(len(self.lines))):
-            lines = self.mark(self.lines, labels, figures)
+            lines = self.mark(self.lines, labels, confidences)
         else:
             marked = np.array(self.lines, object)
-            marked[self.items] = self.mark(marked[self.items].tolist(), labels, figures)
+            marked[self.items] = self.mark(marked[self.items].tolist(), labels, confidences)
             lines = marked.tolist()
         if self.heading is not None:
-            header, prediction, figure = self.heading
-            lines[:0] = self.mark([header], Column.of([prediction]), figures and [figure])
+            header, prediction, confidence_name = self.heading
+            lines[:0] = self.mark(
+                [header], Column.of([prediction]), confidences and [confidence_name]
+            )
         return "\n".join([*lines, ""])
 
     def cut(self, item: int) -> tuple["SourceLines", "SourceLines"]:
+        """Split into the lines before this item's line, and the rest."""
         line = int(self.items[item]) if item < len(self.items) else len(self.lines)
         return (
             SourceLines(self.lines[:line], self.items[:item], self.mark, self.heading),
@@ -61,25 +68,25 @@ class SourceLines:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Items from one source."""
+    """Consecutive items from one file. A piece may start or end in the middle of a sequence."""
 
     source: Source
-    options: ReadOptions  # resolved
+    options: ReadOptions  # with the columns' roles filled in
     data: Sequences
-    continues: bool  # its first sequence is the rest of the piece before
-    echo: SourceLines | None  # when tagging, and then there are no labels or groups
-    closed: bool = False  # its last sequence is known to end with it
+    continues: bool  # whether its first sequence began in the previous piece
+    echo: SourceLines | None  # only when tagging, when `data` has no labels or groups
+    closed: bool = False  # whether its last sequence is known to be complete
 
     @property
     def size(self) -> int:
-        """The values that it holds."""
+        """The number of values that the piece holds, as a measure of its memory."""
         numbers = self.data.numbers
         count = len(numbers.values) if isinstance(numbers, SparseRows) else numbers.size
         return count + self.data.items * (len(self.data.text) + 1)
 
 
-def bounds(starts: Bools) -> tuple[Ints, bool]:
-    """A piece's offsets and `continues`, from whether each item starts a sequence."""
+def offsets_from_starts(starts: Bools) -> tuple[Ints, bool]:
+    """Return a piece's offsets and `continues`, given a mask of the items that start a sequence."""
     if not len(starts):
         return np.zeros(1, np.int64), False
     return np.concatenate(([0], np.flatnonzero(starts[1:]) + 1, [len(starts)])), not starts[0]
@@ -90,13 +97,13 @@ def repeated(value: str, count: int) -> Column:
 
 
 def renamed(column: Column, names: Mapping[str, str]) -> Column:
-    """With some values replaced, and still each held once."""
+    """Replace the values that `names` maps, and merge any that become equal."""
     values = Column.of([names.get(value, value) for value in column.values])
     return values.take(column.codes)
 
 
 def join(pieces: Sequence[Piece]) -> Piece:
-    """Consecutive pieces as one. Labels and groups are kept where every piece has them."""
+    """Concatenate consecutive pieces. Labels and groups are kept only if every piece has them."""
     if len(pieces) == 1:
         return pieces[0]
     parts = [piece.data for piece in pieces]

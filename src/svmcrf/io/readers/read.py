@@ -1,4 +1,4 @@
-"""Read files whole, to train and evaluate, or in batches, to tag."""
+"""Read files whole for training and evaluation, or in batches for tagging."""
 
 import re
 from collections import Counter
@@ -18,14 +18,15 @@ from svmcrf.io.readers.pieces import Piece, SourceLines, join, renamed, repeated
 from svmcrf.io.readers.source import AS_THEY_ARRIVE, Source, opened
 
 BATCH_VALUES = 50_000
-BLOCK_CHARACTERS = 1 << 22  # large blocks share more of their strings
+BLOCK_CHARACTERS = 1 << 22  # a larger block stores fewer copies of each distinct string
 TAGGING_BLOCK_CHARACTERS = 1 << 18
 
 
 def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOptions]:
-    """The files' sequences, and the options with which later files are read the same way.
+    """Return the files' sequences, and the options that will read later files the same way.
 
-    `-` is standard input. With resolved options, the files may lack labels: all of them, or none.
+    The path `-` is standard input. If the options are already resolved, the files may lack labels,
+    provided that all of them do.
     """
     pieces: list[Piece] = []
     size = 0
@@ -50,7 +51,7 @@ def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOpt
 
 
 def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequences, SourceLines]]:
-    """Batches of whole sequences, without labels, each with the lines that it came from."""
+    """Yield batches of whole sequences without labels, each with the lines that it came from."""
     held: list[Piece] = []
     size = 0
     for piece in _pieces(paths, options, True, TAGGING_BLOCK_CHARACTERS):
@@ -66,7 +67,7 @@ def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequenc
             whole = join(held)
             data, last = whole.data, len(whole.data) - 1
             assert whole.echo
-            if last:  # the last sequence may go on in the next piece, so it waits
+            if last:  # the last sequence may continue in the next piece, so it is held back
                 done, rest = whole.echo.cut(int(data.offsets[last]))
                 yield data.take(np.arange(last)), done
                 whole = replace(whole, data=data.take(np.array([last])), echo=rest)
@@ -78,10 +79,11 @@ def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequenc
 
 
 def arrivals(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
-    """Rows as soon as they arrive, with their echo and whether they continue a sequence."""
+    """Yield rows for tagging as soon as they arrive, without waiting for their sequence to end."""
     for piece in _pieces(paths, options, True, AS_THEY_ARRIVE):
         require(
-            piece.options.format not in TEXT_FORMATS, "--lag follows rows; leave it out for JSON"
+            piece.options.format not in TEXT_FORMATS,
+            "--lag needs a table or CoNLL; leave it out for JSON",
         )
         yield piece
 
@@ -89,7 +91,7 @@ def arrivals(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
 def _pieces(
     paths: Sequence[str], options: ReadOptions, tagging: bool, block: int
 ) -> Iterator[Piece]:
-    """The right reader's pieces, held to the limits that all formats share."""
+    """Detect the format, and yield its reader's pieces after the checks common to all formats."""
     require(paths, "no data files were given; name one or more")
     filled: set[str] = set()
     names: list[str] = []
@@ -99,7 +101,7 @@ def _pieces(
         for path in paths:
             with opened(path, options.encoding, block, len(paths) > 1) as source:
                 if not names:
-                    options = formats.followed(source, options, tagging)
+                    options = formats.adapt_to_text_format(source, options, tagging)
                 names.append(source.name)
                 formats.check_kind(source, options)
                 yield source
@@ -107,9 +109,9 @@ def _pieces(
     with closing(sources()) as files:
         first = next(files)
         if options.format == "auto":
-            options = formats.detected(first, options)
+            options = formats.detect_format(first, options)
         formats.check_options(options)
-        length = 0  # of the sequence that is open
+        length = 0  # of the last sequence so far
         count = 0  # of sequences so far
         reader = formats.READERS[options.format]
         for piece in reader.pieces(chain([first], files), options, tagging):
@@ -130,7 +132,7 @@ def _pieces(
 
 
 def _with_origin(piece: Piece, first: int) -> Piece:
-    """With its file's name. Sequences that have no name go by number, from `first`."""
+    """Record the piece's file. Sequences that have no name are numbered from `first`."""
     data = piece.data
     names = data.names or Column.of(list(map(str, range(first, first + len(data)))))
     files = repeated(piece.source.name, len(data))
@@ -138,6 +140,7 @@ def _with_origin(piece: Piece, first: int) -> Piece:
 
 
 def _grouped_by_name(piece: Piece, required: bool) -> Piece:
+    """Set the sequences' group from their file's name, if the options have a group pattern."""
     pattern = piece.options.group_pattern
     if not pattern:
         return piece

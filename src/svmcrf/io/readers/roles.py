@@ -1,4 +1,8 @@
-"""What each column is for, from its name and its first rows. `docs/data.md` states the rules."""
+"""Decide each column's role from its name and its first rows.
+
+A column becomes a numeric input, a text input or the words, or is left out as a time, a counter, an
+id or empty. `docs/data.md` states the rules.
+"""
 
 import re
 from collections.abc import Sequence
@@ -10,8 +14,13 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
 from svmcrf.io.readers.arrow_columns import NumberColumn
-from svmcrf.io.readers.cells import holds_numbers, is_missing, likely_numbers, numbers
-from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
+from svmcrf.io.readers.cells import (
+    holds_numbers,
+    is_missing,
+    parse_numbers,
+    parse_numbers_either_mark,
+)
+from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_time
 
@@ -20,23 +29,30 @@ COUNTER, ID = "a counter", "an id"
 WORD_NAMES = {"word", "words", "token", "tokens", "form", "text"}
 _TIME, _EMPTY = "a time", "empty"
 _DATE_NAMES = {"timestamp", "datetime", "date", "epoch"}
-_CLOCK_NAMES = {"time", "elapsed", "seconds", "millis", "depth", *_DATE_NAMES}  # first or last
+_CLOCK_NAMES = {
+    "time",
+    "elapsed",
+    "seconds",
+    "millis",
+    "depth",
+    *_DATE_NAMES,
+}  # as a name's first word
 _CLOCK_ENDINGS = {"t", "ts", "sec", "ms", "frame", "step", *_CLOCK_NAMES}
 _ID_NAMES = {"id", "uuid", "guid"}
-_OWNER_NAMES = {
+_ID_LIKE_NAMES = {
     *("number", "no", "nr", "index", "subject", "participant", "patient", "user", "session"),
     *("recording", "trial", "file", "filename", "doc", "document", "sentence"),
 }
-# Spreadsheets' days, and seconds to nanoseconds since 1970: both from about 1990 to 2060.
+# Dates from about 1990 to 2060, as a spreadsheet's day numbers or as Unix time in s, ms, us or ns.
 _DATE_RANGES = [(33e3, 58e3), *((6e8 * 1000**power, 2.9e9 * 1000**power) for power in range(4))]
 _WITH_UNIT = re.compile(r"[-+\u2212]?\d[\d.,]*+ ?([^\d\s][^\s]{0,7})")
-_EVIDENCE = 8  # steps, sequences or values: a pattern in fewer may be chance
-_VOCABULARY = 20  # values, from which a column beside numbers may hold words
+_MIN_EVIDENCE = 8  # a pattern in fewer steps, sequences or values than this may be chance
+_MIN_VOCABULARY = 20  # distinct values that a column needs to count as words beside numeric columns
 
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """A column's first cells, in the order of their sequences."""
+    """A column's first cells, with the properties from which its role is decided."""
 
     name: str
     column: Sequence[str]
@@ -49,11 +65,12 @@ class _Sample:
 
     @cached_property
     def words(self) -> list[str]:
-        """Of the name: `SubjectID` has `subject` and `id`."""
+        """The words in the column's name: `SubjectID` gives `subject` and `id`."""
         return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name).casefold())
 
     @cached_property
     def values(self) -> list[str]:
+        """The distinct cells that are not missing."""
         return [cell for cell in self.cells.values if not is_missing(cell)]
 
     @cached_property
@@ -61,33 +78,33 @@ class _Sample:
         return not self.values
 
     @cached_property
-    def dated(self) -> bool:
+    def holds_times(self) -> bool:
         some = self.values[:200]
         return sum(map(is_time, some)) > 0.7 * len(some)
 
     @cached_property
     def numeric(self) -> bool:
         spread = self.filled[:: len(self.filled) // 2000 + 1]
-        return not self.dated and holds_numbers(self.cells.take(spread).strings())
+        return not self.holds_times and holds_numbers(self.cells.take(spread).strings())
 
     @cached_property
     def filled(self) -> Ints:
-        """The cells that have a value."""
+        """The positions of the cells that are not missing."""
         return np.flatnonzero(self.cells.coded_as(self.values) >= 0)
 
     @cached_property
     def numbers(self) -> Floats:
-        values = likely_numbers(self.cells.values)[self.cells.codes]
+        values = parse_numbers_either_mark(self.cells.values)[self.cells.codes]
         return np.where(np.isinf(values), np.nan, values)
 
     def steps(self, values: np.ndarray) -> np.ndarray:
-        """From each item to the next in its sequence."""
+        """Return the differences between consecutive values within each sequence."""
         steps = np.diff(values)[np.diff(self.sequences) == 0]
         return steps[~np.isnan(steps)]
 
     @cached_property
     def changes(self) -> float:
-        """The share of steps at which the cell changes."""
+        """The share of consecutive cells within a sequence that differ."""
         steps = self.steps(self.cells.codes)
         return float(np.mean(steps != 0)) if len(steps) else 1.0
 
@@ -102,7 +119,7 @@ class _NumberSample(_Sample):
         return bool(np.isnan(self.column.values).all())
 
     @cached_property
-    def dated(self) -> bool:
+    def holds_times(self) -> bool:
         return False
 
     @cached_property
@@ -111,16 +128,17 @@ class _NumberSample(_Sample):
 
     @cached_property
     def numbers(self) -> Floats:
-        values = numbers(self.column, ".")[self.order]
+        values = parse_numbers(self.column, ".")[self.order]
         return np.where(np.isinf(values), np.nan, values)
 
 
 def assign(
     source: Source, columns: dict[str, Sequence[str]], sequences: Ints, options: ReadOptions
 ) -> ReadOptions:
-    """The options, resolved. `columns` are the possible inputs, and `sequences` numbers each row's.
+    """Return the options with every column's role filled in, and marked as resolved.
 
-    The options must spell names as `columns` does.
+    `columns` holds the first cells of each possible input, and `sequences` each of those rows'
+    sequence. The options must spell the columns' names exactly as `columns` does.
     """
     order = np.argsort(sequences, kind="stable")
     samples = []
@@ -129,15 +147,15 @@ def assign(
         samples.append(kind(name, cells, order, sequences[order]))
     as_text = {*options.categorical, options.word}
     numeric = {s.name for s in samples if options.table and s.name not in as_text and s.numeric}
-    unnamed = [s for s in samples if s.name not in as_text and s.name not in options.input]
+    undecided = [s for s in samples if s.name not in as_text and s.name not in options.input]
     if options.templated:
-        unnamed = [s for s in unnamed if s.name in numeric]
-    for sample in unnamed:
+        undecided = [s for s in undecided if s.name in numeric]
+    for sample in undecided:
         if options.table and not sample.numeric:
             _check_units(source, sample)
-    reasons = {s.name: why for s in unnamed if (why := _no_input(s, options.table))}
+    reasons = {s.name: why for s in undecided if (why := _reason_to_leave_out(s, options.table))}
     if len(reasons) == len(samples):
-        reasons = _keep_some(source, reasons)
+        reasons = _leave_out_only_empty(source, reasons)
     if empty := [repr(name) for name, why in reasons.items() if why == _EMPTY]:
         source.warn(
             None,
@@ -148,7 +166,7 @@ def assign(
     numeric |= {s.name for s in inputs if options.table and s.empty and s.name not in as_text}
     number_columns = [sample.name for sample in inputs if sample.name in numeric]
     text = [sample for sample in inputs if sample.name not in numeric]
-    word = options.word or _word(text, bool(number_columns), options)
+    word = options.word or _word_column(text, bool(number_columns), options)
     times = [sample for sample in samples if reasons.get(sample.name) == _TIME]
     clock = max(times, key=lambda sample: len(sample.values)).name if times else None
     return replace(
@@ -162,29 +180,30 @@ def assign(
     )
 
 
-def _no_input(sample: _Sample, table: bool) -> str | None:
-    """Why a column is no input, if it is none."""
-    if sample.name.casefold() in OUR_COLUMNS:
+def _reason_to_leave_out(sample: _Sample, table: bool) -> str | None:
+    """Return why a column should not be an input, or None if it should be one."""
+    if sample.name.casefold() in PREDICTION_COLUMNS:
         return "svmcrf's own output"
-    if table and sample.empty and (sample.cells.values == ("",) or not _names_words(sample)):
+    if table and sample.empty and (sample.cells.values == ("",) or not _has_word_name(sample)):
         return _EMPTY
-    if sample.dated:
+    if sample.holds_times:
         return _TIME
-    if sample.numeric and (why := _counts_or_times(sample)):
+    if sample.numeric and (why := _counter_or_time(sample)):
         return why
     return ID if _is_id(sample) else None
 
 
-def _counts_or_times(sample: _Sample) -> str | None:
+def _counter_or_time(sample: _Sample) -> str | None:
+    """Return whether a numeric column is a time or a counter, or None if it is neither."""
     if _DATE_NAMES.intersection(sample.words[-1:]) or "timestamp" in sample.words:
         return _TIME
     steps = sample.steps(sample.numbers)
     moves = steps[steps != 0]
-    one_way = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
+    monotonic = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
     named = {*sample.words[:1]} & _CLOCK_NAMES or {*sample.words[-1:]} & _CLOCK_ENDINGS
-    if named and one_way and len(moves) >= 3:
+    if named and monotonic and len(moves) >= 3:
         return _TIME
-    if len(moves) < _EVIDENCE or not one_way:
+    if len(moves) < _MIN_EVIDENCE or not monotonic:
         return None
     low, high = np.nanmin(sample.numbers), np.nanmax(sample.numbers)
     if any(first <= low and high <= last for first, last in _DATE_RANGES):
@@ -199,38 +218,47 @@ def _counts_or_times(sample: _Sample) -> str | None:
 def _is_id(sample: _Sample) -> bool:
     if _ID_NAMES.intersection(sample.words[-1:]) or sample.words[:1] == ["unnamed"]:
         return True
-    if _OWNER_NAMES.intersection(sample.words[-1:]) and sample.changes < 0.1:
+    if _ID_LIKE_NAMES.intersection(sample.words[-1:]) and sample.changes < 0.1:
         return sample.changes == 0 or len(sample.words) == 1
-    if sample.numeric or _names_words(sample) or len(sample.cells.values) < _EVIDENCE:
+    if sample.numeric or _has_word_name(sample) or len(sample.cells.values) < _MIN_EVIDENCE:
         return False
     if sample.changes == 0:
         return len(sample.cells.values) == len(np.unique(sample.sequences))
-    unique = len(sample.values) == len(sample.filled) >= _EVIDENCE
+    unique = len(sample.values) == len(sample.filled) >= _MIN_EVIDENCE
     return unique and all(re.search(r"\d", cell) for cell in sample.values)
 
 
-def _names_words(sample: _Sample) -> bool:
+def _has_word_name(sample: _Sample) -> bool:
     return sample.name.casefold() in WORD_NAMES
 
 
-def _word(text: list[_Sample], beside_numbers: bool, options: ReadOptions) -> str | None:
+def _word_column(text: list[_Sample], beside_numbers: bool, options: ReadOptions) -> str | None:
+    """Return the name of the text column that holds the words, if one does."""
     if options.templated:
         return None
     varying = [s for s in text if s.changes > 0 and s.name not in options.categorical]
     if not options.table:
         return next((s for s in varying if not s.numeric), (varying or text)[0]).name
-    if named := [s for s in text if _names_words(s) and s.name not in options.categorical]:
+    if named := [s for s in text if _has_word_name(s) and s.name not in options.categorical]:
         return named[0].name
     richest = max(varying, key=lambda sample: len(sample.cells.values), default=None)
     if richest is None or not beside_numbers:
         return richest.name if richest else None
-    return richest.name if len(richest.values) >= _VOCABULARY and richest.changes > 0.8 else None
+    return (
+        richest.name if len(richest.values) >= _MIN_VOCABULARY and richest.changes > 0.8 else None
+    )
 
 
 def _check_units(source: Source, sample: _Sample) -> None:
+    """Refuse a column of numbers that all carry one unit, such as `12 kg`."""
     found = [_WITH_UNIT.fullmatch(cell) for cell in sample.values[:200]]
     units = {match and match[1] for match in found}
-    if len(found) >= _EVIDENCE and len(units) == 1 and None not in units and not sample.dated:
+    if (
+        len(found) >= _MIN_EVIDENCE
+        and len(units) == 1
+        and None not in units
+        and not sample.holds_times
+    ):
         raise source.error(
             None,
             f"the column {sample.name!r} holds numbers with a unit, like {sample.values[0]!r}; "
@@ -238,8 +266,8 @@ def _check_units(source: Source, sample: _Sample) -> None:
         )
 
 
-def _keep_some(source: Source, reasons: dict[str, str]) -> dict[str, str]:
-    """Where the rules leave no input, they cannot be what the user wants."""
+def _leave_out_only_empty(source: Source, reasons: dict[str, str]) -> dict[str, str]:
+    """Handle rules that left out every column: keep all but the empty ones, with a warning."""
     empty = {name: why for name, why in reasons.items() if why == _EMPTY}
     kept = ", ".join(f"{name!r} ({why})" for name, why in reasons.items() if name not in empty)
     if not kept:

@@ -1,4 +1,4 @@
-"""A table's rows as chunks of cells, before any column has a meaning."""
+"""Read a table's rows as chunks of columns, before the columns are given their roles."""
 
 import csv
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -18,9 +18,16 @@ from svmcrf.io.readers.arrow_columns import (
     take_cells,
 )
 from svmcrf.io.readers.binary_tables import Columns, as_text, binary_format, read_parquet
-from svmcrf.io.readers.header import NO_HEADER, Header, cut, layout, schema_header, spaced
+from svmcrf.io.readers.header import (
+    NO_HEADER,
+    Header,
+    normalise_spaces,
+    schema_header,
+    split_line,
+    text_header,
+)
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.source import Source, counted
 from svmcrf.storage.spreadsheet import restored
 
 ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for
@@ -30,10 +37,12 @@ Blocks = Iterator[tuple[int, str]]
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    lines: Ints
-    columns: list[Sequence[str]]
+    """Consecutive rows of a table, held by column. Blank rows are left out."""
+
+    lines: Ints  # the line on which each row starts
+    columns: Columns  # one for each name in the header
     gaps: Bools  # whether each row follows a blank one
-    text: str | None  # the rows' lines, if they hold nothing but cells and separators
+    text: str | None  # the rows as they were written, if they have no quotes or padding
 
 
 class _Rows(NamedTuple):
@@ -58,7 +67,7 @@ def open_table(
         first = next(batches)
         header = schema_header(source, options, names, first)
         return header, _chunks(source, header, _typed_rows(source, header, chain([first], batches)))
-    header = layout(as_text(source, options), options, expected, remedy)
+    header = text_header(as_text(source, options), options, expected, remedy)
     return header, _chunks(source, header, _text_rows(source, header))
 
 
@@ -73,22 +82,22 @@ def _chunks(source: Source, header: Header, parts: Iterable[_Rows]) -> Iterator[
 
 
 def _text_rows(source: Source, header: Header) -> Iterator[_Rows]:
-    blocks = _below(source, header.above)
+    blocks = _blocks_after(source, header.above)
     for first, block in blocks:
         text = None
         if columns := _plain_columns(block, header):
             starts = ends = first + np.arange(len(columns[0]))
             text = block
         else:
-            rows = _filled_rows(source, header, _parsed(source, header, first, block, blocks))
+            rows = _filled_rows(source, header, _parse_rows(source, header, first, block, blocks))
             if not rows:
                 continue
             starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
             columns = list(zip(*(cells for _, _, cells in rows), strict=True))
-        if header.ours and "'" in block:
+        if header.written_by_svmcrf and "'" in block:
             columns, text = list(map(_unescaped, columns)), None
         if header.above >= header.line and max(header.names, key=len) in block:
-            _check_no_header(source, header, starts, columns)
+            _refuse_repeated_header(source, header, starts, columns)
         yield _Rows(starts, ends, columns, text)
 
 
@@ -103,9 +112,9 @@ def _typed_rows(source: Source, header: Header, batches: Iterable[Columns]) -> I
             continue
         if len(kept) < len(lines):
             lines, columns = lines[kept], [take_cells(cells, kept) for cells in columns]
-        if header.ours:
+        if header.written_by_svmcrf:
             columns = list(map(_unescaped, columns))
-        _check_no_header(source, header, lines, columns)
+        _refuse_repeated_header(source, header, lines, columns)
         yield _Rows(lines, lines, columns)
 
 
@@ -121,7 +130,8 @@ def _unescaped(cells: Sequence[str]) -> Sequence[str]:
     return cells if isinstance(cells, NumberColumn) else list(map(restored, cells))
 
 
-def _below(source: Source, lines: int) -> Blocks:
+def _blocks_after(source: Source, lines: int) -> Blocks:
+    """Yield the source's blocks without its first `lines` lines."""
     for first, block in source.blocks():
         skipped = max(0, lines + 1 - first)
         if rest := block.split("\n", skipped)[-1]:
@@ -129,7 +139,10 @@ def _below(source: Source, lines: int) -> Blocks:
 
 
 def _plain_columns(block: str, header: Header) -> list[Sequence[str]] | None:
-    """Cut at one go, if the block is full rows with no quotes or padding, as most are."""
+    """Split a whole block at once, or return None if it must be parsed row by row.
+
+    That is so if it has quotes, padding, blank rows, or rows of the wrong width.
+    """
     separator, width = header.separator, len(header.names)
     if '"' in block or (separator == " " and "\t" in block):
         return None
@@ -147,10 +160,13 @@ def _split_with_python(block: str, separator: str, width: int) -> list[Sequence[
     return [cells[place::step] for place in range(width)] if regular else None
 
 
-def _parsed(
+def _parse_rows(
     source: Source, header: Header, first: int, block: str, more: Blocks
 ) -> Iterator[tuple[int, int, list[str]]]:
-    """Each row's first line, last line and cells. An open quote draws on `more` blocks."""
+    """Yield each row's first line, last line and cells.
+
+    If a quoted cell is still open at the end of the block, further blocks are taken from `more`.
+    """
     lines = block.split("\n")[:-1]
     separator, done = header.separator, 0
 
@@ -162,12 +178,14 @@ def _parsed(
             if done == len(lines):
                 return
             done += 1
-            yield (spaced(lines[done - 1]) if separator == " " else lines[done - 1]) + "\n"
+            yield (
+                normalise_spaces(lines[done - 1]) if separator == " " else lines[done - 1]
+            ) + "\n"
 
     reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
     while done < len(lines):
         start = done
-        cells = cut(lines[done], "\t") if separator == "\t" else None
+        cells = split_line(lines[done], "\t") if separator == "\t" else None
         if cells is None or _quotes_tabs(lines[done], cells, header):
             try:
                 cells = next(reader)
@@ -182,18 +200,22 @@ def _parsed(
 
 
 def _quotes_tabs(line: str, cells: list[str], header: Header) -> bool:
-    """Whether a row between tabs has a quoted cell that holds a tab, or a line break of ours."""
+    """Return whether a tab-separated line needs the CSV parser.
+
+    It does if a quoted cell holds a tab or, in a file that svmcrf wrote, a line break.
+    """
     if '"' not in line:
         return False
     opens = [cell for cell in line.split("\t") if cell[:1] == '"' and cell.count('"') % 2]
     if len(cells) > len(header.names):
         return bool(opens) and line.count('"') % 2 == 0
-    return header.ours and any(len(cell) > 1 for cell in opens)
+    return header.written_by_svmcrf and any(len(cell) > 1 for cell in opens)
 
 
 def _filled_rows(
     source: Source, header: Header, rows: Iterator[tuple[int, int, list[str]]]
 ) -> list[tuple[int, int, list[str]]]:
+    """Drop blank rows, and check each row's width. A row may omit unnamed columns at its end."""
     width = len(header.names)
     filled = [row for row in rows if any(map(str.strip, row[2]))]
     for line, _, cells in filled:
@@ -202,14 +224,14 @@ def _filled_rows(
         if len(cells) > width or any(header.names[len(cells) :]):
             raise source.error(
                 line,
-                f"has {len(cells)} cells where the header has {width}; mend or remove the "
-                "row, and save cells that hold the separator as CSV, in quotes",
+                f"has {counted(len(cells), 'cell')} where the header has {width}; fix or remove "
+                "the row, and save cells that hold the separator as CSV, in quotes",
             )
         cells += [""] * (width - len(cells))
     return filled
 
 
-def _check_no_header(
+def _refuse_repeated_header(
     source: Source, header: Header, lines: Ints, columns: list[Sequence[str]]
 ) -> None:
     place = max(place for place, name in enumerate(header.names) if name or not place)

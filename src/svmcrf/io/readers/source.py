@@ -1,4 +1,4 @@
-"""One input, plain or gzipped, a file or standard input, as numbered blocks of whole lines."""
+"""An input file or standard input, plain or gzipped, read as numbered blocks of whole lines."""
 
 import codecs
 import gzip
@@ -16,7 +16,7 @@ from typing import Any, SupportsIndex
 from svmcrf.errors import InputError
 from svmcrf.io.readers import limits
 
-AS_THEY_ARRIVE = 0  # as a block's size: the lines that have come, without waiting for more
+AS_THEY_ARRIVE = 0  # a block size that means: take the lines that have arrived, and do not wait
 _ARRIVAL_BYTES = 1 << 14
 _START_BYTES = 4096
 Line = SupportsIndex | None
@@ -24,14 +24,14 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Source:
-    """An open input. Every line of its text ends in a line feed, whatever the file has."""
+    """An open input. Its text is given with every line ending in a line feed."""
 
     def __init__(
         self, name: str, stream: Any, encoding: str, block: int, one_of_many: bool
     ) -> None:
         self.name = name
-        self.one_of_many = one_of_many
-        self.skipped: Counter[str] = Counter()  # what it held besides items
+        self.one_of_many = one_of_many  # whether other files are read along with it
+        self.skipped: Counter[str] = Counter()  # counts of skipped content, such as comments
         self._stream = stream
         self._encoding = encoding
         self._block_characters = block
@@ -45,24 +45,25 @@ class Source:
 
     @property
     def stem(self) -> str:
-        """The name without folder or suffix."""
+        """The file's name without its folder and suffix."""
         return Path(self.name.removesuffix(".gz")).stem
 
     def error(self, line: Line, message: str) -> InputError:
+        """Return an error whose message starts with the file's name, and the line if given."""
         return InputError(self._at(line, message))
 
     def warn(self, line: Line, message: str) -> None:
         warnings.warn(self._at(line, message), stacklevel=2)
 
     def start(self) -> bytes:
-        """The first bytes."""
+        """Return the first bytes, without consuming them."""
         return self._start
 
     def starts_with(self, magic: bytes) -> bool:
         return self._start.startswith(magic)
 
     def seekable(self, most: int) -> Any:
-        """The bytes as a file, for a format that keeps its index at the end."""
+        """Return a seekable binary file. A pipe or gzip is read into memory, up to `most` bytes."""
         plain = isinstance(self._stream, io.BufferedReader) and self._stream.seekable()
         return self._stream if plain else io.BytesIO(self.content(most))
 
@@ -72,7 +73,7 @@ class Source:
         return self
 
     def content(self, most: int) -> bytes:
-        """The bytes, for a format that is not text."""
+        """Return all the bytes, and refuse an input of more than `most`."""
         with _reading(self.name):
             content = bytearray()
             while len(content) <= most and (part := self._stream.read(1 << 24)):
@@ -82,11 +83,11 @@ class Source:
         return bytes(content)
 
     def first_lines(self, most: int) -> list[str]:
-        """Lines from which a reader learns the layout. `blocks` still yields them."""
+        """Return up to `most` lines of the first block. `blocks` still yields them later."""
         return self._head.split("\n", most)[:-1]
 
     def blocks(self) -> Iterator[tuple[int, str]]:
-        """Each block, after the number of its first line."""
+        """Yield the number of each block's first line, and the block's text."""
         line, block = 1, self._head
         while block:
             yield line, block
@@ -97,12 +98,12 @@ class Source:
     def _head(self) -> str:
         head = self._block(1)
         if self._block_characters == AS_THEY_ARRIVE and head.count("\n") == 1:
-            head += self._block(2)  # a header says little without a row
+            head += self._block(2)  # the layout cannot be detected from a header alone
         return head
 
     @cached_property
     def _read(self) -> Callable[[], str]:
-        """Gives text up to the end of a line, unless that line is past the limit."""
+        """A function that reads the next block. Only a line over the limit can be cut short."""
         utf8 = codecs.lookup(self._encoding).name == "utf-8"
         # Bytes that do not decode are let through, so that `_block` can name their line.
         encoding = "utf-8-sig" if utf8 else self._encoding
@@ -146,6 +147,7 @@ class Source:
 
 
 def _arrived(stream: io.BufferedReader, decoder: codecs.IncrementalDecoder) -> Iterator[str]:
+    """Yield whole lines as soon as they arrive on the stream."""
     lines, text = io.IncrementalNewlineDecoder(decoder, translate=True), ""
     while len(text) < limits.LINE_CHARACTERS and (arrived := stream.read1(_ARRIVAL_BYTES)):
         whole, end, text = (text + lines.decode(arrived)).rpartition("\n")
@@ -156,7 +158,7 @@ def _arrived(stream: io.BufferedReader, decoder: codecs.IncrementalDecoder) -> I
 
 @contextmanager
 def opened(path: str, encoding: str, block: int, one_of_many: bool) -> Iterator[Source]:
-    """`path`, or standard input for `-`, to be read about `block` characters at a time."""
+    """Open `path`, or standard input for `-`, to be read in blocks of about `block` characters."""
     name = "standard input" if path == "-" else str(path)
     with ExitStack() as files:
         with _reading(name):
@@ -165,6 +167,11 @@ def opened(path: str, encoding: str, block: int, one_of_many: bool) -> Iterator[
             if stream.peek(2).startswith(_GZIP_MAGIC):
                 stream = files.enter_context(gzip.open(stream))
         yield Source(name, stream, encoding, block, one_of_many)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a phrase for a message, such as `1 cell` or `1,200 cells`."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 @contextmanager

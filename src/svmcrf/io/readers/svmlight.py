@@ -1,7 +1,7 @@
-"""SVMlight files: `LABEL qid:SEQUENCE INDEX:VALUE ... # comment`, an item a line.
+"""The reader of SVMlight files, whose lines are `LABEL qid:SEQUENCE INDEX:VALUE ... # comment`.
 
-An index is its column, whether a file counts from 0 or from 1: a guess could differ between the
-training and test files, and shift every column.
+An index is used as the column number unchanged, whether the file counts from 0 or from 1. Guessing
+the base could give different answers for the training and test files, and so shift every column.
 """
 
 import re
@@ -15,8 +15,8 @@ from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.io.readers import limits
 from svmcrf.io.readers.cells import LARGEST
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.pieces import Piece, SourceLines, bounds, line_by_line
-from svmcrf.io.readers.runs import Runs
+from svmcrf.io.readers.pieces import Piece, SourceLines, line_by_line, offsets_from_starts
+from svmcrf.io.readers.sequence_ids import SequenceIds
 from svmcrf.io.readers.source import Source
 
 PATTERN = r"^[ \t]*+[^#\s]\S*+[ \t]++(qid:\S|\d++:[-+.\d]++[ \t]++\d++:[-+.\de]++(?!\S))"
@@ -29,7 +29,7 @@ _ENTRIES = re.compile(rf"(?:\s++{_ENTRY})*+")
 def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
     options = replace(options, resolved=True)
     for source in sources:
-        runs = Runs(source, tagging)
+        sequence_ids = SequenceIds(source, tagging)
         for first, block in source.blocks():
             lines = block.split("\n")[:-1]
             items, labels, ids, entries = [], [], [], []
@@ -41,7 +41,9 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                     ids.append(start["id"])
                     entries.append(content[start.end() :])
             numbers = [first + at for at in items]
-            offsets, continues = bounds(runs.starts(Column.of(ids), numbers, _SORT))
+            offsets, continues = offsets_from_starts(
+                sequence_ids.starts(Column.of(ids), numbers, _SORT)
+            )
             truth = None if tagging else Column.of(labels)
             data = Sequences(
                 offsets,
@@ -50,7 +52,9 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                 names=Column.of([ids[at] for at in offsets[:-1]]),
                 lines=np.array(numbers, np.int64),
             )
-            echo = SourceLines(lines, np.array(items, np.int64), _mark) if tagging else None
+            echo = (
+                SourceLines(lines, np.array(items, np.int64), _add_predictions) if tagging else None
+            )
             yield Piece(source, options, data, continues, echo)
 
 
@@ -84,6 +88,6 @@ def _matrix(source: Source, lines: list[int], entries: list[str]) -> SparseRows:
 
 
 @line_by_line
-def _mark(line: str, label: str, confidence: str | None) -> str:
+def _add_predictions(line: str, label: str, confidence: str | None) -> str:
     line = f"{label} {line[line.index('qid:') :]}"
     return line if confidence is None else f"{line} # confidence={confidence}"

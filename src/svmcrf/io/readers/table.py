@@ -1,4 +1,4 @@
-"""Tables: an item a row, with columns known by the names in the header."""
+"""The reader of tables (CSV, TSV, workbooks and Parquet), in which each row is an item."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,19 +17,20 @@ from svmcrf.io.readers.header import apparent_header, numbered_columns, starts_w
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, join
 from svmcrf.io.readers.rows import Chunk
-from svmcrf.io.readers.runs import regrouped
+from svmcrf.io.readers.sequence_ids import merge_interleaved
 from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.table_echo import TableEcho
 from svmcrf.io.readers.table_file import TableFile, double_spaced
+from svmcrf.io.readers.tagged_table import TaggedTable
 
 Parts = Iterable[tuple[TableFile, Chunk]]
 
 
 def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
+    """Yield the tables' items. Unresolved options are first resolved from the first rows."""
     sources = iter(sources)
     first = next(sources)
     if not options.resolved and binary_format(first) != "parquet":
-        options = _by_number(as_text(first, options), options)
+        options = _number_columns_if_headerless(as_text(first, options), options)
     files = (TableFile(source, options, tagging) for source in chain([first], sources))
     parts: Parts = ((file, chunk) for file in files for chunk in file.chunks)
     if not options.resolved:
@@ -41,26 +42,26 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                 break
         options = _resolve(sample, options, tagging)
         parts = chain(sample, parts)
-    output = TableEcho(options)
+    output = TaggedTable(options)
     for file, group in groupby(parts, itemgetter(0)):
-        held: list[Piece] = []  # while an id may yet come back
+        held: list[Piece] = []  # kept until the file ends, in case its sequences are interleaved
         size = 0
         for _, chunk in group:
             data, continues = file.read(chunk, options)
             echo = output.echo(file.source, file.header, chunk) if tagging else None
             piece = Piece(file.source, options, data, continues, echo)
-            if tagging and not file.runs.interleaved:
+            if tagging and not file.ids.interleaved:
                 yield piece
             else:
                 held.append(piece)
                 size += piece.size
                 limits.check_values(file.source.name, size)
         file.totals.warn_of_last_row()
-        yield from [regrouped(join(held))] if file.runs.interleaved else held
+        yield from [merge_interleaved(join(held))] if file.ids.interleaved else held
 
 
-def _by_number(source: Source, options: ReadOptions) -> ReadOptions:
-    """A label given by number, where no row reads as a header, means that there is none."""
+def _number_columns_if_headerless(source: Source, options: ReadOptions) -> ReadOptions:
+    """Name the columns 0, 1, ... if the label is given by number and no row looks like a header."""
     label = options.label or ""
     if options.columns or not re.fullmatch(r"-?[0-9]{1,6}", label) or apparent_header(source):
         return options
@@ -72,10 +73,10 @@ def _by_number(source: Source, options: ReadOptions) -> ReadOptions:
 def _resolve(
     sample: list[tuple[TableFile, Chunk]], options: ReadOptions, tagging: bool
 ) -> ReadOptions:
-    """Spell each option's column as the first file does, and give the others their roles."""
+    """Match the options' column names to the first file's, and give the other columns roles."""
     first = sample[0][0]
     names = first.header.names
-    options = options.spelt(lambda name: names[first.place(name)], but="label")
+    options = options.with_column_names(lambda name: names[first.place(name)], except_for="label")
     label = first.header.find(options.label or "label")
     if options.label or not (tagging or options.intervals):
         label = first.place(options.label or "label", "name the label column with --label")
@@ -90,14 +91,14 @@ def _resolve(
         name: first_cells([chunk.columns[file.place(name)] for file, chunk in sample], rows)
         for name in options.possible_inputs(filter(None, names))
     }
-    options = roles.assign(first.source, columns, _sequences(sample, options, rows), options)
+    options = roles.assign(first.source, columns, _sequence_numbers(sample, options, rows), options)
     if options.blank_rows == "auto" and options.word and options.sequence is None:
         options = replace(options, blank_rows="end")
     return options
 
 
-def _sequences(sample: Parts, options: ReadOptions, rows: int) -> Ints:
-    """A number for the sequence of each of the first rows, taking blank rows for ends."""
+def _sequence_numbers(sample: Parts, options: ReadOptions, rows: int) -> Ints:
+    """Number the sequence of each of the first `rows` rows. Without ids, blank rows end one."""
     ids: list[str] = []
     for order, (file, group) in enumerate(groupby(sample, itemgetter(0))):
         place, name = file.sequence_place(options), ""

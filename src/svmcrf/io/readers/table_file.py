@@ -1,4 +1,4 @@
-"""One table, read chunk by chunk into the roles that the options give its columns."""
+"""Convert one table's chunks of cells into `Sequences`, once its columns' roles are known."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,31 +10,36 @@ from svmcrf.arrays import Bools
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.io.readers.arrow_columns import dictionary_encoded
 from svmcrf.io.readers.cells import NumberReader
-from svmcrf.io.readers.options import OUR_COLUMNS, ReadOptions
-from svmcrf.io.readers.pieces import bounds, renamed, repeated
+from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
+from svmcrf.io.readers.pieces import offsets_from_starts, renamed, repeated
 from svmcrf.io.readers.rows import Chunk, open_table
-from svmcrf.io.readers.runs import RESTARTING, Runs
+from svmcrf.io.readers.sequence_ids import WITHIN_REMEDY, SequenceIds
 from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.totals import Totals
+from svmcrf.io.readers.totals import TotalsCheck
 
-_SORT = f"{RESTARTING}, or sort the rows by sequence"
+_SORT = f"{WITHIN_REMEDY}, or sort the rows by sequence"
 
 
 class TableFile:
+    """An open table, and the state that its reader carries from one chunk to the next."""
+
     def __init__(self, source: Source, options: ReadOptions, tagging: bool) -> None:
         self.source, self._tagging = source, tagging
         self.header, self.chunks = open_table(source, options, options.known_columns)
-        self.runs = Runs(source, tagging)
-        self.totals = Totals(source)
+        self.ids = SequenceIds(source, tagging)
+        self.totals = TotalsCheck(source)
         self._numbers = NumberReader(source, self.header.separator, options.decimal)
         self._places: dict[str, int] = {}
         self._rows = 0  # read so far
-        self._above: dict[int, str] = {}  # the last row's id and group, by place
-        self._repeats: dict[int, bool] = {}  # whether such a column is filled in on every row
+        self._above: dict[int, str] = {}  # the last row's id and group, by column position
+        self._repeats: dict[int, bool] = {}  # whether that column repeats its value on every row
         self._group: str | None = None  # of the last row read
-        self._divided = self._ends_at_gaps = self._warned_of_gap = False
+        self._ends_at_gaps = False  # whether blank rows end sequences
+        self._divided = False  # whether a blank row has ended one so far
+        self._warned_of_gap = False
 
     def place(self, name: str, remedy: str = "check the spelling") -> int:
+        """Return a column's position. If columns are numbered, `-1` is the last one."""
         place = self.header.find(name)
         if place is None and re.fullmatch(r"-[1-9]\d{0,5}", name) and self.header.find("0") == 0:
             place = self.header.find(str(len([*filter(None, self.header.names)]) + int(name)))
@@ -46,13 +51,14 @@ class TableFile:
         return place
 
     def sequence_place(self, options: ReadOptions) -> int | None:
+        """Return the position of the column of sequence ids, or None if there is none."""
         if options.sequence is None:
             return self.header.find("sequence")
         remedy = "add it, or give --sequence another column, or '' if a file is one sequence"
         return self.place(options.sequence, remedy) if options.sequence else None
 
     def read(self, chunk: Chunk, options: ReadOptions) -> tuple[Sequences, bool]:
-        """The chunk's items, and whether its first sequence began before it."""
+        """Return the chunk's items, and whether its first sequence began in an earlier chunk."""
         if not self._rows:
             self._start(chunk, options)
         labels = None
@@ -64,7 +70,7 @@ class TableFile:
             places = {0, time or 0, self.sequence_place(options) or 0}.difference(words)
             self.totals.refuse_named(chunk, sorted(places), labels)
         starts, names = self._sequences(chunk, options, time is not None)
-        offsets, continues = bounds(starts)
+        offsets, continues = offsets_from_starts(starts)
         numeric = {name: chunk.columns[self._places[name]] for name in options.number_columns}
         numbers = self._numbers.read(numeric, chunk.lines)
         text = {name: self._text(chunk, self._places[name]) for name in options.text_columns}
@@ -81,14 +87,14 @@ class TableFile:
         return self.header.find(name) if name else None
 
     def _start(self, chunk: Chunk, options: ReadOptions) -> None:
-        """Find the input columns, and warn of any column that has no use."""
+        """Locate the input columns, and warn of any column that the model does not use."""
         inputs = (*options.number_columns, *options.text_columns)
         remedy = "the training data has it, so add it"
         self._places = {name: self.place(name, remedy) for name in inputs}
         for name in options.required:
             self.place(name)
-        known = {*map(self.header.find, (*options.known_columns, *OUR_COLUMNS))}
-        if self.header.ours:
+        known = {*map(self.header.find, (*options.known_columns, *PREDICTION_COLUMNS))}
+        if self.header.written_by_svmcrf:
             known.add(self.header.find("file"))
         unused = [
             name or f"unnamed column {place + 1}"
@@ -105,7 +111,7 @@ class TableFile:
     def _sequences(
         self, chunk: Chunk, options: ReadOptions, timed: bool
     ) -> tuple[Bools, Column | None]:
-        """Whether each row starts a sequence, and its sequence's name if that has one."""
+        """Return a mask of the rows that start a sequence, and each row's sequence name if any."""
         place = self.sequence_place(options)
         if place is not None:
             ids = self._filled(chunk, place)
@@ -113,9 +119,9 @@ class TableFile:
                 outer = self._filled(chunk, self.place(options.within)).strings()
                 ids = Column.of(list(map("/".join, zip(outer, ids.strings(), strict=True))))
             refusal = None if timed else f"if they are interleaved, give --time; {_SORT}"
-            if self._tagging and self._rows and not self.runs.interleaved:
-                refusal = _SORT  # earlier rows are written already
-            return self.runs.starts(ids, chunk.lines, refusal), ids
+            if self._tagging and self._rows and not self.ids.interleaved:
+                refusal = _SORT  # the earlier rows have already been written out
+            return self.ids.starts(ids, chunk.lines, refusal), ids
         if options.within:
             raise self.source.error(None, "has no column of ids for --within; give --sequence too")
         starts = chunk.gaps & self._ends_at_gaps
@@ -131,9 +137,10 @@ class TableFile:
         return starts, None if self._divided else repeated(self.source.stem, len(starts))
 
     def _text(self, chunk: Chunk, place: int, padding: str | None = " \t") -> Column:
+        """Return a text column with `padding` stripped, and refuse cells of several lines."""
         column = dictionary_encoded(chunk.columns[place])
         text = "".join(column.values)
-        if "\n" in text:  # as when two stray quotes swallow the rows between them
+        if "\n" in text:  # usually two stray quotes have joined the rows between them
             for row, cell in enumerate(chunk.columns[place]):
                 if "\n" in cell.strip(padding):
                     raise self.source.error(
@@ -146,7 +153,10 @@ class TableFile:
         return renamed(column, {value: value.strip(padding) for value in column.values})
 
     def _filled(self, chunk: Chunk, place: int) -> Column:
-        """Ids or groups, given on every row or else only on each sequence's first."""
+        """Return a column of ids or groups, with each empty cell filled from the one above.
+
+        The file must give the value either on every row, or only on the first row of each run.
+        """
         column, above = self._text(chunk, place, None), self._above.get(place)
         empty = column.coded_as([""]) == 0
         if "" not in column.values:
@@ -165,6 +175,7 @@ class TableFile:
         return column
 
     def _groups(self, chunk: Chunk, place: int, starts: Bools) -> Column:
+        """Return each row's group, and refuse a group that changes within a sequence."""
         column = self._filled(chunk, place)
         names = np.array([self._group, *column.strings()], object)
         changes = np.flatnonzero((names[1:] != names[:-1]) & ~starts)
@@ -172,19 +183,19 @@ class TableFile:
             raise self.source.error(
                 chunk.lines[changes[0]],
                 f"the group {self.header.names[place]!r} changes within a sequence; "
-                f"name the sequences' column with --sequence; {RESTARTING}",
+                f"name the sequences' column with --sequence; {WITHIN_REMEDY}",
             )
         self._group = names[-1]
         return column
 
 
 def _times(cells: Sequence[str]) -> Column:
-    """Times seldom repeat, so none are looked for."""
+    """Make a `Column` of times without looking for duplicates, since times seldom repeat."""
     return Column(np.arange(len(cells), dtype=np.int32), tuple(map(str.strip, cells)))
 
 
 def double_spaced(chunk: Chunk) -> bool:
-    """Whether a blank row follows every row, and so says nothing."""
+    """Return whether a blank row follows every row, so that blank rows cannot end sequences."""
     return len(chunk.gaps) > 2 and bool(chunk.gaps[1:].all())
 
 

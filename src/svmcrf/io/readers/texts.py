@@ -1,4 +1,4 @@
-"""Running text: JSON records with spans (`jsonl`), and a document a line (`text`)."""
+"""The readers of running text: JSON records (`jsonl`), and one document per line (`text`)."""
 
 import json
 import re
@@ -13,24 +13,24 @@ from svmcrf.data.documents import Aligner, Document, as_sequences
 from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers import limits
+from svmcrf.io.readers.json_records import Record
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, SourceLines
-from svmcrf.io.readers.records import Record
 from svmcrf.io.readers.source import Source
 
 WORDS = "0"  # the text column's name, as in a CoNLL file
 SUFFIXES = (".jsonl", ".ndjson", ".json")
-_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*"([^"\\]|\\.)*+"\s*,\s*\{)')
+_JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*"([^"\\]|\\.)*+"\s*,\s*\{)')
 _BETWEEN = re.compile(r"[\s,]*")
 _NO_SPANS = "records with no key for spans, which were read as having none"
 
-Found = tuple[int, str, Any]
-"""A record's line, its place in words, and its value."""
+JsonValue = tuple[int, str, Any]
+"""A record's line number, its place as a message shows it, and its parsed value."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Documents(SourceLines):
-    """What tagging writes again, documents without tokens included."""
+    """The documents that `tag` writes out again, including those that have no tokens."""
 
     documents: list[Document]
 
@@ -41,7 +41,7 @@ class Documents(SourceLines):
 
 def is_json(source: Source, encoding: str) -> bool:
     start = source.start().decode(encoding, "replace").removeprefix("\ufeff")
-    return source.suffix in SUFFIXES or bool(_START.match(start))
+    return source.suffix in SUFFIXES or bool(_JSON_START.match(start))
 
 
 def raw_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
@@ -65,20 +65,21 @@ def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) 
         for batch in _batches(source):
             documents = []
             for _, place, value in batch:
-                with _at(source, place):
+                with _errors_located_at(source, place):
                     record = Record.of(value, options)
                     documents.append(replace(record.unlabelled(aligner), kept=record.identity()))
             yield _piece(source, options, documents, [line for line, *_ in batch], True)
 
 
 def _labelled(source: Source, options: ReadOptions) -> Piece:
+    """Read a whole file of annotated records as one piece."""
     aligner = Aligner(options.tokeniser or ("words" if options.resolved else "fine"))
     documents, lines, places, groups = [], [], [], []
-    cut_by_us = False
+    tokenised_here = False
     found = [each for batch in _batches(source) for each in batch]
     options = _with_one_layer(source, options, found)
     for line, place, value in found:
-        with _at(source, place):
+        with _errors_located_at(source, place):
             record = Record.of(value, options)
             skipped = record.skipped_as()
             document = None if skipped else record.labelled(aligner, place)
@@ -86,7 +87,7 @@ def _labelled(source: Source, options: ReadOptions) -> Piece:
                 source.skipped[skipped or "empty texts"] += 1
                 continue
             groups.append(_group(record, options))
-        cut_by_us |= not record.has_tokens()
+        tokenised_here |= not record.has_tokens()
         documents.append(document)
         lines.append(line)
         places.append(place)
@@ -104,17 +105,17 @@ def _labelled(source: Source, options: ReadOptions) -> Piece:
     for report in aligner.finish():
         source.warn(None, report)
     if not options.resolved:
-        tokeniser = aligner.tokeniser if cut_by_us else options.tokeniser
+        tokeniser = aligner.tokeniser if tokenised_here else options.tokeniser
         options = replace(options, tokeniser=tokeniser, text_columns=(WORDS,), resolved=True)
     piece = _piece(source, options, documents, lines, False)
-    _warn_of_numbers(piece)
+    _warn_of_numeric_tags(piece)
     if groups and None not in groups:
         return replace(piece, data=replace(piece.data, groups=Column.of(list(map(str, groups)))))
     return piece
 
 
-def _with_one_layer(source: Source, options: ReadOptions, found: list[Found]) -> ReadOptions:
-    """Where a record has spans under two keys, one of them serves the whole file."""
+def _with_one_layer(source: Source, options: ReadOptions, found: list[JsonValue]) -> ReadOptions:
+    """If a record has spans under several keys, warn, and use the first for the whole file."""
     for line, _, value in found:
         if isinstance(value, dict) and len(keys := [*Record(value, options).layers()]) > 1:
             remedy = "--label names another"
@@ -130,7 +131,7 @@ def _group(record: Record, options: ReadOptions) -> Any:
     return group
 
 
-def _warn_of_numbers(piece: Piece) -> None:
+def _warn_of_numeric_tags(piece: Piece) -> None:
     labels = piece.data.labels.distinct() if piece.data.labels else ()
     if labels and all(map(str.isdigit, labels)):
         piece.source.warn(
@@ -150,18 +151,18 @@ def _piece(
 
 
 @contextmanager
-def _at(source: Source, place: str) -> Iterator[None]:
+def _errors_located_at(source: Source, place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         raise InputError(f"{source.name}, {place}: {error}") from error
 
 
-def _batches(source: Source) -> Iterator[list[Found]]:
-    """A block of lines at a time, or all at once if records do not keep to their lines."""
+def _batches(source: Source) -> Iterator[list[JsonValue]]:
+    """Yield records a block of lines at a time. A file that is not JSON lines is parsed whole."""
     blocks = source.blocks()
     for first, block in blocks:
-        if first == 1 and not _record_a_line(block):
+        if first == 1 and not _has_record_per_line(block):
             parts, size = [block], len(block)
             for _, part in blocks:
                 parts.append(part)
@@ -174,13 +175,13 @@ def _batches(source: Source) -> Iterator[list[Found]]:
         yield [each for at, line in lines for each in _values(source, line, at)]
 
 
-def _record_a_line(block: str) -> bool:
+def _has_record_per_line(block: str) -> bool:
     line = block.lstrip().partition("\n")[0].strip()
     return not line or (line[0] + line[-1] in ("{}", "[]") and len(line) > 2)
 
 
-def _values(source: Source, text: str, line: int = 1) -> Iterator[Found]:
-    """Values one after another. Each entry of a list is a record, and has its own line."""
+def _values(source: Source, text: str, line: int = 1) -> Iterator[JsonValue]:
+    """Yield the JSON values in a text. The entries of a top-level list are separate records."""
     decoder, at, counted, entry = json.JSONDecoder(), 0, 0, None
     while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
@@ -194,9 +195,10 @@ def _values(source: Source, text: str, line: int = 1) -> Iterator[Found]:
             line += text.count("\n", at, min(getattr(error, "pos", at), len(text) - 1))
             reason = getattr(error, "msg", "it is nested too deeply, or a number is too long")
             raise source.error(
-                line, f"is not JSON ({reason}); mend it, or give --format text for raw text"
+                line, f"is not JSON ({reason}); fix it, or give --format text for raw text"
             ) from error
         entry = None if entry is None else entry + 1
-        yield line, f"line {line}" + f" (record {entry})" * bool(entry), value
+        place = f"line {line} (record {entry})" if entry else f"line {line}"
+        yield line, place, value
     if entry is not None:
         raise source.error(line, "the JSON list never ends, so the file is cut short; restore it")

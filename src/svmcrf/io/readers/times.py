@@ -1,4 +1,4 @@
-"""Times and dates: whether a cell spells one, and where a column's lie on one scale."""
+"""Recognise dates and times in cells, and convert them to numbers."""
 
 import re
 import warnings
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.io.readers.cells import holds_numbers, likely_numbers
+from svmcrf.io.readers.cells import holds_numbers, parse_numbers_either_mark
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
@@ -28,13 +28,16 @@ def is_time(cell: str) -> bool:
 
 
 def moments(cells: Sequence[str]) -> Floats:
-    """Numbers as they are, times and dates in seconds, and NaN for a cell unlike the rest."""
+    """Convert a time column to numbers, with NaN for a cell that cannot be parsed.
+
+    Numbers keep their values. Durations become seconds, and dates become seconds since 1970.
+    """
     first = next(filter(None, cells), "")
     if _DURATION.fullmatch(first):
         return np.array(list(map(_seconds, cells)))
     if is_time(first) or not holds_numbers(cells[:1000]):
         return _dates(cells)
-    values = likely_numbers(cells)
+    values = parse_numbers_either_mark(cells)
     return np.where(np.isinf(values), np.nan, values)
 
 
@@ -46,13 +49,13 @@ def _seconds(cell: str) -> float:
 
 
 def _dates(cells: Sequence[str]) -> Floats:
-    """Where day and month could be swapped, the order in which time runs forward is taken."""
+    """Parse dates. If day and month are ambiguous, take the order in which time runs forward."""
     import pandas as pd
 
-    def reading(spelling: str | None, day_first: bool = False) -> Floats:
+    def parse(date_format: str | None, day_first: bool = False) -> Floats:
         with warnings.catch_warnings(action="ignore"):
             dates = pd.to_datetime(
-                list(cells), errors="coerce", dayfirst=day_first, utc=True, format=spelling
+                list(cells), errors="coerce", dayfirst=day_first, utc=True, format=date_format
             )
         instants = dates.tz_localize(None).to_numpy().astype("datetime64[us]")
         return (instants - np.datetime64(0, "us")) / np.timedelta64(1, "s")
@@ -60,7 +63,7 @@ def _dates(cells: Sequence[str]) -> Floats:
     def faults(seconds: Floats) -> tuple[int, int]:
         return int(np.isnan(seconds).sum()), int((np.diff(seconds) < 0).sum())
 
-    standard = reading("ISO8601")
+    standard = parse("ISO8601")
     if not np.isnan(standard).any():
         return standard
-    return min(standard, reading(None), reading(None, day_first=True), key=faults)
+    return min(standard, parse(None), parse(None, day_first=True), key=faults)

@@ -1,4 +1,4 @@
-"""Rows of totals, which would otherwise pass for items with gaps in them."""
+"""Detect a spreadsheet's row of totals, which would otherwise be read as an item."""
 
 import re
 from collections.abc import Iterable
@@ -14,17 +14,20 @@ from svmcrf.io.readers.source import Source
 _TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|average|mean):?\s*|.* total\s*", re.IGNORECASE)
 
 
-class Totals:
-    """Watches one table."""
+class TotalsCheck:
+    """Checks one table, chunk by chunk, for a row of totals."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._sums: Floats | float = 0.0
         self._rows = 0
-        self._line: int | None = None  # of the last row so far, if it sums those above
+        self._line: int | None = None  # the last row's line, if that row sums those above it
 
     def refuse_named(self, chunk: Chunk, places: Iterable[int], labels: Column | None) -> None:
-        """A last or unlabelled row that alone says `Total` in one of the given columns."""
+        """Refuse a last or unlabelled row that has a word such as `Total` in one of `places`.
+
+        Words such as `mean` count only if no other row of the chunk has them.
+        """
         rows = [-1] if labels is None else [*np.flatnonzero(~labels.known()).tolist(), -1]
         for cells in map(chunk.columns.__getitem__, places):
             if isinstance(cells, NumberColumn):
@@ -37,6 +40,7 @@ class Totals:
                     )
 
     def add(self, data: Sequences) -> None:
+        """Add a chunk to the columns' sums, and note whether its last row equals those above."""
         assert isinstance(data.numbers, np.ndarray) and data.lines is not None
         self._sums = self._sums + np.nansum(data.numbers, axis=0, dtype=np.float64)
         self._rows += data.items
@@ -44,8 +48,8 @@ class Totals:
         given = ~np.isnan(last) & (last != 0)
         sums = given.any() and np.allclose((self._sums - last)[given], last[given], rtol=1e-3)
         unlabelled = data.labels is not None and not data.labels.known()[-1]
-        no_chance = self._rows > 3 if unlabelled else self._rows > 10 and given.sum() > 1
-        self._line = int(data.lines[-1]) if sums and no_chance else None
+        enough_evidence = self._rows > 3 if unlabelled else self._rows > 10 and given.sum() > 1
+        self._line = int(data.lines[-1]) if sums and enough_evidence else None
 
     def warn_of_last_row(self) -> None:
         if self._line:

@@ -1,27 +1,28 @@
-"""Which lines of a CoNLL file are no tokens. `#` and `#hashtag` can be tokens."""
+"""Tell a CoNLL file's comment lines from tokens that start with `#`, such as hashtags."""
 
 import re
 from collections.abc import Sequence
 
 from svmcrf.io.readers.source import Source
 
-_ALWAYS = re.compile(r"^[ \t]*(-DOCSTART-([ \t].*)?|# \w+( id)? = .*)$", re.MULTILINE)
+_MARKER = re.compile(r"^[ \t]*(-DOCSTART-([ \t].*)?|# \w+( id)? = .*)$", re.MULTILINE)
 _HASH_LINE = re.compile(r"^#.*", re.MULTILINE)
 _LIKE_A_COMMENT = re.compile(r"#[ \t]+([\w.-]+ ?[:=]|id |https?://)")
 
 
 def is_marker(line: str) -> bool:
-    return _ALWAYS.match(line) is not None
+    """Return whether a line is `-DOCSTART-` or metadata like `# sent_id = 1`, and never a token."""
+    return _MARKER.match(line) is not None
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """The filled ones."""
+    """Return a line's cells that are not empty."""
     cells = (line.replace("\t", " ") if separator == " " else line).split(separator)
     return [cell for cell in (cell.strip(" ") for cell in cells) if cell]
 
 
-class Comments:
-    """A `#` line above a sentence is a comment unless it is like the file's token lines."""
+class CommentFinder:
+    """Finds comments. A `#` line above a sentence is one unless it looks like a token line."""
 
     def __init__(self, source: Source, sample: Sequence[str], separator: str, width: int) -> None:
         self._source, self._separator, self._width = source, separator, width
@@ -31,20 +32,24 @@ class Comments:
         pairs = zip(["", *sample], sample, strict=False)
         openers = [line for above, line in pairs if line.strip() and not above.strip()]
         hashed = sum(line[:2] in ("# ", "#\t") for line in openers)
-        self._habitual = hashed >= max(3, 0.8 * len(openers))
+        self._comments_are_usual = hashed >= max(3, 0.8 * len(openers))
 
     def blanked(self, block: str, inside: bool) -> str:
-        """With blank lines for comments. `inside` says that the block starts within a sentence."""
+        """Replace comments by blank lines. `inside` is whether the block starts in a sentence."""
         if "-DOCSTART-" in block or ("=" in block and " = " in block):
-            block, count = _ALWAYS.subn("", block)
+            block, count = _MARKER.subn("", block)
             self._source.skipped["comment lines"] += count
         comment_end = None
 
         def blank(match: re.Match[str]) -> str:
             nonlocal comment_end
             end = match.start() - 1  # of the line above
-            above = block[block.rfind("\n", 0, end) + 1 : end] if end >= 0 else "x" * inside
-            if (end == comment_end or not above.strip(" \t")) and self._is_comment(match[0]):
+            if end < 0:
+                in_sentence = inside
+            else:
+                above = block[block.rfind("\n", 0, end) + 1 : end]
+                in_sentence = end != comment_end and bool(above.strip(" \t"))
+            if not in_sentence and self._is_comment(match[0]):
                 comment_end = match.end()
                 self._source.skipped["comment lines"] += 1
                 return ""
@@ -60,4 +65,4 @@ class Comments:
             return self._separator == " " or line.count("\t") != self._width - 1
         if cells[-1] in self._last_cells or line[:2] not in ("# ", "#\t"):
             return False
-        return self._habitual or _LIKE_A_COMMENT.match(line) is not None
+        return self._comments_are_usual or _LIKE_A_COMMENT.match(line) is not None

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from svmcrf.errors import InputError
-from svmcrf.io.datasets import cora, load, ocr
+from svmcrf.io.datasets import load, ocr
 from svmcrf.io.datasets.catalogue import MIRROR_VARIABLE, OCR_WHEEL
 from svmcrf.io.datasets.load import load_dataset
 
@@ -72,7 +72,7 @@ def test_ocr_source(tmp_path, monkeypatch, source, mirror, held, wanted):
 def test_references_keep_ampersands_and_drop_untagged_stops(tmp_path):
     path = tmp_path / "references.txt"
     path.write_text("<author> A. & B, </author> <date> 1992 </date>.\n<title> On x </title>\n")
-    data = cora.parse_references(path)
+    data = load.parse_references(path)
     assert data.split(data.text["token"].strings()) == [["A.", "&", "B,", "1992"], ["On", "x"]]
     assert data.truth.strings() == ["author"] * 3 + ["date", "title", "title"]
 

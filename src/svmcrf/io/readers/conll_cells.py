@@ -1,4 +1,4 @@
-"""Cut a block of text into cells and columns with NumPy, making each distinct string only once.
+"""Split a block of CoNLL text into columns with NumPy, creating each distinct string only once.
 
 This is about three times as fast as `str.split` and a dictionary.
 """
@@ -12,8 +12,8 @@ _KEY_BYTES = 8
 _MASKS = np.array([256**length - 1 for length in range(_KEY_BYTES + 1)], "<u8")
 
 
-class Words:
-    """The cells of whole lines that hold no NUL. A run of separators counts as one."""
+class ConllCells:
+    """The cells of a block of whole lines without NULs. A run of separators counts as one."""
 
     def __init__(self, block: str, separator: str) -> None:
         self._bytes = b"\n" + block.encode() + b"\n" * _KEY_BYTES
@@ -25,7 +25,11 @@ class Words:
         self.counts: Ints = np.diff(before_line_end, prepend=0)  # cells on each line
 
     def column(self, place: int, width: int) -> Column:
-        """Every `width`-th cell from `place` on. A short cell's bytes, as a number, are its key."""
+        """Return every `width`-th cell, starting at `place`.
+
+        A cell of up to eight bytes is viewed as one integer, so that `np.unique` can find the
+        distinct ones. Longer cells go through a dictionary.
+        """
         starts, ends = self._starts[place::width], self._ends[place::width]
         lengths = ends - starts
         short = lengths <= _KEY_BYTES

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svmcrf.errors import InputError
+from svmcrf.io.readers.conll_cells import ConllCells
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
-from svmcrf.io.readers.words import Words
 
 CONLL = '# SYM O\n10\u00a0000 CD NA\na\u2028b\u3000c NN 007\n\n" `` null\n\nlabel NN 1001\n\n'
 CONLLU = (
@@ -95,14 +95,14 @@ def test_faults_are_named(write, name, content, options, message):
 
 
 def test_lines_are_counted_across_blocks(write, small_pieces):
-    with pytest.raises(InputError, match="line 301: has 1 columns"):
+    with pytest.raises(InputError, match="line 301: has 1 column where"):
         read([write("t.txt", "a X\nb Y\n\n" * 100 + "c\n")], ReadOptions())
 
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.lists(st.text("ab\u00e9\U0001f600", min_size=1, max_size=10), max_size=3)))
 def test_words_agree_with_split(lines):
-    words = Words("".join(" ".join(line) + "\n" for line in lines), " ")
+    words = ConllCells("".join(" ".join(line) + "\n" for line in lines), " ")
     column = words.column(0, 1)
     assert words.counts.tolist() == list(map(len, lines))
     assert column.strings() == [word for line in lines for word in line]

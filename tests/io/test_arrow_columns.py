@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svmcrf.io.readers.arrow_columns import other_than_numbers, split_with_arrow
-from svmcrf.io.readers.cells import number, numbers
+from svmcrf.io.readers.cells import parse_number, parse_numbers
 from svmcrf.storage.spreadsheet import inert
 
 CELLS = st.one_of(
@@ -21,9 +21,9 @@ def test_cells_and_their_values_are_pythons(rows, mark):
     columns = split_with_arrow("".join(";".join(row) + "\n" for row in rows), ";", 2)
     for found, cells in zip(columns, zip(*rows, strict=True), strict=True):
         assert (found[-1], tuple(found)) == (cells[-1], cells)
-        wanted = (number(cell, mark) for cell in cells)
+        wanted = (parse_number(cell, mark) for cell in cells)
         np.testing.assert_array_equal(
-            numbers(found, mark), [np.inf if value is None else value for value in wanted]
+            parse_numbers(found, mark), [np.inf if value is None else value for value in wanted]
         )
         assert all(inert(cell) == cell for cell in {*cells} - {*other_than_numbers(found)})
 

@@ -52,7 +52,7 @@ def test_npz_is_matched_by_name(write):
     later, _ = read(["u.npz"], resolved)
     assert (later.numbers.tolist(), len(later), later.labels) == (X.tolist(), 1, None)
     np.savez("v", X=X[:, :1])
-    with pytest.raises(InputError, match=r"v\.npz: X has 1 columns where the training data has 2"):
+    with pytest.raises(InputError, match=r"v\.npz: X has 1 column where the training data has 2"):
         read(["v.npz"], resolved)
 
 

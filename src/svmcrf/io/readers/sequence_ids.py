@@ -1,4 +1,4 @@
-"""Sequences as runs of rows with the same id, in tables and SVMlight files."""
+"""Divide rows into sequences by their ids, in tables and SVMlight files."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,12 @@ from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import moments
 
-REMEMBERED_WHEN_TAGGING = 20_000  # ids, so that memory stays flat
-RESTARTING = "if ids restart for each patient or the like, name that column with --within"
+REMEMBERED_WHEN_TAGGING = 20_000  # ids; older ones are forgotten, to bound the memory used
+WITHIN_REMEDY = "if ids restart for each patient or the like, name that column with --within"
 
 
-class Runs:
-    """Follows one file's sequence ids, and notices one that comes back after another."""
+class SequenceIds:
+    """Follows one file's sequence ids, and notices an id that comes back after another."""
 
     def __init__(self, source: Source, tagging: bool) -> None:
         self._source = source
@@ -26,7 +26,11 @@ class Runs:
         self.interleaved = False
 
     def starts(self, ids: Column, lines: Ints | Sequence[int], refusal: str | None) -> Bools:
-        """Whether each of the next rows starts a run. An id may come back if no `refusal` says."""
+        """Return a mask of the rows whose id differs from that of the row before.
+
+        An id that comes back is an error whose message ends in `refusal`. If `refusal` is None, the
+        file is marked as `interleaved` instead.
+        """
         if self._tagging and len(self._first_lines) > 2 * REMEMBERED_WHEN_TAGGING:
             self._first_lines = dict(list(self._first_lines.items())[-REMEMBERED_WHEN_TAGGING:])
         starts = np.diff(ids.codes, prepend=-1) != 0
@@ -50,8 +54,11 @@ class Runs:
         return starts
 
 
-def regrouped(piece: Piece) -> Piece:
-    """A whole file whose runs of one id are one sequence. Their times must show that they are."""
+def merge_interleaved(piece: Piece) -> Piece:
+    """Merge the runs of rows that share an id into one sequence each, for a whole file.
+
+    The time must not go back, and the group must not change, from one run of an id to the next.
+    """
     assert piece.data.names is not None
     ids = Column.of(piece.data.names.strings()).codes
     order = np.argsort(ids, kind="stable")
@@ -68,7 +75,7 @@ def regrouped(piece: Piece) -> Piece:
             raise piece.source.error(
                 runs.lines[firsts[found[0]]],
                 f"sequence {runs.names.take(found[:1]).strings()[0]!r} comes back after another, "
-                f"and {cause}; {RESTARTING}, or sort the rows by time",
+                f"and {cause}; {WITHIN_REMEDY}, or sort the rows by time",
             )
     kept = np.flatnonzero(new)
     data = replace(

@@ -1,4 +1,4 @@
-"""One JSON record, as doccano, Prodigy, spaCy, Label Studio or Hugging Face writes it."""
+"""Interpret one JSON record, as doccano, Prodigy, spaCy, Label Studio or Hugging Face writes it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,53 +8,62 @@ from svmcrf.data.sequences import UNKNOWN
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions
 
-_TEXTS = ("text", "data", "content", "sentence")
-_WORDS = ("tokens", "words")
-_SPANS = ("ents", "spans", "entities", "label", "labels", "annotations", "completions")
-_TAGS = ("ner_tags", "tags", "ner", "labels", "label")
+_TEXT_KEYS = ("text", "data", "content", "sentence")
+_WORD_KEYS = ("tokens", "words")
+_SPAN_KEYS = ("ents", "spans", "entities", "label", "labels", "annotations", "completions")
+_TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label")
 _IGNORED_ID = -100  # Hugging Face's mark for a token that is not scored
-_SECOND = "tasks with several annotations, of which one was read (the ground truth, or the first)"
+_SEVERAL_ANNOTATIONS = (
+    "tasks with several annotations, of which one was read (the ground truth, or the first)"
+)
 
 
 @dataclass(frozen=True)
 class Record:
-    """`options.word` and `options.label` name the keys, where the usual ones will not do."""
+    """One annotated text. `options.word` and `options.label` override the usual keys."""
 
     fields: dict[str, Any]
     options: ReadOptions
 
     @classmethod
     def of(cls, value: Any, options: ReadOptions) -> "Record":
-        if isinstance(value, list) and list(map(type, value)) == [str, dict]:  # spaCy's pairs
+        if isinstance(value, list) and list(map(type, value)) == [
+            str,
+            dict,
+        ]:  # spaCy's training pairs
             value = value[1] | {"text": value[0]}
         require(isinstance(value, dict), f'{value!r:.60} is no record; write {{"text": ...}}')
         return cls(value, options)
 
     def get(self, key: str) -> Any:
-        """Label Studio keeps what was imported under `data`."""
+        """Look a key up in the record, or under `data`, where Label Studio keeps the input."""
         data = self.fields.get("data")
         return self.fields.get(key, data.get(key) if isinstance(data, dict) else None)
 
     def skipped_as(self) -> str | None:
-        """Why its spans are nothing to learn from, if they are not."""
+        """Return why the record must not be trained on, or None if it may be."""
         if self.fields.get("answer") in ("reject", "ignore"):
             return f"records with the answer {self.fields['answer']}"
         return "tasks without an annotation" if self._annotations() == [] else None
 
     def identity(self) -> dict[str, Any]:
+        """Return the keys that identify the record, to be copied to the output."""
         return {key: self.fields[key] for key in ("id", "meta") if key in self.fields}
 
     def layers(self) -> dict[str, list[Any]]:
-        """The spans under each key that has some. Lists of strings are a whole text's classes."""
+        """Return the spans under each key that has some.
+
+        A list of strings does not count, since it classifies the whole text.
+        """
         lists = self._lists()
         return {key: spans for key, spans in lists.items() if not _is_list_of(spans, str)}
 
     def _lists(self) -> dict[str, list[Any]]:
-        keys = [self.options.label] if self.options.label else _SPANS
+        keys = [self.options.label] if self.options.label else _SPAN_KEYS
         return {key: spans for key in keys if (spans := _flat(self.fields.get(key))) is not None}
 
     def has_tokens(self) -> bool:
-        """Whether its own tokens are the ones to use."""
+        """Return whether to use the record's own tokens, rather than tokenise its text."""
         return self._words() is not None and (self._text() is None or bool(self._tags()))
 
     def unlabelled(self, aligner: Aligner) -> Document:
@@ -72,7 +81,7 @@ class Record:
         return Document.raw(text, aligner.tokeniser)
 
     def labelled(self, aligner: Aligner, place: str) -> Document:
-        """Without tags, if the record says nothing of spans."""
+        """Return the record as a document, which has no tags if the record has no annotation."""
         words, text, tags = self._words(), self._text(), self._tags()
         if words is not None and tags is not None and self.has_tokens():
             require(
@@ -81,25 +90,26 @@ class Record:
             )
             return Document.of_words(words, text, list(map(self._tag, tags)))
         if len(self._annotations() or ()) > 1:
-            aligner.note(_SECOND, place)
+            aligner.note(_SEVERAL_ANNOTATIONS, place)
         if text is None or (spans := self._spans()) is None:
             return self.unlabelled(aligner)
-        marked = [Marked.of(each) for span in spans for each in _one_a_label(span)]
+        marked = [Marked.of(each) for span in spans for each in _one_span_per_label(span)]
         return aligner.document(text, marked, place)
 
     def _text(self) -> str | None:
-        found = [*map(self.get, [self.options.word] if self.options.word else _TEXTS)]
+        found = [*map(self.get, [self.options.word] if self.options.word else _TEXT_KEYS)]
         if isinstance(data := self.fields.get("data"), dict) and not self.options.word:
             texts = [value for value in data.values() if isinstance(value, str)]
-            found += texts * (len(texts) == 1)
+            if len(texts) == 1:
+                found += texts
         return next((value for value in found if isinstance(value, str)), None)
 
     def _words(self) -> list[str] | None:
-        found = map(self.get, [self.options.word] if self.options.word else _WORDS)
+        found = map(self.get, [self.options.word] if self.options.word else _WORD_KEYS)
         return next((value for value in found if _is_list_of(value, str)), None)
 
     def _tags(self) -> list[Any] | None:
-        found = map(self.get, [self.options.label] if self.options.label else _TAGS)
+        found = map(self.get, [self.options.label] if self.options.label else _TAG_KEYS)
         return next((value for value in found if _is_list_of(value, str | int | None)), None)
 
     def _tag(self, tag: str | int | None) -> str:
@@ -112,7 +122,7 @@ class Record:
         return str(tag)
 
     def _annotations(self) -> list[dict[str, Any]] | None:
-        """Label Studio's, without those that were skipped, and any ground truth first."""
+        """Return Label Studio's annotations, without cancelled ones, and the ground truth first."""
         given: Any = self.fields.get("annotations", self.fields.get("completions"))
         if not (isinstance(self.fields.get("data"), dict) and _is_list_of(given, dict)):
             return None
@@ -134,13 +144,13 @@ def _is_list_of(value: Any, kind: Any) -> bool:
 
 
 def _flat(value: Any) -> list[Any] | None:
-    """spaCy keeps groups of spans by name."""
+    """Return a list of spans, flattening spaCy's dict of span groups. Other values give None."""
     if isinstance(value, dict) and _is_list_of([*value.values()], list):
         return [span for group in value.values() for span in group]
     return value if isinstance(value, list) else None
 
 
-def _one_a_label(span: Any) -> list[Any]:
+def _one_span_per_label(span: Any) -> list[Any]:
     labels = span.get("labels") if isinstance(span, dict) else None
     if isinstance(labels, list) and labels:
         return [span | {"label": label} for label in labels]
