@@ -9,16 +9,18 @@ import pytest
 from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError
 from svmcrf.io.readers import binary_tables
-from svmcrf.io.readers.arrow_columns import NumberColumn
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read, stream
+from svmcrf.io.readers.typed_columns import NumberColumn
 
 ROWS = 300
 
 
 @pytest.fixture(autouse=True)
-def small_batches(write, monkeypatch):
-    monkeypatch.setattr(binary_tables, "_BATCH_CELLS", 0)  # which leaves 100 rows in a batch
+def small_batches(write, small_pieces, monkeypatch):
+    monkeypatch.setattr(
+        binary_tables, "_MIN_BATCH_CELLS", 0
+    )  # which leaves about 120 rows in a batch
 
 
 def table(**columns):
@@ -47,7 +49,7 @@ def test_roles_values_and_tagged_rows_are_those_of_the_csv():
         counter=np.arange(ROWS),
         time=np.arange(ROWS) + 0.5,
         kind=pd.Categorical(rng.choice(["=a", " b", "c,d", None], ROWS)),
-        flag=rng.random(ROWS) < 0.5,
+        flag=pd.array(rng.random(ROWS) < 0.5, "boolean"),
         digits=rng.choice(["1.5", "NA", "7"], ROWS),
     )
     frame.loc[[100, 150]] = None
@@ -109,6 +111,11 @@ def test_an_error_names_the_row(column, value, message):
     frame.loc[250, column] = value
     with pytest.raises(InputError, match=message):
         read(saved(frame), ReadOptions())
+
+
+def test_a_long_string_in_every_row_is_refused():
+    with pytest.raises(InputError, match="has cells of too much text"):
+        read(saved(table(note="x" * 10_000)), ReadOptions())
 
 
 def test_a_file_without_rows_is_refused():

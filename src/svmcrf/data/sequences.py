@@ -228,10 +228,14 @@ def narrowed(numbers: Floats) -> Floats:
     This is how `Sequences` holds them. A model converts them to float32 later, once it has shifted
     the columns that lie far from zero.
     """
+    # The first row usually shows that float32 is not exact, which saves converting the rest.
+    exact = numbers.dtype == np.float32 or (_fits_float32(numbers[:1]) and _fits_float32(numbers))
+    return np.ascontiguousarray(numbers, np.float32 if exact else np.float64)
+
+
+def _fits_float32(numbers: Floats) -> bool:
     with np.errstate(over="ignore"):
-        narrow = np.ascontiguousarray(numbers, np.float32)
-    lossless = numbers.dtype == np.float32 or ((narrow == numbers) | np.isnan(numbers)).all()
-    return narrow if lossless else np.ascontiguousarray(numbers, np.float64)
+        return bool(((numbers.astype(np.float32) == numbers) | np.isnan(numbers)).all())
 
 
 def gather(offsets: Ints, pieces: Ints) -> tuple[Ints, Ints]:

@@ -13,14 +13,16 @@ from datetime import datetime, time
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers import limits
-from svmcrf.io.readers.arrow_columns import ArrowColumn, NumberColumn
 from svmcrf.io.readers.options import Format, ReadOptions
 from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.typed_columns import NumberColumn, TextColumn, distinct_values
 
-_BATCH_CELLS = 100_000
-_BATCH_BYTES = 1 << 28
+_MIN_BATCH_CELLS = 100_000
+# A small file can repeat one long string in every row, and tagging would write it out for each.
+_CHARACTERS_PER_CELL = 2700  # the most that one column may have, for each cell of a batch
 
 Columns = list[Sequence[str]]
 Batch = TypeVar("Batch")
@@ -137,8 +139,8 @@ def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[lis
         about.num_columns <= limits.COLUMNS and about.num_rows * about.num_columns <= limits.VALUES,
         f"has over {limits.COLUMNS:,} columns or {limits.VALUES:,} values; split it",
     )
-    sizes = (about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-    _require_unpacked(sum(sizes), limits.ARCHIVE_BYTES)
+    group_bytes = (about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+    _require_unpacked(sum(group_bytes), limits.ARCHIVE_BYTES)
     schema = about.schema.to_arrow_schema()
     nested = [field.name for field in schema if pa.types.is_nested(field.type)]
     for name in nested:
@@ -148,30 +150,20 @@ def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[lis
         )
     flat = [name for name in schema.names if name not in nested]
     names = ["" if name.startswith("__index_level_") else _cell_text(name) for name in flat]
-    # Text is read as dictionaries, so that a long string that every row repeats can be refused
-    # before it is copied for each row.
+    # Text is read as dictionaries, so that each distinct string is converted only once.
     table = pq.ParquetFile(file, metadata=about, read_dictionary=flat)
-    text_bytes = 0
-    for batch in table.iter_batches(_BATCH_CELLS // len(flat) + 100, columns=flat):
-        arrays = list(map(_decoded, batch.columns))
-        text_bytes += sum(array.nbytes for array in arrays if pa.types.is_string(array.type))
-        _require_unpacked(text_bytes, limits.ARCHIVE_BYTES)
-        yield names + nested, [*map(_typed_column, arrays), *([""] * len(batch) for _ in nested)]
-
-
-def _decoded(array: Any) -> Any:
-    """Expand a dictionary array into a plain one, unless its text would be too large."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    if not pa.types.is_dictionary(array.type):
-        return array
-    if pa.types.is_binary(array.type.value_type):
-        array = array.cast(pa.dictionary(pa.int32(), pa.string()))
-    lengths = pc.binary_length(array.dictionary.cast(pa.string())).take(array.indices)
-    size = pc.sum(lengths).as_py() or 0
-    require(size <= _BATCH_BYTES, "has cells of too much text; shorten or drop their column")
-    return array.dictionary_decode()
+    cells = max(_MIN_BATCH_CELLS, source.block_characters)
+    characters = 0
+    for batch in table.iter_batches(cells // len(flat) + 100, columns=flat):
+        columns = list(map(_typed_column, batch.columns))
+        sizes = [column.characters for column in columns if isinstance(column, TextColumn)]
+        require(
+            max(sizes, default=0) <= cells * _CHARACTERS_PER_CELL,
+            "has cells of too much text; shorten or drop their column",
+        )
+        characters += sum(sizes)
+        _require_unpacked(characters, limits.ARCHIVE_BYTES)
+        yield names + nested, columns + [[""] * len(batch) for _ in nested]
 
 
 def _typed_column(array: Any) -> Sequence[str]:
@@ -180,11 +172,14 @@ def _typed_column(array: Any) -> Sequence[str]:
 
     if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
         return NumberColumn(array)
-    if not pa.types.is_string(array.type):
+    if not pa.types.is_dictionary(array.type):
         return list(map(_parquet_text, array.to_pylist()))
-    found = array.dictionary_encode(null_encoding="encode")
-    distinct = pa.array(map(_parquet_text, found.dictionary.to_pylist()), pa.string())
-    return ArrowColumn(distinct.take(found.indices))
+    # The dictionary belongs to a whole row group, so only the entries in this batch are taken.
+    codes, used = distinct_values(array.indices)
+    values = array.dictionary.take(used)
+    if pa.types.is_binary(values.type):
+        values = values.cast(pa.string())
+    return TextColumn(Column.of(list(map(_parquet_text, values.to_pylist()))).take(codes))
 
 
 def _parquet_text(value: Any) -> str:

@@ -10,9 +10,14 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import narrowed
-from svmcrf.io.readers.arrow_columns import ArrowColumn, NumberColumn, dictionary_encoded
 from svmcrf.io.readers.options import Decimal
 from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.typed_columns import (
+    ArrowColumn,
+    NumberColumn,
+    TextColumn,
+    dictionary_encoded,
+)
 
 LARGEST = float(np.finfo(np.float32).max)
 _MISSING = {"", "-", "--", "\u2013", "\u2014", ".", "?", "na", "n/a", "<na>", "null", "none"}
@@ -64,7 +69,10 @@ def parse_numbers(cells: Sequence[str], mark: str) -> Floats:
     """Parse a column whose decimal mark is `mark`. Missing cells are NaN, invalid ones infinite."""
     mark_fits = mark == "." or isinstance(cells, NumberColumn)
     if isinstance(cells, ArrowColumn) and mark_fits and cells.values is not None:
-        return np.where(np.abs(cells.values) > LARGEST, np.inf, cells.values)
+        too_large = np.abs(cells.values) > LARGEST
+        return np.where(too_large, np.inf, cells.values) if too_large.any() else cells.values
+    if isinstance(cells, TextColumn):
+        return parse_numbers(cells.encoded.values, mark)[cells.encoded.codes]
     text = "\0".join(cells)
     if "_" not in text and (mark == "." or "." not in text):
         plain = cells if mark == "." else text.replace(",", ".").split("\0")

@@ -76,7 +76,7 @@ def _is_word(source: Source, line: int, cells: list[str], words: int) -> bool:
         return False
     raise source.error(
         line,
-        f"has the ID {cells[0]!r} where {words + 1} is expected;  "
+        f"has the ID {cells[0]!r} where {words + 1} is expected; "
         "number each sentence's words from 1, with no blank line among them",
     )
 

@@ -13,6 +13,7 @@ from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.roles import WORD_NAMES
 from svmcrf.io.readers.source import Source, counted
 from svmcrf.io.readers.times import is_time
+from svmcrf.io.readers.typed_columns import NumberColumn
 from svmcrf.storage.spreadsheet import restored
 
 SAMPLE_LINES = 100
@@ -177,6 +178,8 @@ def schema_header(
     if options.columns and not _is_header(header.names, options.columns):
         header = replace(header, names=_given_names(source, options, 1, len(names), False))
     _check_names(source, header)
+    if any(isinstance(cells, NumberColumn) and cells[:1][0] for cells in columns):
+        return header  # a row of units has no number in it
     early = zip(*(cells[: SAMPLE_LINES - 1] for cells in columns), strict=True)
     return _skip_units_row(source, header, _filled(enumerate(early, 2)), options.text_columns)
 

@@ -102,6 +102,12 @@ def renamed(column: Column, names: Mapping[str, str]) -> Column:
     return values.take(column.codes)
 
 
+def filled_down(column: Column) -> Column:
+    """Replace each empty entry by the last filled one above it, if there is one."""
+    empty = column.coded_as([""]) == 0
+    return column.take(np.maximum.accumulate(np.where(empty, 0, np.arange(len(empty)))))
+
+
 def join(pieces: Sequence[Piece]) -> Piece:
     """Concatenate consecutive pieces. Labels and groups are kept only if every piece has them."""
     if len(pieces) == 1:

@@ -13,7 +13,6 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
-from svmcrf.io.readers.arrow_columns import NumberColumn
 from svmcrf.io.readers.cells import (
     holds_numbers,
     is_missing,
@@ -23,6 +22,7 @@ from svmcrf.io.readers.cells import (
 from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_time
+from svmcrf.io.readers.typed_columns import NumberColumn
 
 SAMPLE_CELLS = 200_000
 COUNTER, ID = "a counter", "an id"

@@ -9,14 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcrf.arrays import Bools, Ints
-from svmcrf.io.readers.arrow_columns import (
-    NumberColumn,
-    blank_cells,
-    dictionary_encoded,
-    other_than_numbers,
-    split_with_arrow,
-    take_cells,
-)
 from svmcrf.io.readers.binary_tables import Columns, as_text, binary_format, read_parquet
 from svmcrf.io.readers.header import (
     NO_HEADER,
@@ -28,6 +20,14 @@ from svmcrf.io.readers.header import (
 )
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source, counted
+from svmcrf.io.readers.typed_columns import (
+    NumberColumn,
+    blank_cells,
+    dictionary_encoded,
+    other_than_numbers,
+    split_with_arrow,
+    take_cells,
+)
 from svmcrf.storage.spreadsheet import restored
 
 ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for

@@ -34,7 +34,7 @@ class Source:
         self.skipped: Counter[str] = Counter()  # counts of skipped content, such as comments
         self._stream = stream
         self._encoding = encoding
-        self._block_characters = block
+        self.block_characters = block
         self._converted: Iterator[str] | None = None
         with _reading(name):
             self._start: bytes = stream.peek(_START_BYTES)[:_START_BYTES]
@@ -97,7 +97,7 @@ class Source:
     @cached_property
     def _head(self) -> str:
         head = self._block(1)
-        if self._block_characters == AS_THEY_ARRIVE and head.count("\n") == 1:
+        if self.block_characters == AS_THEY_ARRIVE and head.count("\n") == 1:
             head += self._block(2)  # the layout cannot be detected from a header alone
         return head
 
@@ -107,7 +107,7 @@ class Source:
         utf8 = codecs.lookup(self._encoding).name == "utf-8"
         # Bytes that do not decode are let through, so that `_block` can name their line.
         encoding = "utf-8-sig" if utf8 else self._encoding
-        if (size := self._block_characters) == AS_THEY_ARRIVE:
+        if (size := self.block_characters) == AS_THEY_ARRIVE:
             decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
             return partial(next, _arrived(self._stream, decoder), "")
         text = io.TextIOWrapper(self._stream, encoding, "surrogateescape")

@@ -1,7 +1,7 @@
 """The reader of tables (CSV, TSV, workbooks and Parquet), in which each row is an item."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
@@ -9,18 +9,17 @@ from operator import itemgetter
 import numpy as np
 
 from svmcrf.arrays import Ints
-from svmcrf.data.sequences import Column
 from svmcrf.io.readers import limits, roles
-from svmcrf.io.readers.arrow_columns import first_cells
 from svmcrf.io.readers.binary_tables import as_text, binary_format
 from svmcrf.io.readers.header import apparent_header, numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.pieces import Piece, join
+from svmcrf.io.readers.pieces import Piece, filled_down, join, renamed
 from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.sequence_ids import merge_interleaved
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.table_file import TableFile, double_spaced
 from svmcrf.io.readers.tagged_table import TaggedTable
+from svmcrf.io.readers.typed_columns import dictionary_encoded, first_cells
 
 Parts = Iterable[tuple[TableFile, Chunk]]
 
@@ -99,14 +98,17 @@ def _resolve(
 
 def _sequence_numbers(sample: Parts, options: ReadOptions, rows: int) -> Ints:
     """Number the sequence of each of the first `rows` rows. Without ids, blank rows end one."""
-    ids: list[str] = []
+    numbers = []
     for order, (file, group) in enumerate(groupby(sample, itemgetter(0))):
-        place, name = file.sequence_place(options), ""
-        for _, chunk in group:
-            if place is None:
-                ends = chunk.gaps[:rows] & (options.sequence is None and not double_spaced(chunk))
-                cells: Sequence[str] = np.where(ends, chunk.lines[:rows].astype(str), "").tolist()
-            else:
-                cells = chunk.columns[place][:rows]
-            ids += [f"{order} {(name := cell.strip() or name)}" for cell in cells]
-    return Column.of(ids[:rows]).codes
+        chunks = [chunk for _, chunk in group]
+        if (place := file.sequence_place(options)) is None:
+            ends = [
+                chunk.gaps & (options.sequence is None and not double_spaced(chunk))
+                for chunk in chunks
+            ]
+            in_file: Ints = np.cumsum(np.concatenate(ends)[:rows], dtype=np.int64)
+        else:
+            ids = dictionary_encoded(first_cells([chunk.columns[place] for chunk in chunks], rows))
+            in_file = filled_down(renamed(ids, {name: name.strip() for name in ids.values})).codes
+        numbers.append(in_file + order * (rows + 1))
+    return np.concatenate(numbers)[:rows]

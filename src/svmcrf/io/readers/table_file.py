@@ -8,14 +8,14 @@ import numpy as np
 
 from svmcrf.arrays import Bools
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
-from svmcrf.io.readers.arrow_columns import dictionary_encoded
 from svmcrf.io.readers.cells import NumberReader
 from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
-from svmcrf.io.readers.pieces import offsets_from_starts, renamed, repeated
+from svmcrf.io.readers.pieces import filled_down, offsets_from_starts, renamed, repeated
 from svmcrf.io.readers.rows import Chunk, open_table
 from svmcrf.io.readers.sequence_ids import WITHIN_REMEDY, SequenceIds
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.totals import TotalsCheck
+from svmcrf.io.readers.typed_columns import dictionary_encoded
 
 _SORT = f"{WITHIN_REMEDY}, or sort the rows by sequence"
 
@@ -169,8 +169,7 @@ class TableFile:
                     f"the column {self.header.names[place]!r} is empty; fill it in, or remove "
                     "the row if it holds totals or notes",
                 )
-            last = np.maximum.accumulate(np.where(empty, 0, np.arange(len(empty))))
-            column = renamed(column.take(last), {"": above or ""})
+            column = renamed(filled_down(column), {"": above or ""})
         self._above[place] = column.values[column.codes[-1]]
         return column
 

@@ -7,12 +7,12 @@ from itertools import count
 import numpy as np
 
 from svmcrf.data.sequences import Column
-from svmcrf.io.readers.arrow_columns import other_than_numbers
 from svmcrf.io.readers.header import Header
 from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
 from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.typed_columns import other_than_numbers
 from svmcrf.storage.spreadsheet import all_inert, inert
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.io.readers.arrow_columns import NumberColumn
 from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.typed_columns import NumberColumn
 
 _TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|average|mean):?\s*|.* total\s*", re.IGNORECASE)
 
@@ -42,14 +42,17 @@ class TotalsCheck:
     def add(self, data: Sequences) -> None:
         """Add a chunk to the columns' sums, and note whether its last row equals those above."""
         assert isinstance(data.numbers, np.ndarray) and data.lines is not None
-        self._sums = self._sums + np.nansum(data.numbers, axis=0, dtype=np.float64)
+        sums = data.numbers.sum(axis=0, dtype=np.float64)
+        if np.isnan(sums).any():  # `nansum` copies its input, so it is used only if needed
+            sums = np.nansum(data.numbers, axis=0, dtype=np.float64)
+        self._sums = self._sums + sums
         self._rows += data.items
         last = data.numbers[-1].astype(np.float64)
         given = ~np.isnan(last) & (last != 0)
-        sums = given.any() and np.allclose((self._sums - last)[given], last[given], rtol=1e-3)
+        is_total = given.any() and np.allclose((self._sums - last)[given], last[given], rtol=1e-3)
         unlabelled = data.labels is not None and not data.labels.known()[-1]
         enough_evidence = self._rows > 3 if unlabelled else self._rows > 10 and given.sum() > 1
-        self._line = int(data.lines[-1]) if sums and enough_evidence else None
+        self._line = int(data.lines[-1]) if is_total and enough_evidence else None
 
     def warn_of_last_row(self) -> None:
         if self._line:

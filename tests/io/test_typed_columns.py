@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from svmcrf.io.readers.arrow_columns import other_than_numbers, split_with_arrow
 from svmcrf.io.readers.cells import parse_number, parse_numbers
+from svmcrf.io.readers.typed_columns import other_than_numbers, split_with_arrow
 from svmcrf.storage.spreadsheet import inert
 
 CELLS = st.one_of(

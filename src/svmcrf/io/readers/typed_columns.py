@@ -1,7 +1,7 @@
-"""Table columns held as Arrow arrays, whose cells become Python strings only on demand.
+"""Typed table columns, whose cells become Python strings only on demand.
 
-A table's column is any `Sequence[str]`. Parquet files and long blocks of CSV give `ArrowColumn`s,
-and other tables give lists. The functions here accept both.
+Any `Sequence[str]` can be a table's column, and small tables use lists. Parquet files and long
+blocks of CSV use the classes here. The functions here accept every kind.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,8 +15,32 @@ from svmcrf.arrays import Bools, Floats, Ints
 from svmcrf.data.sequences import Column
 
 
+class TextColumn(Sequence[str]):
+    """A column of text that is dictionary-encoded already, as Parquet's is."""
+
+    def __init__(self, encoded: Column) -> None:
+        self.encoded = encoded
+
+    def __len__(self) -> int:
+        return len(self.encoded)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return self.encoded.take(index).strings()
+        return self.encoded.values[self.encoded.codes[index]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.encoded.strings())
+
+    @property
+    def characters(self) -> int:
+        """The total length of the cells."""
+        counts = np.bincount(self.encoded.codes, minlength=len(self.encoded.values))
+        return int(counts @ np.array(list(map(len, self.encoded.values))))
+
+
 class ArrowColumn(Sequence[str]):
-    """A column of text. `array` is an Arrow array of strings with no nulls."""
+    """A column of a CSV file. `array` is an Arrow array of strings, which may spell numbers."""
 
     def __init__(self, array: Any) -> None:
         self.array = array
@@ -44,10 +68,8 @@ class ArrowColumn(Sequence[str]):
 
     @cached_property
     def encoded(self) -> Column:
-        found = self._as_text(self.array).dictionary_encode()
-        return Column(
-            np.from_dlpack(found.indices).astype(np.int32), tuple(found.dictionary.to_pylist())
-        )
+        codes, distinct = distinct_values(self._as_text(self.array))
+        return Column(codes, tuple(distinct.to_pylist()))
 
     @cached_property
     def values(self) -> Floats | None:
@@ -73,6 +95,15 @@ class NumberColumn(ArrowColumn):
         return pc.if_else(array.is_null(nan_is_null=True), "", array.cast("string"))
 
     @cached_property
+    def encoded(self) -> Column:
+        import pyarrow as pa
+
+        if not pa.types.is_integer(self.array.type):
+            return super().encoded
+        codes, distinct = distinct_values(self.array)  # ids repeat, so few need converting
+        return Column(codes, tuple(self._as_text(distinct).to_pylist()))
+
+    @cached_property
     def values(self) -> Floats:
         """The cells as float64, with NaN where a value is missing."""
         array = self.array
@@ -81,6 +112,12 @@ class NumberColumn(ArrowColumn):
             # as in a CSV file of the same table.
             array = array.cast("string").cast("float64")
         return np.asarray(array.to_numpy(zero_copy_only=False), np.float64)
+
+
+def distinct_values(array: Any) -> tuple[Ints, Any]:
+    """Return each entry's index among an Arrow array's distinct values, and those values."""
+    found = array.dictionary_encode(null_encoding="encode")
+    return np.from_dlpack(found.indices).astype(np.int32), found.dictionary
 
 
 def split_with_arrow(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
@@ -105,7 +142,7 @@ def split_with_arrow(block: str, separator: str, width: int) -> list[Sequence[st
 
 
 def dictionary_encoded(cells: Sequence[str]) -> Column:
-    return cells.encoded if isinstance(cells, ArrowColumn) else Column.of(cells)
+    return cells.encoded if isinstance(cells, ArrowColumn | TextColumn) else Column.of(cells)
 
 
 def blank_cells(cells: Sequence[str]) -> Bools:
@@ -120,7 +157,7 @@ def take_cells(cells: Sequence[str], rows: Ints) -> Sequence[str]:
     """Return the cells at these rows. Numbers stay numbers."""
     if isinstance(cells, ArrowColumn):
         return type(cells)(cells.array.take(rows))
-    return [cells[row] for row in rows.tolist()]
+    return dictionary_encoded(cells).take(rows).strings()
 
 
 def first_cells(parts: Sequence[Sequence[str]], count: int) -> Sequence[str]:
@@ -129,7 +166,7 @@ def first_cells(parts: Sequence[Sequence[str]], count: int) -> Sequence[str]:
     if len(arrays) == len(parts) and len({array.type for array in arrays}) == 1:
         import pyarrow as pa
 
-        return NumberColumn(pa.concat_arrays(arrays)[:count])
+        return NumberColumn(pa.concat_arrays([array[:count] for array in arrays])[:count])
     return list(islice(chain.from_iterable(part[:count] for part in parts), count))
 
 
