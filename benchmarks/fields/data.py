@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.measuring import DOWNLOADS, letters
 from svmcrf.arrays import offsets_of
-from svmcrf.data.sequences import UNKNOWN, Column, Sequences, narrowed
+from svmcrf.data.sequences import UNKNOWN, Column, Sequences, float32_if_exact
 from svmcrf.io.datasets.catalogue import DataFile
 from svmcrf.io.datasets.fetch import fetch, mirror
 from svmcrf.io.datasets.load import load_dataset
@@ -62,7 +62,7 @@ def people(*chosen: int) -> Sequences:
             codes[-1][first - 1 : last] = activity
     return Sequences(
         offsets_of(list(map(len, codes))),
-        narrowed(np.vstack(channels)),
+        float32_if_exact(np.vstack(channels)),
         labels=Column(np.concatenate(codes), (UNKNOWN, *map(str, range(1, 13)))),
         groups=Column.of([str(person) for _, person in recordings]),
     )

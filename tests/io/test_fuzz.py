@@ -76,7 +76,10 @@ def read_whole(name, options):
 
 def tag(name, options):
     batches = list(stream([name], options))
-    assert all(echo.tagged(Column.of(["P"] * b.items), np.ones(b.items)) for b, echo in batches)
+    assert all(
+        source_lines.tagged(Column.of(["P"] * b.items), np.ones(b.items))
+        for b, source_lines in batches
+    )
     return sum(batch.items for batch, _ in batches)
 
 

@@ -63,7 +63,9 @@ def test_layouts_read_alike_and_again_once_tagged(write, name, layout):
     data, reading = read([write(name, content)], ReadOptions(**OPTIONS | options))
     check(data)
     batches = stream([name], reading)
-    tagged = "".join(echo.tagged(Column.of(["P"] * batch.items)) for batch, echo in batches)
+    tagged = "".join(
+        source_lines.tagged(Column.of(["P"] * batch.items)) for batch, source_lines in batches
+    )
     check(read([write(name, tagged)], reading)[0])
 
 
@@ -71,8 +73,8 @@ def test_interleaved_rows_are_tagged_in_their_order(write, small_pieces):
     rows = [f"{'abc'[i % 3]},{i // 3},{i * 7 % 31},up" for i in range(30)]
     data, reading = read([write("t.csv", text("sequence,time,x,label", *rows))], ReadOptions())
     assert data.lines.tolist() == [2 + i for first in range(3) for i in range(first, 30, 3)]
-    [(batch, echo)] = stream(["t.csv"], reading)
-    tagged = echo.tagged(Column.of([f"{x:g}" for x in batch.numbers[:, 0]]))
+    [(batch, source_lines)] = stream(["t.csv"], reading)
+    tagged = source_lines.tagged(Column.of([f"{x:g}" for x in batch.numbers[:, 0]]))
     assert tagged.splitlines()[1:] == [f"{row},{row.split(',')[2]}" for row in rows]
 
 

@@ -6,7 +6,7 @@ import pytest
 from svmcrf.errors import InputError
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
-from svmcrf.io.summary import describe, warn_of_slips
+from svmcrf.io.summary import describe, warn_of_suspect_data
 
 ROWS = range(60)  # ten sequences of six
 NOISE = random.Random(0).sample(range(1000), len(ROWS))
@@ -104,7 +104,7 @@ def test_an_empty_column_and_a_unit_in_every_cell_are_named(write):
 
 def slips(path, **options):
     with warnings.catch_warnings(record=True, action="always") as caught:
-        warn_of_slips(*read([path], ReadOptions(**options)))
+        warn_of_suspect_data(*read([path], ReadOptions(**options)))
     return " ".join(str(warning.message) for warning in caught)
 
 

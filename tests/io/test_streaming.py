@@ -11,7 +11,7 @@ from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import arrivals, read, stream
-from svmcrf.storage.spreadsheet import all_inert, inert, restored
+from svmcrf.storage.spreadsheet import escape_formula, has_no_formula, unescape_formula
 
 LENGTHS = [1, 30, 2, 1, 1, 9, 4, 17, 1]
 LINES = {  # a header, item i of sequence s, and what ends a sequence
@@ -24,8 +24,10 @@ LINES = {  # a header, item i of sequence s, and what ends a sequence
 
 def tagged(paths, options, label="P", confidence=None):
     return "".join(
-        echo.tagged(Column.of([label] * data.items), confidence and np.full(data.items, confidence))
-        for data, echo in stream(paths, options)
+        source_lines.tagged(
+            Column.of([label] * data.items), confidence and np.full(data.items, confidence)
+        )
+        for data, source_lines in stream(paths, options)
     )
 
 
@@ -132,7 +134,7 @@ def test_rows_are_handed_over_as_they_arrive(write):
     for arrival in (b"sequence,x\na,1\n", b"a,2\n", b"b,3\n"):
         os.write(into, arrival)
         piece = next(pieces)
-        seen.append((piece.continues, piece.echo.tagged(Column.of(["P"]))))
+        seen.append((piece.continues, piece.source_lines.tagged(Column.of(["P"]))))
     os.close(into)
     assert list(pieces) == []
     os.close(out)
@@ -146,5 +148,5 @@ def test_rows_are_handed_over_as_they_arrive(write):
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(st.text("'-+= 1.ea", max_size=5))
 def test_inert_is_undone_and_its_quick_test_misses_nothing(cell):
-    assert restored(inert(cell)) == cell
-    assert inert(cell) == cell or not all_inert(f"a,{cell},-1\n", ",")
+    assert unescape_formula(escape_formula(cell)) == cell
+    assert escape_formula(cell) == cell or not has_no_formula(f"a,{cell},-1\n", ",")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from svmcrf.io.readers.cells import parse_number, parse_numbers
 from svmcrf.io.readers.typed_columns import other_than_numbers, split_with_arrow
-from svmcrf.storage.spreadsheet import inert
+from svmcrf.storage.spreadsheet import escape_formula
 
 CELLS = st.one_of(
     st.floats().map(repr),
@@ -25,7 +25,7 @@ def test_cells_and_their_values_are_pythons(rows, mark):
         np.testing.assert_array_equal(
             parse_numbers(found, mark), [np.inf if value is None else value for value in wanted]
         )
-        assert all(inert(cell) == cell for cell in {*cells} - {*other_than_numbers(found)})
+        assert all(escape_formula(cell) == cell for cell in {*cells} - {*other_than_numbers(found)})
 
 
 def test_blank_and_ragged_rows_are_left_to_the_slow_reader():

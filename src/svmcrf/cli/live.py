@@ -9,7 +9,7 @@ from typing import TextIO
 
 from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
 from svmcrf.errors import require
-from svmcrf.io.readers.pieces import Piece, SourceLines, join, join_echoes
+from svmcrf.io.readers.pieces import Piece, SourceLines, join, join_source_lines
 from svmcrf.io.readers.read import arrivals
 from svmcrf.model.live import MAX_LAG, Answers, Live
 
@@ -62,7 +62,7 @@ class _Tagger:
         first = next((piece for piece in self._pieces if len(piece.data)), None)
         whole = join([replace(p, continues=False) if p is first else p for p in self._pieces])
         self._pieces, self._items = [], 0
-        self._echo = join_echoes([echo for echo in (self._echo, whole.echo) if echo])
+        self._echo = join_source_lines([echo for echo in (self._echo, whole.source_lines) if echo])
         for place, (start, end) in enumerate(pairwise(whole.data.offsets.tolist())):
             if place:
                 self._write(self._live.finish())

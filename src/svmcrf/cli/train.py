@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> None:
     templated = not is_auto(written.get("features.template"))
     data, reading = read(arguments.data, replace(read_options(arguments), templated=templated))
     note("\n".join(summary.describe(data, reading)))
-    summary.warn_of_slips(data, reading)
+    summary.warn_of_suspect_data(data, reading)
 
     resolved = resolve(written, suggest(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in written], resolved.settings)

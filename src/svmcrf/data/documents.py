@@ -29,7 +29,7 @@ _AMBIGUOUS_OFFSETS = (
 _QUOTE_DIFFERS = "spans whose own text is not what their offsets give; the offsets were used"
 
 
-class Marked(NamedTuple):
+class CharacterSpan(NamedTuple):
     """A labelled range of characters, as an annotation tool exports it. `end` is excluded."""
 
     start: int
@@ -38,7 +38,7 @@ class Marked(NamedTuple):
     quote: str | None = None  # the span's text, if the tool recorded it
 
     @classmethod
-    def of(cls, span: Any) -> "Marked":
+    def of(cls, span: Any) -> "CharacterSpan":
         """Parse `[start, end, label]`, or a dict with those keys or the variants that tools use."""
         start: Any
         end: Any
@@ -104,7 +104,7 @@ def as_sequences(documents: Sequence[Document], column: str) -> Sequences:
     return Sequences(offsets, np.zeros((len(words), 0), np.float32), (), {column: words}, labels)
 
 
-class Aligner:
+class SpanAligner:
     """Converts character spans to IOB2 tags, and records each span that it had to adjust.
 
     Offsets may count Unicode characters or, in tools written in JavaScript, UTF-16 code units. A
@@ -114,7 +114,7 @@ class Aligner:
     def __init__(self, tokeniser: Tokeniser) -> None:
         self.tokeniser = tokeniser
         self._places: dict[str, list[str]] = defaultdict(list)
-        self._ambiguous: list[tuple[Document, list[Marked], list[Marked], str]] = []
+        self._ambiguous: list[tuple[Document, list[CharacterSpan], list[CharacterSpan], str]] = []
         self._in_utf16: set[bool] = set()  # whether each unambiguous text counts in UTF-16
 
     def note(self, what: str, place: str) -> None:
@@ -136,7 +136,7 @@ class Aligner:
                 shown += f" and {more:,} more"
             yield f"{what}: {len(places):,}, at {shown}"
 
-    def document(self, text: str, spans: list[Marked], place: str) -> Document:
+    def document(self, text: str, spans: list[CharacterSpan], place: str) -> Document:
         """Tokenise and tag one text. `place` identifies it in warnings."""
         bounds = token_bounds(text, self.tokeniser)
         document = Document(text, bounds, ["O"] * len(bounds))
@@ -156,7 +156,7 @@ class Aligner:
         self._label(document, spans, place)
         return document
 
-    def _label(self, document: Document, spans: list[Marked], place: str) -> None:
+    def _label(self, document: Document, spans: list[CharacterSpan], place: str) -> None:
         """Write the spans into `document.tags`. Where spans overlap, the longer one wins."""
         text, tags = document.text, document.tags or []
         starts, ends = ([each[side] for each in document.bounds] for side in (0, 1))
@@ -179,7 +179,7 @@ class Aligner:
                 tags[first:end] = [f"B-{span.label}", *[f"I-{span.label}"] * (end - first - 1)]
 
 
-def _from_utf16(text: str, spans: list[Marked]) -> list[Marked]:
+def _from_utf16(text: str, spans: list[CharacterSpan]) -> list[CharacterSpan]:
     """Convert offsets from UTF-16 code units to characters. One that fits no character is -1."""
     if max(text, default="") <= "\uffff":
         return spans
@@ -188,12 +188,12 @@ def _from_utf16(text: str, spans: list[Marked]) -> list[Marked]:
     return [s._replace(start=places.get(s.start, -1), end=places.get(s.end, -1)) for s in spans]
 
 
-def _offsets_fit(document: Document, spans: list[Marked]) -> bool:
+def _offsets_fit(document: Document, spans: list[CharacterSpan]) -> bool:
     """Return whether each span covers its quoted text or, if it has none, whole tokens."""
     text = document.text
     starts, ends = ({each[side] for each in document.bounds} for side in (0, 1))
 
-    def fits(span: Marked) -> bool:
+    def fits(span: CharacterSpan) -> bool:
         held = text[span.start : span.end]
         start = span.start + len(held) - len(held.lstrip())
         on_tokens = start in starts and start + len(held.strip()) in ends
@@ -202,7 +202,7 @@ def _offsets_fit(document: Document, spans: list[Marked]) -> bool:
     return all(0 <= span.start <= span.end <= len(text) and fits(span) for span in spans)
 
 
-def _matches_quote(text: str, span: Marked) -> bool:
+def _matches_quote(text: str, span: CharacterSpan) -> bool:
     """Compare a span with its quoted text, allowing for trimming and escaped line breaks."""
     if span.quote is None:
         return True

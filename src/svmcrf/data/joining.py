@@ -10,7 +10,7 @@ from svmcrf.arrays import Floats, offsets_of
 from svmcrf.data.sequences import Column, Sequences, SparseRows
 
 
-def end_to_end(parts: Sequence[Sequences]) -> Sequences:
+def concatenate_inputs(parts: Sequence[Sequences]) -> Sequences:
     """Concatenate the inputs of all the parts into a single sequence, without labels."""
     numbers = join_numbers([part.numbers for part in parts])
     text = {name: join_columns([part.text[name] for part in parts]) for name in parts[0].text}

@@ -40,7 +40,7 @@ def as_storable(rows: Matrix) -> Floats | SparseRows:
     return rows if is_dense(rows) else SparseRows.of(rows)
 
 
-def narrowly_indexed(rows: Matrix) -> Matrix:
+def with_int32_indices(rows: Matrix) -> Matrix:
     """Give a sparse matrix 32-bit indices, which many of scikit-learn's solvers require."""
     if is_dense(rows):
         return rows

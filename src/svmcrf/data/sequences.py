@@ -222,7 +222,7 @@ def _taken(entries: Column | Ints | Floats | None, places: Ints) -> Any:
     return None if entries is None else entries.take(places)
 
 
-def narrowed(numbers: Floats) -> Floats:
+def float32_if_exact(numbers: Floats) -> Floats:
     """Convert dense numbers to float32 if that is exact, and otherwise to float64.
 
     This is how `Sequences` holds them. A model converts them to float32 later, once it has shifted

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
-from svmcrf.data.documents import Aligner, Marked
+from svmcrf.data.documents import CharacterSpan, SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError, require
 from svmcrf.settings.sections import Choose
@@ -36,11 +36,11 @@ class RawText:
             len(texts) == len(spans),
             f"texts has {len(texts)} entries and spans has {len(spans)}; give a list for each text",
         )
-        aligner, documents = Aligner(tokeniser), []
+        aligner, documents = SpanAligner(tokeniser), []
         for at, (text, own) in enumerate(zip(texts, spans, strict=True)):
             own = listed(own, place := f"spans[{at}]", "a list of (start, end, label)")
             try:
-                documents.append(aligner.document(text, list(map(Marked.of, own)), place))
+                documents.append(aligner.document(text, list(map(CharacterSpan.of, own)), place))
             except InputError as error:
                 raise InputError(f"{place}: {error}") from error
         for report in aligner.finish():

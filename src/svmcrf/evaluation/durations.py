@@ -8,7 +8,7 @@ from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
 from svmcrf.evaluation.predictions import Pooled
 from svmcrf.evaluation.tables import Table
-from svmcrf.io.readers.times import is_time, moments
+from svmcrf.io.readers.times import is_time, parse_times
 
 _LABELS = 30
 _STEPS = 1000  # from which the usual step of time is found
@@ -42,7 +42,7 @@ def _usual_step(data: Sequences) -> tuple[float, str]:
     first, end = data.offsets[longest : longest + 2]
     if data.times is not None and end - first > 1:
         times = data.times.take(slice(first, min(end, first + _STEPS))).strings()
-        if (step := abs(float(np.median(np.diff(moments(times)))))) > 0:
+        if (step := abs(float(np.median(np.diff(parse_times(times)))))) > 0:
             return step, "seconds" if is_time(times[0]) else "the time column's units"
     return 1.0, "items"
 

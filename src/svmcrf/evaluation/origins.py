@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.io.readers.times import is_time, moments
+from svmcrf.io.readers.times import is_time, parse_times
 
 _CLOCK = re.compile(r"\d+(:\d\d){1,2}(?:([.,])(\d+))?")
 
@@ -32,7 +32,7 @@ def one_step_on(previous: str, last: str) -> str:
 
 
 def _next_clock(previous: str, last: re.Match[str]) -> str:
-    before, end = moments([previous, last[0]])
+    before, end = parse_times([previous, last[0]])
     digits, fields = len(last[3] or ""), last[0].count(":")
     whole, fraction = divmod(round((end + max(end - before, 0)) * 10**digits), 10**digits)
     first, *rest = (whole // 60**power for power in range(fields, -1, -1))

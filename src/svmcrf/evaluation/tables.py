@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import Result, Summary
-from svmcrf.storage.spreadsheet import inert
+from svmcrf.storage.spreadsheet import escape_formula
 
 HANDWRITING = "ocr"  # the data set whose items are characters, and whose sequences are words
 _HANDWRITING_TITLES = {
@@ -151,5 +151,5 @@ def csv_lines(rows: Iterable[Sequence[str | float | None]]) -> str:
 
 def csv_cell(value: str | float | None) -> str | float | None:
     if isinstance(value, str):
-        return inert(value.replace("\r", " "))
+        return escape_formula(value.replace("\r", " "))
     return None if value is None else round(value, 6)

@@ -11,7 +11,7 @@ from svmcrf.data.spans import runs
 from svmcrf.evaluation.examples import whereabouts
 from svmcrf.evaluation.parts import PartFigures
 from svmcrf.evaluation.predictions import Pooled
-from svmcrf.io.readers.times import is_time, moments
+from svmcrf.io.readers.times import is_time, parse_times
 
 WIDTH, HEIGHT = 1000, 100  # of a row's drawing; an item narrower than a unit shares it
 _WORST, _TYPICAL = 3, 2
@@ -113,7 +113,7 @@ def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tu
     sampled = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).round().astype(int)
     times = [] if data.times is None else data.times.take(rows[sampled]).strings()
     values, numeric = first + np.arange(len(rows), dtype=float), not times
-    if len(times) > 1 and _rises(read := moments(times)):
+    if len(times) > 1 and _rises(read := parse_times(times)):
         values, numeric = np.interp(np.arange(len(rows)), sampled, read), not is_time(times[0])
     values = np.append(values, values[-1] + (values[-1] - values[0] or 1) / max(len(rows) - 1, 1))
     scale = WIDTH / (values[-1] - values[0])

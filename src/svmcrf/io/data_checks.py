@@ -18,7 +18,7 @@ _SPAN_TAG = re.compile(r"O|[BIESLUM]-.+")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 
 
-def warn_of_slips(data: Sequences, reading: ReadOptions) -> None:
+def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
     """Warn of likely mistakes in training data, such as misspelt labels or a leaked label."""
     counts = label_counts(data.truth)
     rare = [f"{label!r} ({n})" for label, n in sorted(counts.items()) if n < RARE_ITEMS]

@@ -5,12 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from svmcrf.data.sequences import Sequences
-from svmcrf.io.data_checks import label_counts, missing_counts, short_list, warn_of_slips
+from svmcrf.io.data_checks import label_counts, missing_counts, short_list, warn_of_suspect_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted
 from svmcrf.views.repair import TREATMENT
 
-__all__ = ["describe", "warn_of_slips"]
+__all__ = ["describe", "warn_of_suspect_data"]
 
 _LABELS_SHOWN = 6
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.data.joining import end_to_end
+from svmcrf.data.joining import concatenate_inputs
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.model.model import Model
@@ -44,7 +44,7 @@ class Live:
 
     def push(self, items: Sequences) -> list[Answers]:
         """Take the sequence's next items, and give the answers that are now due."""
-        self._held = end_to_end([self._held, items]) if self._held else items
+        self._held = concatenate_inputs([self._held, items]) if self._held else items
         self._waiting += items.items
         answers = []
         while self._waiting > self._lag:

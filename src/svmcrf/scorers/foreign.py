@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils.multiclass import type_of_target
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
+from svmcrf.data.matrices import Matrix, dense, with_int32_indices
 from svmcrf.errors import require
 from svmcrf.scorers.base import Decide, Examples, FittedScorer, Scorer
 from svmcrf.scorers.machines import LinearMachines
@@ -48,7 +48,7 @@ class SklearnScorer(Scorer):
         seen = seen[np.argsort(targets[seen])]  # the order of the classifier's columns
         fitted = clone(self.classifier)
         if len(seen) > 1:  # classifiers refuse a single label
-            fitted.fit(narrowly_indexed(inputs), targets[examples.codes])
+            fitted.fit(with_int32_indices(inputs), targets[examples.codes])
         probes = inputs[np.arange(0, inputs.shape[0], -(-inputs.shape[0] // _PROBES))]
         return Classifier(fitted, targets, seen, probes, self.form(examples.settings)[1])
 
@@ -101,7 +101,7 @@ class Classifier(FittedScorer):
         return type(self.fitted).__name__
 
     def _decisions(self, inputs: Matrix) -> Floats:
-        inputs = narrowly_indexed(inputs)
+        inputs = with_int32_indices(inputs)
         if len(self.seen) == 1 or inputs.shape[0] == 0:
             known = np.ones((inputs.shape[0], len(self.seen)))
         elif not self.probability:

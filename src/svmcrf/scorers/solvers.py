@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.data.matrices import Matrix, is_dense, narrowly_indexed, rows_of, squared_lengths
+from svmcrf.data.matrices import Matrix, is_dense, rows_of, squared_lengths, with_int32_indices
 from svmcrf.scorers.kernels import KernelFunction
 from svmcrf.settings.sections import SvmSettings
 
@@ -69,7 +69,7 @@ def _wide_linear_solver(inputs: Matrix, kernel: KernelFunction, cost: float) -> 
             coefficients, bias = exact.fit(rows, signs)
             return coefficients @ items, bias
         # The primal method: the dual one draws on a random generator that all threads share.
-        model = LinearSVC(C=cost, dual=False, tol=1e-6).fit(narrowly_indexed(items), signs)
+        model = LinearSVC(C=cost, dual=False, tol=1e-6).fit(with_int32_indices(items), signs)
         return model.coef_[0], model.intercept_[0]
 
     return solve

@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from svmcrf.arrays import Floats, Ints, require_array, require_indices
-from svmcrf.data.matrices import Matrix, dense, narrowly_indexed
+from svmcrf.data.matrices import Matrix, dense, with_int32_indices
 from svmcrf.kernels import trees as tree_kernels
 from svmcrf.progress import counting
 from svmcrf.scorers.base import ABSENT, Decide, Examples, FittedScorer, Scorer
@@ -47,7 +47,7 @@ class Trees(Scorer, name="trees"):
     def booster(self, examples: Examples, codes: Ints) -> Any:
         import lightgbm
 
-        labels, inputs = int(codes.max()) + 1, narrowly_indexed(examples.inputs)
+        labels, inputs = int(codes.max()) + 1, with_int32_indices(examples.inputs)
         objective = {"objective": "multiclass", "num_class": labels}
         parameters = ({"objective": "binary"} if labels == 2 else objective) | {
             "learning_rate": self.rate,

@@ -11,7 +11,7 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import summed_rows
-from svmcrf.data.sequences import Column, Sequences, SparseRows, narrowed
+from svmcrf.data.sequences import Column, Sequences, SparseRows, float32_if_exact
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions, with_tokeniser
 from svmcrf.model.inspection import columns_of
@@ -389,7 +389,7 @@ def _floats(cells: np.ndarray) -> Floats:
             ]
             cells = np.reshape(np.array(real, object), cells.shape)
         cells = cells.astype(np.float64)
-    return narrowed(cells)
+    return float32_if_exact(cells)
 
 
 def is_missing(value: Any) -> bool:

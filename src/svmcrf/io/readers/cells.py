@@ -9,7 +9,7 @@ from math import nan
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.data.sequences import narrowed
+from svmcrf.data.sequences import float32_if_exact
 from svmcrf.io.readers.options import Decimal
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.typed_columns import (
@@ -115,7 +115,7 @@ class NumberReader:
                     f"number like 1234{self._mark or '.'}5, of size below 3e38, or nothing if it "
                     "is missing, or give the column to --ignore or --categorical",
                 )
-        return narrowed(values)
+        return float32_if_exact(values)
 
     def _find_mark(self, columns: dict[str, Sequence[str]], lines: Ints) -> str | None:
         """Return the decimal mark that most cells use, or None if they show none.

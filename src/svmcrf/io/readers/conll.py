@@ -106,8 +106,8 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
             labels = file.column(words, places[options.label], UNKNOWN) if labelled else None
             numbers = np.zeros((len(items), 0), np.float32)
             data = Sequences(offsets, numbers, (), text, labels, lines=first + items)
-            echo = SourceLines(block.split("\n")[:-1], items, mark) if tagging else None
-            yield Piece(source, options, data, continues, echo)
+            source_lines = SourceLines(block.split("\n")[:-1], items, mark) if tagging else None
+            yield Piece(source, options, data, continues, source_lines)
         if tagging and inside:  # add a blank line, or the next file would continue this sentence
             nothing = data.take(items[:0])
             yield Piece(source, options, nothing, False, SourceLines([""], items[:0], mark))

@@ -55,8 +55,8 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
             labels = None if tagging else Column.of(tags)
             text, places = {"FORM": Column.of(forms)}, np.array(items, np.int64)
             data = Sequences(offsets, numbers, (), text, labels, lines=first + places)
-            echo = SourceLines(lines, places, mark) if tagging else None
-            yield Piece(source, options, data, continues, echo)
+            source_lines = SourceLines(lines, places, mark) if tagging else None
+            yield Piece(source, options, data, continues, source_lines)
         if tagging and words:  # the format requires a blank line after the last sentence
             none = np.zeros(0, np.int64)
             yield Piece(source, options, data.take(none), False, SourceLines([""], none, mark))

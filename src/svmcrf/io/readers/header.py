@@ -14,7 +14,7 @@ from svmcrf.io.readers.roles import WORD_NAMES
 from svmcrf.io.readers.source import Source, counted
 from svmcrf.io.readers.times import is_time
 from svmcrf.io.readers.typed_columns import NumberColumn
-from svmcrf.storage.spreadsheet import restored
+from svmcrf.storage.spreadsheet import unescape_formula
 
 SAMPLE_LINES = 100
 _SEPARATORS = ",;\t| "
@@ -215,7 +215,7 @@ def full_row_above(source: Source, header: Header) -> int | None:
 def _header_at(line: int, separator: str, cells: Sequence[str]) -> Header:
     header = Header(line, separator, tuple(map(str.strip, cells)), line)
     return (
-        replace(header, names=tuple(map(restored, header.names)))
+        replace(header, names=tuple(map(unescape_formula, header.names)))
         if header.written_by_svmcrf
         else header
     )

@@ -13,7 +13,7 @@ from svmcrf.io.readers.cells import parse_numbers_either_mark
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
 from svmcrf.io.readers.source import Source, counted, opened
-from svmcrf.io.readers.times import moments
+from svmcrf.io.readers.times import parse_times
 
 _NAMES = ("sequence", "start", "end", "label")
 _BLOCK_CHARACTERS = 1 << 22
@@ -119,7 +119,7 @@ def _places(
         return items.astype(np.float64), starts, ends
     require(data.times is not None, f"the intervals go by {options.time!r}; add it, or give --time")
     assert data.times is not None and data.files is not None and data.lines is not None
-    values = moments([*data.times.values, *bounds])
+    values = parse_times([*data.times.values, *bounds])
     places = values[data.times.codes]
     if len(wrong := np.flatnonzero(np.isnan(places))[:1]):
         file = data.files.take(np.searchsorted(data.offsets, wrong, "right") - 1).strings()[0]

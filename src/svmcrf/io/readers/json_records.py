@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from svmcrf.data.documents import Aligner, Document, Marked
+from svmcrf.data.documents import CharacterSpan, Document, SpanAligner
 from svmcrf.data.sequences import UNKNOWN
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions
@@ -66,7 +66,7 @@ class Record:
         """Return whether to use the record's own tokens, rather than tokenise its text."""
         return self._words() is not None and (self._text() is None or bool(self._tags()))
 
-    def unlabelled(self, aligner: Aligner) -> Document:
+    def unlabelled(self, aligner: SpanAligner) -> Document:
         words, text = self._words(), self._text()
         if words is not None and self.has_tokens():
             return Document.of_words(words, text, None)
@@ -80,7 +80,7 @@ class Record:
             )
         return Document.raw(text, aligner.tokeniser)
 
-    def labelled(self, aligner: Aligner, place: str) -> Document:
+    def labelled(self, aligner: SpanAligner, place: str) -> Document:
         """Return the record as a document, which has no tags if the record has no annotation."""
         words, text, tags = self._words(), self._text(), self._tags()
         if words is not None and tags is not None and self.has_tokens():
@@ -93,7 +93,7 @@ class Record:
             aligner.note(_SEVERAL_ANNOTATIONS, place)
         if text is None or (spans := self._spans()) is None:
             return self.unlabelled(aligner)
-        marked = [Marked.of(each) for span in spans for each in _one_span_per_label(span)]
+        marked = [CharacterSpan.of(each) for span in spans for each in _one_span_per_label(span)]
         return aligner.document(text, marked, place)
 
     def _text(self) -> str | None:

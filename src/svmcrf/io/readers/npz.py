@@ -14,7 +14,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints, offsets_of
-from svmcrf.data.sequences import UNKNOWN, Column, Sequences, narrowed
+from svmcrf.data.sequences import UNKNOWN, Column, Sequences, float32_if_exact
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers import limits
 from svmcrf.io.readers.cells import LARGEST
@@ -46,10 +46,10 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         )
         names = None if "lengths" in arrays else repeated(source.stem, 1)
         data = replace(data, names=names, lines=np.arange(1, data.items + 1))
-        echo = _index_table(data, sequences) if tagging else None
+        source_lines = _index_table(data, sequences) if tagging else None
         sequences += len(data)
         data = replace(data, labels=None, groups=None) if tagging else data
-        yield Piece(source, options, data, False, echo)
+        yield Piece(source, options, data, False, source_lines)
 
 
 def _arrays(content: bytes) -> dict[str, np.ndarray]:
@@ -106,7 +106,7 @@ def _numbers(array: np.ndarray | None) -> Floats:
     require(
         not huge.any(), f"X[{huge.argmax()}] has an infinite or huge value; make it NaN if unknown"
     )
-    return narrowed(array)
+    return float32_if_exact(array)
 
 
 def _offsets(lengths: np.ndarray, items: int) -> Ints:

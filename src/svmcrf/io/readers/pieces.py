@@ -74,7 +74,7 @@ class Piece:
     options: ReadOptions  # with the columns' roles filled in
     data: Sequences
     continues: bool  # whether its first sequence began in the previous piece
-    echo: SourceLines | None  # only when tagging, when `data` has no labels or groups
+    source_lines: SourceLines | None  # only when tagging, when `data` has no labels or groups
     closed: bool = False  # whether its last sequence is known to be complete
 
     @property
@@ -136,9 +136,12 @@ def join(pieces: Sequence[Piece]) -> Piece:
         lines=np.concatenate([np.asarray(part.lines) for part in parts]),
         times=_join_times([part.times for part in parts]),
     )
-    echoes = [piece.echo for piece in pieces if piece.echo]
+    lines = [piece.source_lines for piece in pieces if piece.source_lines]
     return replace(
-        pieces[-1], data=data, continues=False, echo=join_echoes(echoes) if echoes else None
+        pieces[-1],
+        data=data,
+        continues=False,
+        source_lines=join_source_lines(lines) if lines else None,
     )
 
 
@@ -149,10 +152,10 @@ def _join_times(columns: list[Any]) -> Column | None:
     return Column(np.arange(len(values), dtype=np.int32), values)
 
 
-def join_echoes(echoes: list[SourceLines]) -> SourceLines:
-    firsts = offsets_of([len(echo.lines) for echo in echoes])
+def join_source_lines(parts: list[SourceLines]) -> SourceLines:
+    firsts = offsets_of([len(part.lines) for part in parts])
     return replace(
-        echoes[0],
-        lines=list(chain.from_iterable(echo.lines for echo in echoes)),
-        items=np.concatenate([echo.items + at for echo, at in zip(echoes, firsts, strict=False)]),
+        parts[0],
+        lines=list(chain.from_iterable(part.lines for part in parts)),
+        items=np.concatenate([part.items + at for part, at in zip(parts, firsts, strict=False)]),
     )

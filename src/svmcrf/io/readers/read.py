@@ -60,22 +60,22 @@ def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequenc
         limits.check_values(piece.source.name, size)
         if piece.closed:
             whole = join(held)
-            assert whole.echo
-            yield whole.data, whole.echo
+            assert whole.source_lines
+            yield whole.data, whole.source_lines
             held, size = [], 0
         elif size >= BATCH_VALUES and len(piece.data) > piece.continues:
             whole = join(held)
             data, last = whole.data, len(whole.data) - 1
-            assert whole.echo
+            assert whole.source_lines
             if last:  # the last sequence may continue in the next piece, so it is held back
-                done, rest = whole.echo.cut(int(data.offsets[last]))
+                done, rest = whole.source_lines.cut(int(data.offsets[last]))
                 yield data.take(np.arange(last)), done
-                whole = replace(whole, data=data.take(np.array([last])), echo=rest)
+                whole = replace(whole, data=data.take(np.array([last])), source_lines=rest)
             held, size = [whole], whole.size
     if held:
         whole = join(held)
-        assert whole.echo
-        yield whole.data, whole.echo
+        assert whole.source_lines
+        yield whole.data, whole.source_lines
 
 
 def arrivals(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:

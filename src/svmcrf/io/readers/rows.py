@@ -28,7 +28,7 @@ from svmcrf.io.readers.typed_columns import (
     split_with_arrow,
     take_cells,
 )
-from svmcrf.storage.spreadsheet import restored
+from svmcrf.storage.spreadsheet import unescape_formula
 
 ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for
 
@@ -127,7 +127,7 @@ def _blank_rows(columns: Columns) -> Bools:
 
 
 def _unescaped(cells: Sequence[str]) -> Sequence[str]:
-    return cells if isinstance(cells, NumberColumn) else list(map(restored, cells))
+    return cells if isinstance(cells, NumberColumn) else list(map(unescape_formula, cells))
 
 
 def _blocks_after(source: Source, lines: int) -> Blocks:

@@ -9,7 +9,7 @@ from svmcrf.arrays import Bools, Ints, offsets_of
 from svmcrf.data.sequences import Column
 from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.times import moments
+from svmcrf.io.readers.times import parse_times
 
 REMEMBERED_WHEN_TAGGING = 20_000  # ids; older ones are forgotten, to bound the memory used
 WITHIN_REMEDY = "if ids restart for each patient or the like, name that column with --within"
@@ -65,7 +65,7 @@ def merge_interleaved(piece: Piece) -> Piece:
     runs = piece.data.take(order)
     assert runs.names is not None and runs.times is not None and runs.lines is not None
     new = np.diff(ids[order], prepend=-1) != 0
-    times = moments(runs.times.values)[runs.times.codes]
+    times = parse_times(runs.times.values)[runs.times.codes]
     firsts = runs.offsets[:-1]
     faults = {"its time does not go on": ~(times[firsts] >= times[firsts - 1])}
     if runs.groups is not None:
@@ -84,5 +84,7 @@ def merge_interleaved(piece: Piece) -> Piece:
         names=runs.names.take(kept),
         groups=runs.groups and runs.groups.take(kept),
     )
-    echo = piece.echo and replace(piece.echo, items=piece.echo.items[piece.data.rows(order)])
-    return replace(piece, data=data, echo=echo, closed=True)
+    source_lines = piece.source_lines and replace(
+        piece.source_lines, items=piece.source_lines.items[piece.data.rows(order)]
+    )
+    return replace(piece, data=data, source_lines=source_lines, closed=True)

@@ -52,10 +52,10 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                 names=Column.of([ids[at] for at in offsets[:-1]]),
                 lines=np.array(numbers, np.int64),
             )
-            echo = (
+            source_lines = (
                 SourceLines(lines, np.array(items, np.int64), _add_predictions) if tagging else None
             )
-            yield Piece(source, options, data, continues, echo)
+            yield Piece(source, options, data, continues, source_lines)
 
 
 def _parse(source: Source, line: int, content: str, tagging: bool) -> re.Match[str]:

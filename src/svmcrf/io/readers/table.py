@@ -47,8 +47,8 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         size = 0
         for _, chunk in group:
             data, continues = file.read(chunk, options)
-            echo = output.echo(file.source, file.header, chunk) if tagging else None
-            piece = Piece(file.source, options, data, continues, echo)
+            source_lines = output.source_lines(file.source, file.header, chunk) if tagging else None
+            piece = Piece(file.source, options, data, continues, source_lines)
             if tagging and not file.ids.interleaved:
                 yield piece
             else:

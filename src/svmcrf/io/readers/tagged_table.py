@@ -13,7 +13,7 @@ from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.typed_columns import other_than_numbers
-from svmcrf.storage.spreadsheet import all_inert, inert
+from svmcrf.storage.spreadsheet import escape_formula, has_no_formula
 
 
 class TaggedTable:
@@ -23,7 +23,7 @@ class TaggedTable:
         self._first: Header | None = None
         self._used = {options.label, *options.number_columns, *options.text_columns}
 
-    def echo(self, source: Source, header: Header, chunk: Chunk) -> SourceLines:
+    def source_lines(self, source: Source, header: Header, chunk: Chunk) -> SourceLines:
         """Return a chunk's rows as lines to which predictions can be added."""
         is_first = self._first is None
         first = self._first = self._first or header
@@ -39,7 +39,7 @@ class TaggedTable:
         separator = first.separator
         unchanged = header.separator == separator and places == [*range(len(header.names))]
         words = ("\0".join(other_than_numbers(cells)) for cells in chunk.columns)
-        if unchanged and chunk.text and all_inert("\0".join(words), "\0"):
+        if unchanged and chunk.text and has_no_formula("\0".join(words), "\0"):
             columns: list[Sequence[str]] = [chunk.text.split("\n")[:-1]]
         else:
             columns = [_quoted_cells(separator, chunk.columns[place]) for place in places]
@@ -76,7 +76,7 @@ def _unused_name(name: str, names: Sequence[str]) -> str:
 
 def _quoted_cells(separator: str, cells: Sequence[str]) -> Sequence[str]:
     text = "\0".join(cells)
-    if all_inert(text, "\0") and not _needs_quotes(separator, text) and separator != " ":
+    if has_no_formula(text, "\0") and not _needs_quotes(separator, text) and separator != " ":
         return cells
     written = {cell: _quoted_cell(separator, cell) for cell in set(cells)}
     return list(map(written.__getitem__, cells))
@@ -87,7 +87,7 @@ def _needs_quotes(separator: str, text: str) -> bool:
 
 
 def _quoted_cell(separator: str, text: str) -> str:
-    text = inert(text)
+    text = escape_formula(text)
     if _needs_quotes(separator, text) or (separator == " " and (not text or "\t" in text)):
         return '"' + text.replace('"', '""') + '"'
     return text

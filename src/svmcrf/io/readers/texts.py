@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from svmcrf.data.documents import Aligner, Document, as_sequences
+from svmcrf.data.documents import Document, SpanAligner, as_sequences
 from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers import limits
@@ -61,7 +61,7 @@ def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) 
         if not tagging:
             yield _labelled(source, options)
             continue
-        aligner = Aligner(options.tokeniser or "words")
+        aligner = SpanAligner(options.tokeniser or "words")
         for batch in _batches(source):
             documents = []
             for _, place, value in batch:
@@ -73,7 +73,7 @@ def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) 
 
 def _labelled(source: Source, options: ReadOptions) -> Piece:
     """Read a whole file of annotated records as one piece."""
-    aligner = Aligner(options.tokeniser or ("words" if options.resolved else "fine"))
+    aligner = SpanAligner(options.tokeniser or ("words" if options.resolved else "fine"))
     documents, lines, places, groups = [], [], [], []
     tokenised_here = False
     found = [each for batch in _batches(source) for each in batch]
@@ -146,8 +146,8 @@ def _piece(
 ) -> Piece:
     data = as_sequences(documents, (*options.text_columns, WORDS)[0])
     lines = np.repeat(np.array(lines, np.int64), [len(each.bounds) for each in documents])
-    echo = Documents.of(documents) if tagging else None
-    return Piece(source, options, replace(data, lines=lines), False, echo, closed=True)
+    source_lines = Documents.of(documents) if tagging else None
+    return Piece(source, options, replace(data, lines=lines), False, source_lines, closed=True)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def is_time(cell: str) -> bool:
     return _TIME.fullmatch(cell.strip()) is not None
 
 
-def moments(cells: Sequence[str]) -> Floats:
+def parse_times(cells: Sequence[str]) -> Floats:
     """Convert a time column to numbers, with NaN for a cell that cannot be parsed.
 
     Numbers keep their values. Durations become seconds, and dates become seconds since 1970.

@@ -8,7 +8,7 @@ import numpy as np
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
-from svmcrf.io.data_checks import warn_of_slips
+from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.pipeline.checksums import checksum
@@ -31,7 +31,7 @@ def read_files(
     options: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in values["reading"].items()}
     with chdir(base), recorded_warnings() as warnings:
         training, reading = read(list(train), ReadOptions(**options))
-        warn_of_slips(training, reading)
+        warn_of_suspect_data(training, reading)
         data = training
         if test:
             data, _ = read([*train, *test], reading)
