@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, Tags
 
 from svmcrf.arrays import Floats
-from svmcrf.data.documents import Aligner, Marked
+from svmcrf.data.documents import CharacterSpan, SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError, require
 from svmcrf.estimators.arguments import (
@@ -108,12 +108,12 @@ class SequenceEstimator(BaseEstimator):
             len(texts) == len(spans),
             f"texts has length {len(texts)} and spans has {len(spans)}; give a list for each text",
         )
-        aligner, documents = Aligner(tokeniser), []
+        aligner, documents = SpanAligner(tokeniser), []
         for index, (text, text_spans) in enumerate(zip(texts, spans, strict=True)):
             place = f"spans[{index}]"
             marked = listed(text_spans, place, "a list of (start, end, label)")
             try:
-                documents.append(aligner.document(text, list(map(Marked.of, marked)), place))
+                documents.append(aligner.document(text, list(map(CharacterSpan.of, marked)), place))
             except InputError as error:
                 raise InputError(f"{place}: {error}") from error
         for report in aligner.finish():

@@ -1,47 +1,79 @@
-"""A table's rows as chunks of cells, before any column has a meaning."""
+"""Read a table's rows as chunks of columns, before the columns are given their roles."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from svmcrf.arrays import Bools, Ints
-from svmcrf.io.readers.header import Header, cut, spaced
-from svmcrf.io.readers.long_columns import LONG, long_columns, other_than_numbers
-from svmcrf.io.readers.source import Source
-from svmcrf.storage.spreadsheet import restored
+from svmcrf.io.readers.binary_tables import Columns, as_text, binary_format, read_parquet
+from svmcrf.io.readers.header import (
+    NO_HEADER,
+    Header,
+    normalise_spaces,
+    schema_header,
+    split_line,
+    text_header,
+)
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.source import Source, counted
+from svmcrf.io.readers.typed_columns import (
+    NumberColumn,
+    blank_cells,
+    dictionary_encoded,
+    other_than_numbers,
+    split_with_arrow,
+    take_cells,
+)
+from svmcrf.storage.spreadsheet import unescape_formula
+
+ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for
 
 Blocks = Iterator[tuple[int, str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    lines: Ints
-    columns: list[Sequence[str]]
+    """Consecutive rows of a table, held by column. Blank rows are left out."""
+
+    lines: Ints  # the line on which each row starts
+    columns: Columns  # one for each name in the header
     gaps: Bools  # whether each row follows a blank one
-    text: str | None  # the rows' lines, if they hold nothing but cells and separators
+    text: str | None  # the rows as they were written, if they have no quotes or padding
 
 
-def chunks(source: Source, header: Header) -> Iterator[Chunk]:
-    """The rows below the header, each as wide as it. Blank rows are left out."""
-    blocks = _below(source, header.above)
+class _Rows(NamedTuple):
+    """A chunk before its gaps are known. A quoted line break makes a row end on a later line."""
+
+    first_lines: Ints
+    last_lines: Ints
+    columns: Columns
+    text: str | None = None
+
+
+def open_table(
+    source: Source, options: ReadOptions, expected: Collection[str], remedy: str = NO_HEADER
+) -> tuple[Header, Iterator[Chunk]]:
+    """Return a table's header, and the rows below it without the blank ones.
+
+    A Parquet file declares its header. In other files it is the line that has the `expected`
+    names, and `remedy` ends the error message if there is no such line.
+    """
+    if binary_format(source) == "parquet":
+        names, batches = read_parquet(source, options)
+        first = next(batches)
+        header = schema_header(source, options, names, first)
+        return header, _chunks(source, header, _typed_rows(source, header, chain([first], batches)))
+    header = text_header(as_text(source, options), options, expected, remedy)
+    return header, _chunks(source, header, _text_rows(source, header))
+
+
+def _chunks(source: Source, header: Header, parts: Iterable[_Rows]) -> Iterator[Chunk]:
     last = None  # the line on which the last row ended
-    for first, block in blocks:
-        text = None
-        if columns := _plain_columns(block, header):
-            starts = ends = first + np.arange(len(columns[0]))
-            text = block
-        else:
-            rows = _filled_rows(source, header, _parsed(source, header, first, block, blocks))
-            if not rows:
-                continue
-            starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
-            columns = list(zip(*(cells for _, _, cells in rows), strict=True))
-        if header.ours and "'" in block:
-            columns, text = [list(map(restored, cells)) for cells in columns], None
-        if header.above >= header.line and max(header.names, key=len) in block:
-            _check_no_header(source, header, starts, columns)
+    for starts, ends, columns, text in parts:
         gaps = starts > np.append(starts[0] if last is None else last, ends[:-1]) + 1
         last = ends[-1]
         yield Chunk(starts, columns, gaps, text)
@@ -49,7 +81,57 @@ def chunks(source: Source, header: Header) -> Iterator[Chunk]:
         raise source.error(header.line, "no rows follow the header; check the path")
 
 
-def _below(source: Source, lines: int) -> Blocks:
+def _text_rows(source: Source, header: Header) -> Iterator[_Rows]:
+    blocks = _blocks_after(source, header.above)
+    for first, block in blocks:
+        text = None
+        if columns := _plain_columns(block, header):
+            starts = ends = first + np.arange(len(columns[0]))
+            text = block
+        else:
+            rows = _filled_rows(source, header, _parse_rows(source, header, first, block, blocks))
+            if not rows:
+                continue
+            starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
+            columns = list(zip(*(cells for _, _, cells in rows), strict=True))
+        if header.written_by_svmcrf and "'" in block:
+            columns, text = list(map(_unescaped, columns)), None
+        if header.above >= header.line and max(header.names, key=len) in block:
+            _refuse_repeated_header(source, header, starts, columns)
+        yield _Rows(starts, ends, columns, text)
+
+
+def _typed_rows(source: Source, header: Header, batches: Iterable[Columns]) -> Iterator[_Rows]:
+    """Number a Parquet file's rows as if its header were line 1, and drop the blank ones."""
+    first = header.line + 1
+    for columns in batches:
+        lines = first + np.arange(len(columns[0]))
+        first += len(lines)
+        kept = np.flatnonzero(~_blank_rows(columns) & (lines > header.above))
+        if not len(kept):
+            continue
+        if len(kept) < len(lines):
+            lines, columns = lines[kept], [take_cells(cells, kept) for cells in columns]
+        if header.written_by_svmcrf:
+            columns = list(map(_unescaped, columns))
+        _refuse_repeated_header(source, header, lines, columns)
+        yield _Rows(lines, lines, columns)
+
+
+def _blank_rows(columns: Columns) -> Bools:
+    blank = np.ones(len(columns[0]), bool)
+    for cells in columns:
+        if blank.any():
+            blank &= blank_cells(cells)
+    return blank
+
+
+def _unescaped(cells: Sequence[str]) -> Sequence[str]:
+    return cells if isinstance(cells, NumberColumn) else list(map(unescape_formula, cells))
+
+
+def _blocks_after(source: Source, lines: int) -> Blocks:
+    """Yield the source's blocks without its first `lines` lines."""
     for first, block in source.blocks():
         skipped = max(0, lines + 1 - first)
         if rest := block.split("\n", skipped)[-1]:
@@ -57,27 +139,34 @@ def _below(source: Source, lines: int) -> Blocks:
 
 
 def _plain_columns(block: str, header: Header) -> list[Sequence[str]] | None:
-    """Cut at one go, if the block is full rows with no quotes or padding, as most are."""
+    """Split a whole block at once, or return None if it must be parsed row by row.
+
+    That is so if it has quotes, padding, blank rows, or rows of the wrong width.
+    """
     separator, width = header.separator, len(header.names)
     if '"' in block or (separator == " " and "\t" in block):
         return None
     if " " in block and separator + " " in separator + block.replace("\n", separator):
         return None
-    columns = (long_columns if len(block) >= LONG else _columns)(block, separator, width)
+    split = split_with_arrow if len(block) >= ARROW_CHARACTERS else _split_with_python
+    columns = split(block, separator, width)
     return columns if columns and all(map(str.strip, other_than_numbers(columns[0]))) else None
 
 
-def _columns(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
+def _split_with_python(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
     rows, step = block.count("\n"), width + 1
     cells = block.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
     regular = len(cells) == rows * step and cells[width::step].count("\n") == rows
     return [cells[place::step] for place in range(width)] if regular else None
 
 
-def _parsed(
+def _parse_rows(
     source: Source, header: Header, first: int, block: str, more: Blocks
 ) -> Iterator[tuple[int, int, list[str]]]:
-    """Each row's first line, last line and cells. An open quote draws on `more` blocks."""
+    """Yield each row's first line, last line and cells.
+
+    If a quoted cell is still open at the end of the block, further blocks are taken from `more`.
+    """
     lines = block.split("\n")[:-1]
     separator, done = header.separator, 0
 
@@ -89,12 +178,14 @@ def _parsed(
             if done == len(lines):
                 return
             done += 1
-            yield (spaced(lines[done - 1]) if separator == " " else lines[done - 1]) + "\n"
+            yield (
+                normalise_spaces(lines[done - 1]) if separator == " " else lines[done - 1]
+            ) + "\n"
 
     reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
     while done < len(lines):
         start = done
-        cells = cut(lines[done], "\t") if separator == "\t" else None
+        cells = split_line(lines[done], "\t") if separator == "\t" else None
         if cells is None or _quotes_tabs(lines[done], cells, header):
             try:
                 cells = next(reader)
@@ -109,18 +200,22 @@ def _parsed(
 
 
 def _quotes_tabs(line: str, cells: list[str], header: Header) -> bool:
-    """Whether a row between tabs has a quoted cell that holds a tab, or a line break of ours."""
+    """Return whether a tab-separated line needs the CSV parser.
+
+    It does if a quoted cell holds a tab or, in a file that svmcrf wrote, a line break.
+    """
     if '"' not in line:
         return False
     opens = [cell for cell in line.split("\t") if cell[:1] == '"' and cell.count('"') % 2]
     if len(cells) > len(header.names):
         return bool(opens) and line.count('"') % 2 == 0
-    return header.ours and any(len(cell) > 1 for cell in opens)
+    return header.written_by_svmcrf and any(len(cell) > 1 for cell in opens)
 
 
 def _filled_rows(
     source: Source, header: Header, rows: Iterator[tuple[int, int, list[str]]]
 ) -> list[tuple[int, int, list[str]]]:
+    """Drop blank rows, and check each row's width. A row may omit unnamed columns at its end."""
     width = len(header.names)
     filled = [row for row in rows if any(map(str.strip, row[2]))]
     for line, _, cells in filled:
@@ -129,18 +224,22 @@ def _filled_rows(
         if len(cells) > width or any(header.names[len(cells) :]):
             raise source.error(
                 line,
-                f"has {len(cells)} cells where the header has {width}; mend or remove the "
-                "row, and save cells that hold the separator as CSV, in quotes",
+                f"has {counted(len(cells), 'cell')} where the header has {width}; fix or remove "
+                "the row, and save cells that hold the separator as CSV, in quotes",
             )
         cells += [""] * (width - len(cells))
     return filled
 
 
-def _check_no_header(
+def _refuse_repeated_header(
     source: Source, header: Header, lines: Ints, columns: list[Sequence[str]]
 ) -> None:
     place = max(place for place, name in enumerate(header.names) if name or not place)
     name = header.names[place]
+    if isinstance(columns[place], NumberColumn):
+        return
+    if name not in map(str.strip, dictionary_encoded(columns[place]).values):
+        return
     for row, cell in enumerate(columns[place]):
         if cell.strip() == name:
             cells = (column[row].strip().removeprefix("\ufeff") for column in columns)
