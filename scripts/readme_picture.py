@@ -6,13 +6,13 @@ from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.pictures import write_examples
 from svmcrf.evaluation.predictions import Predictions
-from svmcrf.pipeline.jobs.task import Parts
+from svmcrf.pipeline.jobs.task import Splits
 from svmcrf.storage.archive import load
 
 CURRENT = Path("results/current")
 
 predictions = Predictions(
-    load(CURRENT / "split/parts.npz", Parts).by_name["fold-0"].apply,
+    load(CURRENT / "split/parts.npz", Splits).by_name["fold-0"].apply,
     load(CURRENT / "crf/fold-0/predicted.npz", Column),
     load(CURRENT / "scores/fold-0/apply_scores.npz", Scores).vote(),
 )

@@ -289,3 +289,12 @@ def test_tagged_files_keep_their_names_apart():
     assert list(tagged_names(("new/1/a.csv", "new/2/a.csv"))) == ["1/a.csv", "2/a.csv"]
     with pytest.raises(InputError, match="clash"):
         tagged_names(("a.csv", "a.csv.gz"))
+
+
+def test_a_study_refuses_a_weight_for_an_unknown_label_even_after_its_survey_is_damaged():
+    write_readings(Path(DATA), readings(sequences=4))
+    configured(MINE)
+    (outline,) = Path("results/store/surveys").glob("*.npz")
+    outline.write_bytes(b"damaged")
+    with pytest.raises(InputError, match="no item has the labels"):
+        study(json.dumps({"runs": [MINE | {"weights.classes": {"typo": 10}}]}))

@@ -13,7 +13,7 @@ from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, readings, write_readi
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
 from svmcrf.model.training import train
-from svmcrf.pipeline.jobs.task import Parts
+from svmcrf.pipeline.jobs.task import Splits
 from svmcrf.pipeline.store import KINDS, STAGES
 from svmcrf.storage import archive
 
@@ -132,7 +132,7 @@ def test_selection_and_shards_with_the_imports_that_keys_cover(project):
     assert not project.ran
 
     # Neither the test labels nor the shards make a difference to a fold's model.
-    before, parts = fitted(), archive.load(current / "split/parts.npz", Parts).by_name
+    before, parts = fitted(), archive.load(current / "split/parts.npz", Splits).by_name
     tested = [row for row in rows if row[0] in parts["fold-0"].apply]
     shuffled = np.random.default_rng(0).permutation([row[1] for row in tested])
     for row, label in zip(tested, shuffled, strict=True):

@@ -10,6 +10,9 @@ from svmcrf.errors import require
 
 Unit = Literal["sequence", "group", "spelling"]
 
+VALIDATION = 0.2  # the default share of the training sequences on which candidates are judged
+_STRETCHES = 10  # a single training sequence is cut into this many, so that some can be held out
+
 
 def natural_unit(data: Sequences) -> Unit:
     """Groups where the data has several, else sequences."""
@@ -42,6 +45,33 @@ def hold_out(data: Sequences, size: float, by: Unit, seed: int) -> tuple[Ints, I
     filled = np.cumsum(np.bincount(ranks))
     held = ranks <= min(int(np.searchsorted(filled, wanted)), len(filled) - 2)
     return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def cut_if_single(data: Sequences, train: Ints) -> tuple[Sequences, Ints]:
+    """If `train` is the position of just one sequence, cut that sequence into stretches.
+
+    Return the data, and the positions in it of the training sequences or stretches.
+    """
+    if len(train) != 1:
+        return data, train
+    start, length = data.offsets[train[0]], data.lengths[train[0]]
+    cuts = start + np.unique(np.linspace(0, length, _STRETCHES + 1).astype(np.int64))
+    return data.cut(cuts), train[0] + np.arange(len(cuts) - 1)
+
+
+def validation_split(
+    data: Sequences, train: Ints, size: float, by: Unit, seed: int
+) -> tuple[Ints, Ints]:
+    """Divide the positions `train` into those to fit candidates on and those to judge them on.
+
+    Whole units are held out, or sequences if all are of one unit. Nothing is held out of a single
+    sequence, so call `cut_if_single` first.
+    """
+    if len(train) < 2:
+        return train, train[:0]
+    training = data.take(train)
+    kept, held = hold_out(training, size, by if units(training, by).any() else "sequence", seed)
+    return train[kept], train[held]
 
 
 def _shuffled_units(data: Sequences, by: Unit, seed: int) -> Ints:

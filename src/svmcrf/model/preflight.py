@@ -1,4 +1,9 @@
-"""Refuse at once what the second stage would refuse only after the first had been trained."""
+"""Checks of the settings against the training data, which are made before anything is fitted.
+
+`train` and the pipeline both call them, so they refuse the same input with the same message.
+"""
+
+import numpy as np
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
@@ -8,14 +13,30 @@ from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.settings.sections import Settings
 
 
-def check_limits(train: Sequences, settings: Settings) -> None:
+def outline(train: Sequences) -> Sequences:
+    """Return a small stand-in for the data, on which the checks below give the same verdict.
+
+    It has the sequences' lengths, their labels and weights, and one column of zeros if the data
+    has numeric columns. The pipeline caches it, to check new settings without reading the data.
+    """
+    numbers = np.zeros((train.items, min(1, train.numbers.shape[1])), np.float32)
+    return Sequences(train.offsets, numbers, labels=train.labels, weights=train.weights)
+
+
+def check_class_weights(train: Sequences, settings: Settings) -> None:
+    """Refuse a weight for a label that no item has, as that is usually a misspelling."""
     names = train.truth.distinct()
-    labels = len(names)
+    unknown = [name for name in ClassWeights.of(settings).by_label() if name not in names]
+    require(not unknown, f"weights.classes: no item has the labels {unknown}; check their spelling")
+
+
+def check_limits(train: Sequences, settings: Settings) -> None:
+    """Raise an InputError if a model with these settings cannot be fitted on this data."""
+    labels = len(train.truth.distinct())
     require_label_count(labels)
     if settings.trains_chain:
         require_learnable_labels(train, settings.features, settings.crf)
-    unknown = [name for name in ClassWeights.of(settings).by_label() if name not in names]
-    require(not unknown, f"weights.classes: no item has the labels {unknown}; check their spelling")
+    check_class_weights(train, settings)
     require(
         train.weights is None or settings.can_weigh,
         "sample_weight needs the scorers trees or softmax, with crf.learner: counts; "

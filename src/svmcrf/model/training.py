@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.data.sequences import Sequences
-from svmcrf.data.splits import hold_out, natural_unit
+from svmcrf.data.splits import VALIDATION, cut_if_single, natural_unit, validation_split
 from svmcrf.model.live import what_is_lost
 from svmcrf.model.model import Model
 from svmcrf.model.order import VIEW, Run, StageCache
@@ -16,9 +16,6 @@ from svmcrf.scorers.base import Scorer
 from svmcrf.selection.choosing import ROUNDS, Choice
 from svmcrf.settings.compatible import check_compatible
 from svmcrf.settings.sections import Candidates, Settings
-
-VALIDATION = 0.2  # the share of the sequences on which candidates are judged
-_STRETCHES = 10
 
 
 def train(
@@ -52,7 +49,7 @@ def train(
         run = run.updated(choice.values)
     for each in ROUNDS:
         if lists := each.candidates(candidates or {}):
-            fit, validation = _parted(data, settings.crf.seed)
+            fit, validation = _for_validation(data, settings.crf.seed)
             show(choice := each.choose(run, lists, {"fit": fit, "apply": validation}))
             run = run.updated(choice.values)
     check_compatible(run.settings)
@@ -64,9 +61,8 @@ def train(
     return model
 
 
-def _parted(data: Sequences, seed: int) -> tuple[Sequences, Sequences]:
-    """A single sequence is cut into stretches first."""
-    if len(data) == 1:
-        data = data.cut(np.linspace(0, data.items, _STRETCHES + 1).astype(np.int64))
-    fit, validation = hold_out(data, VALIDATION, natural_unit(data), seed)
+def _for_validation(data: Sequences, seed: int) -> tuple[Sequences, Sequences]:
+    """Return the sequences to fit candidates on, and those to judge them on."""
+    data, everything = cut_if_single(data, np.arange(len(data)))
+    fit, validation = validation_split(data, everything, VALIDATION, natural_unit(data), seed)
     return data.take(fit), data.take(validation)

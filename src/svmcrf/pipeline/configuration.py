@@ -6,11 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from svmcrf.data.splits import VALIDATION
 from svmcrf.errors import InputError, require
 from svmcrf.model.defaults import is_text
 from svmcrf.model.order import VIEW
+from svmcrf.model.preflight import check_class_weights
 from svmcrf.pipeline.folders import Folders, origin
-from svmcrf.pipeline.sources import DataSource, Survey, ViewFiles, locate, survey, view_files
+from svmcrf.pipeline.sources import (
+    DataSource,
+    Survey,
+    ViewFiles,
+    locate,
+    survey,
+    training_outline,
+    view_files,
+)
 from svmcrf.selection.choosing import ROUNDS
 from svmcrf.settings.checking import check_values
 from svmcrf.settings.project import SplitSection
@@ -19,7 +29,6 @@ from svmcrf.settings.schema import KEYS, MODEL_KEYS
 from svmcrf.settings.sections import Candidates, Settings, section, section_of
 
 _FOLDS = {"small": 10, "large": 10, "unseen": 10, "k-fold": 5, "random": 10, "given": 1}
-_VALIDATION = 0.2
 _SETTLED = ("split", "choose")  # an open choice may yet change the others
 _TEMPLATE = "features.template"
 
@@ -102,6 +111,8 @@ def configure(written: Mapping[str, Any], folders: Folders) -> Configuration:
     views = view_files(model)
     for key in filter(VIEW.reads, candidates):
         require(False, f"{key}: cannot be selected; give one value, or compare in a study")
+    if model["weights.classes"]:  # no job checks these, as a fold may lack a label
+        check_class_weights(training_outline(data, folders), resolved.settings)
     is_open = values["choose.effort"] != "none"
     return Configuration(
         data,
@@ -136,14 +147,18 @@ def _split(split: SplitSection, data: DataSource, found: Survey) -> SplitSection
         require(count > 1, f"split.count: {split.protocol} needs at least 2 folds")
         if found.units and split.protocol != "unseen":
             by = split.by or ("group" if found.units["group"] > 1 else "sequence")
-            require(found.units[by] > 1, f"split.by: folds need two {by}s; see data.{by}")
+            require(
+                found.units[by] > 1,
+                f"split.by: cross-validation needs at least two {by}s; "
+                f"name their column in data.{by}, or name test files in data.test",
+            )
             count = min(count, found.units[by])
     folds = tuple(range(count) if split.folds is None else sorted(set(split.folds)))
     require(
         folds and folds[-1] < count,
         f"split.folds: {list(folds)} is not allowed; use null, or folds from 0 to {count - 1}",
     )
-    return replace(split, count=count, folds=folds, validation=split.validation or _VALIDATION)
+    return replace(split, count=count, folds=folds, validation=split.validation or VALIDATION)
 
 
 def _template(path: str | None) -> str | None:

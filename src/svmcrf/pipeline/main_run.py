@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from svmcrf.errors import InputError
+from svmcrf.model.preflight import check_limits
 from svmcrf.pipeline.configuration import Configuration, configure
 from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import Jobs
@@ -13,9 +14,10 @@ from svmcrf.pipeline.manifests import make_manifests, manifest_texts
 from svmcrf.pipeline.methods import Run, labels, parents
 from svmcrf.pipeline.process import warning_line
 from svmcrf.pipeline.publishing import Publication
-from svmcrf.pipeline.sources import tagged_names
+from svmcrf.pipeline.sources import tagged_names, training_outline
 from svmcrf.pipeline.store import STAGES, Job, stages_to
 from svmcrf.pipeline.studies import load_study
+from svmcrf.settings.sections import Settings
 
 _PLOTS = ("accuracy", "training", "confusion")
 
@@ -28,6 +30,8 @@ class MainRun:
     ) -> None:
         try:
             self.configuration = main = configure(parameters, folders)
+            if main.data.train:  # the final model is fitted on all of it, as by `svmcrf train`
+                check_limits(training_outline(main.data, folders), Settings().updated(main.values))
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
         self._all, self._folders = jobs, folders

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.datasets.catalogue import DATASETS, WITH_PARTS
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.pipeline.checksums import checksum, digest
+from svmcrf.pipeline.checksums import checksum, digest, has_checksum
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.folders import Folders, origin
 from svmcrf.pipeline.store import read_record
@@ -19,6 +20,7 @@ from svmcrf.settings.checking import check_values
 from svmcrf.settings.declare import declared
 from svmcrf.settings.project import DataSection
 from svmcrf.settings.schema import KEYS
+from svmcrf.storage import archive
 from svmcrf.storage.atomic import write_text
 from svmcrf.views.encoder_files import file_names
 
@@ -166,26 +168,40 @@ def tagged_names(paths: tuple[str, ...]) -> dict[str, str]:
 
 
 def survey(data: DataSource, preset: str | None, folders: Folders) -> Survey:
-    """Look at the training data, once for each version of it and of the code that looks."""
+    """Return what planning needs to know of the training data, which is read only once."""
     if not data.train and data.name in _DATASET_DEFAULTS and (preset != "none" or not data.is_ocr):
         return Survey(_DATASET_DEFAULTS[data.name])
+    return _cached_survey(data, folders)[0]
+
+
+def training_outline(data: DataSource, folders: Folders) -> Sequences:
+    """Return the stand-in for the training data on which `model.preflight` checks settings."""
+    return archive.load(_cached_survey(data, folders)[1], Sequences)
+
+
+def _cached_survey(data: DataSource, folders: Folders) -> tuple[Survey, Path]:
+    """Return the survey and the file of the data's outline, making both if either is damaged."""
     key = digest([data.name, data.values, fingerprint(("svmcrf.pipeline.survey",))])
     path = folders.store / "surveys" / f"{key}.json"
-    record = read_record(path)
-    if record.pop("sha256", None) != digest(record):
+    record, outline_path = read_record(path), path.with_suffix(".npz")
+    is_intact = record.pop("sha256", None) == digest(record)
+    if not is_intact or not has_checksum(outline_path, record["outline"]):
         from svmcrf.pipeline.survey import survey_dataset, survey_files
 
         if data.train:
-            record = survey_files(data.values, str(data.base))
+            fields, outline = survey_files(data.values, str(data.base))
         elif folders.downloads:
-            record = survey_dataset(data.name, folders.downloads)
+            fields, outline = survey_dataset(data.name, folders.downloads)
         else:
             raise InputError(f"the data set {data.name} has not been read here")
-        given = data.test or (not data.train and data.name in WITH_PARTS)
-        record["suited"]["split.protocol"] = "given" if given else "k-fold"
-        record["suited"] |= _LETTERS if data.is_ocr else {}
+        has_test_set = data.test or (not data.train and data.name in WITH_PARTS)
+        fields["suited"]["split.protocol"] = "given" if has_test_set else "k-fold"
+        if data.is_ocr:
+            fields["suited"] |= _LETTERS
+        archive.save(outline_path, outline)
+        record = {"survey": fields, "outline": checksum(outline_path)}
         write_text(path, json.dumps(record | {"sha256": digest(record)}))
-    return Survey(**record)
+    return Survey(**record["survey"]), outline_path
 
 
 def _listed(patterns: Any) -> list[str]:

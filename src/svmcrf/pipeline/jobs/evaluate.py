@@ -8,11 +8,11 @@ from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import figures_by_type
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.readings import LabelComparison
-from svmcrf.pipeline.jobs.task import Parts, Task
+from svmcrf.pipeline.jobs.task import Splits, Task
 
 
 def run(task: Task) -> None:
-    data, parts = task.load("data", Sequences), task.load("parts", Parts).by_name
+    data, parts = task.load("data", Sequences), task.load("parts", Splits).by_name
     folds = [_fold(task, n, data.take(parts[f"fold-{n}"].apply)) for n in task.values["folds"]]
     task.save_json("folds.json", folds)
 

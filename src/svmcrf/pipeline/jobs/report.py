@@ -8,12 +8,12 @@ from svmcrf.evaluation.predictions import Pooled, Predictions, commonest_label
 from svmcrf.evaluation.report import Opening, write_report
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.summary import describe
-from svmcrf.pipeline.jobs.task import Part, Parts, Task
+from svmcrf.pipeline.jobs.task import Split, Splits, Task
 from svmcrf.pipeline.outcomes import read_result
 
 
 def run(task: Task) -> None:
-    data, parts = task.load("data", Sequences), task.load("parts", Parts).by_name
+    data, parts = task.load("data", Sequences), task.load("parts", Splits).by_name
     results = [
         read_result(task.inputs[f"folds-{name}"], labels, published)
         for name, (labels, published) in task.values["runs"].items()
@@ -33,7 +33,7 @@ def run(task: Task) -> None:
     write_item_files(task.folder, tested)
 
 
-def _predictions(task: Task, data: Sequences, part: Part, fold: int) -> Predictions:
+def _predictions(task: Task, data: Sequences, part: Split, fold: int) -> Predictions:
     confidence = task.optional(f"confidence-main-{fold}", Confidence)
     return Predictions(
         part.apply,

@@ -1,4 +1,4 @@
-"""Named (fit, apply) parts: each fold, each fold's validation part, and all the data."""
+"""The job that splits the data: into folds, and each training set for validation."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,29 +7,39 @@ import numpy as np
 
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Sequences
-from svmcrf.data.splits import Unit, hold_out, k_folds, natural_unit, units
+from svmcrf.data.splits import (
+    Unit,
+    cut_if_single,
+    hold_out,
+    k_folds,
+    natural_unit,
+    validation_split,
+)
 from svmcrf.errors import require
-from svmcrf.pipeline.jobs.task import Part, Parts, Task
+from svmcrf.pipeline.jobs.task import Split, Splits, Task
 
 
 def run(task: Task) -> None:
-    task.save("parts.npz", make_parts(task.load("data", Sequences), task.values))
+    task.save("parts.npz", make_splits(task.load("data", Sequences), task.values))
 
 
-def make_parts(data: Sequences, split: dict[str, Any]) -> Parts:
-    """`split` is the section of that name, with every value resolved."""
-    everything = np.arange(len(data))
-    parts = {"all": Part(everything, everything[:0])}
+def make_splits(data: Sequences, split: dict[str, Any]) -> Splits:
+    """Make every split. `split` is that section of `params.yaml`, with each value resolved."""
+    everything, size, by = np.arange(len(data)), split["validation"], _unit(data, split)
+
+    def for_validation(train: Ints, seed: int) -> Split:
+        return Split(*validation_split(*cut_if_single(data, train), size, by, seed))
+
+    splits = {"all": Split(everything, everything[:0])}
     for fold, (train, test) in enumerate(_folds(data, split)):
         seed = split["seed"] + fold
         train = _sample(train, split["train_size"], seed)
-        part = Part(train, test)
-        if split["score_on"] == "validation":
-            part = _validation(data, train, split, seed)
-        parts[f"fold-{fold}"] = part
-        parts[f"fold-{fold}-validation"] = _validation(data, part.fit, split, seed)
-    parts["all-validation"] = _validation(data, everything, split, split["seed"])
-    return Parts(parts)
+        if split["score_on"] == "validation":  # metrics need whole sequences, so none is cut
+            train, test = validation_split(data, train, size, by, seed)
+        splits[f"fold-{fold}"] = Split(train, test)
+        splits[f"fold-{fold}-validation"] = for_validation(train, seed)
+    splits["all-validation"] = for_validation(everything, split["seed"])
+    return Splits(splits)
 
 
 def _folds(data: Sequences, split: dict[str, Any]) -> Iterator[tuple[Ints, Ints]]:
@@ -60,19 +70,8 @@ def _unit(data: Sequences, split: dict[str, Any]) -> Unit:
 
 
 def _sample(train: Ints, size: int | None, seed: int) -> Ints:
-    """With one seed, a larger sample holds every smaller one."""
+    """Draw `size` training sequences. With one seed, a larger sample holds every smaller one."""
     if size is None:
         return train
     require(size <= len(train), f"split.train_size: there are only {len(train)} to sample from")
     return np.sort(np.random.default_rng(seed).permutation(train)[:size])
-
-
-def _validation(data: Sequences, train: Ints, split: dict[str, Any], seed: int) -> Part:
-    """Held out as the test part is, or by sequence where training has a single group."""
-    if len(train) < 2:
-        return Part(train, train[:0])
-    subset, by = data.take(train), _unit(data, split)
-    kept, held = hold_out(
-        subset, split["validation"], by if units(subset, by).any() else "sequence", seed
-    )
-    return Part(train[kept], train[held])

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Sequences
+from svmcrf.data.splits import cut_if_single
 from svmcrf.settings.sections import LINK, Candidates, Settings
 from svmcrf.storage import archive
 from svmcrf.storage.atomic import write_text
@@ -19,8 +20,8 @@ Stored = TypeVar("Stored")
 
 @stored("part")
 @dataclass(frozen=True, eq=False)
-class Part:
-    """The positions of the sequences to fit on, and of those to apply the result to."""
+class Split:
+    """The positions of the sequences to fit a model on, and of those to apply it to."""
 
     fit: Ints
     apply: Ints
@@ -28,8 +29,16 @@ class Part:
 
 @stored("parts")
 @dataclass(frozen=True, eq=False)
-class Parts:
-    by_name: dict[str, Part]  # `fold-0`, `fold-0-validation`, ..., `all`
+class Splits:
+    """Every split of one data set, by name: `fold-0`, `fold-0-validation`, ..., `all`."""
+
+    by_name: dict[str, Split]
+
+    def take(self, data: Sequences, name: str, side: str) -> Sequences:
+        """Return the sequences on the `fit` or the `apply` side of the named split."""
+        if name.endswith("-validation"):  # its positions count stretches, if it divides a sequence
+            data, _ = cut_if_single(data, self.by_name[name.removesuffix("-validation")].fit)
+        return data.take(getattr(self.by_name[name], side))
 
 
 @stored("viewers")
@@ -62,9 +71,9 @@ class Task:
         write_text(self.folder / name, json.dumps(value, indent=1) + "\n")
 
     def sequences(self, side: str) -> Sequences:
-        """The `fit` or the `apply` side of this job's part."""
-        part = self.load("parts", Parts).by_name[self.values["part"]]
-        return self.load("data", Sequences).take(getattr(part, side))
+        """Load the sequences on the `fit` or the `apply` side of this job's split."""
+        data, splits = self.load("data", Sequences), self.load("parts", Splits)
+        return splits.take(data, self.values["part"], side)
 
     def settings(self, reads: Callable[[str], bool] = lambda _: True) -> Settings:
         """The job's settings, under those of the chosen values that it `reads`."""

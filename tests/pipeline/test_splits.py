@@ -7,7 +7,7 @@ import pytest
 
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
-from svmcrf.pipeline.jobs.split import make_parts
+from svmcrf.pipeline.jobs.split import make_splits
 from svmcrf.settings.project import SplitSection
 
 COUNT = 500
@@ -24,7 +24,7 @@ GROUPED = replace(DATA, groups=Column.of([str(n % 4) for n in range(COUNT)]), fo
 def folds(data=DATA, **split):
     """For each fold, the sets of training, test, fit and validation sequences."""
     split = asdict(SplitSection(count=10, validation=0.2)) | split
-    parts = make_parts(data, split).by_name
+    parts = make_splits(data, split).by_name
     assert parts["all"].fit.tolist() == list(range(COUNT))
     found = []
     for fold in range(split["count"]):
@@ -81,3 +81,13 @@ def test_training_samples_are_nested():
 def test_more_folds_than_units_are_refused():
     with pytest.raises(InputError, match="only 35 spellings"):
         folds(protocol="unseen", count=36)
+
+
+def test_a_single_training_sequence_is_validated_on_its_own_stretches():
+    numbers = np.arange(60, dtype=np.float32)[:, None]
+    data = Sequences(np.array([0, 20, 60]), numbers, folds=np.array([1, 0]))
+    split = asdict(SplitSection(protocol="given", count=1, validation=0.2))
+    splits = make_splits(data, split)
+    fit, held = (splits.take(data, "fold-0-validation", side) for side in ("fit", "apply"))
+    assert (fit.lengths.tolist(), held.lengths.tolist()) == ([4] * 8, [4] * 2)
+    assert sorted([*fit.numbers[:, 0], *held.numbers[:, 0]]) == list(range(20, 60))
