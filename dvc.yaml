@@ -95,6 +95,7 @@ stages:
       - results/tagged: {persist: true}
       - results/plots: {cache: false, persist: true}
       - results/report.html: {cache: false, persist: true}
+      - results/resolved.yaml: {cache: false, persist: true}
     metrics:
       - results/metrics.json: {cache: false, persist: true}
 

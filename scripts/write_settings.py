@@ -1,12 +1,11 @@
-"""Write `params.yaml`, and the tables of `docs/parameters.md`, from the settings' declarations."""
+"""Write the tables of `docs/parameters.md` from the settings' declarations."""
 
 from pathlib import Path
 
-from svmcrf.settings.render import params_yaml, reference_tables
+from svmcrf.settings.reference import reference_tables
 from svmcrf.storage.atomic import write_text
 
 MARK = "<!-- scripts/write_settings.py writes the rest. -->\n\n"
 
 page = Path("docs/parameters.md")
-write_text("params.yaml", params_yaml())
 write_text(page, page.read_text("utf-8").partition(MARK)[0] + MARK + reference_tables())

@@ -20,6 +20,7 @@ from svmcrf.data.splits import k_folds
 from svmcrf.evaluation.metrics import measure
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
+from svmcrf.model.model import Model
 from svmcrf.model.training import train
 from svmcrf.pipeline.code import DECLARATIONS, PACKAGE, modules
 from svmcrf.pipeline.configuration import configure
@@ -28,6 +29,7 @@ from svmcrf.pipeline.keys import job_code
 from svmcrf.pipeline.parameters import read_parameters
 from svmcrf.pipeline.store import Job
 from svmcrf.settings.sections import Settings
+from svmcrf.storage import archive
 
 REPOSITORY = Path(__file__).parents[2]
 DATA = "data/my 'readings' {é}.csv"
@@ -144,6 +146,21 @@ class Project:
             self.kinds.add(kind)
         return output
 
+    def check_resolved_file(self):
+        """As `params.yaml`, `results/resolved.yaml` must fit the same model with no search."""
+        before = archive.load(self / "results/model.npz", Model)
+        resolved = (self / "results/resolved.yaml").read_text("utf-8")
+        (self / "params.yaml").write_text(resolved, "utf-8")
+        assert "does not read" not in self.snakemake()
+        assert not list(self.folder.glob("results/current/**/*_choice.json"))
+        assert (self / "results/resolved.yaml").read_text("utf-8") == resolved
+
+        after = archive.load(self / "results/model.npz", Model)
+        with chdir(self.folder):
+            data, _ = read([read_parameters({})["data.path"]], before.reading)
+        old, new = (model.predict_with_confidence(data) for model in (before, after))
+        assert old[0].strings() == new[0].strings() and np.array_equal(old[1], new[1])
+
     def commit(self):
         self.run("git", "add", "--all")
         self.run("git", "commit", "--quiet", "--message", "Run")
@@ -157,7 +174,7 @@ class Project:
         sections = yaml.load(path)
         for key, value in values.items():
             section, _, name = key.rpartition(".")
-            (sections[section] if section else sections)[name] = value
+            (sections.setdefault(section, {}) if section else sections)[name] = value
         yaml.dump(sections, path)
 
     def metrics(self):

@@ -50,7 +50,8 @@ def test_ocr_models_do_not_depend_on_the_fronts(kind):
 
 def test_of_a_models_jobs_only_the_choice_of_method_depends_on_the_declarations():
     declarations, kinds = Path("settings/sections.py"), KINDS.keys() - {"tag"}
-    assert {kind for kind in kinds if declarations in hashed(kind)} == {"method_choice"}
+    # The report fits nothing. It lists the final model's settings in resolved.yaml.
+    assert {kind for kind in kinds if declarations in hashed(kind)} == {"method_choice", "report"}
     assert Path("settings/compatible.py") in hashed("method_choice")
 
 

@@ -35,6 +35,7 @@ def test_a_released_project_runs_todays_jobs_under_both_tools(
     assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
     assert project.accuracy() == project.true_accuracy() != finished.accuracy()
     assert (project / "results/current/evaluate/all/model.npz").is_file()
+    assert "sigma: 0.05" in (project / "results/current/evaluate/resolved.yaml").read_text("utf-8")
 
     project.set({"crf.sigma": 1})
     project.run("dvc", "repro", "--single-item", "download", "crf", "evaluate")

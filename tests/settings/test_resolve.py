@@ -8,20 +8,18 @@ from svmcrf.errors import InputError
 from svmcrf.features.presets import PRESETS, SCORES, TRANSITION, Scope
 from svmcrf.released.parameters import upgraded
 from svmcrf.settings.compatible import CRFSUITE_SETS
-from svmcrf.settings.render import params_yaml, reference_tables
+from svmcrf.settings.reference import reference_tables
 from svmcrf.settings.resolve import resolve
-from svmcrf.settings.schema import KEYS, MODEL_KEYS
+from svmcrf.settings.schema import MODEL_KEYS
 from svmcrf.settings.sections import SETS_WITH_SCORES
 
 ROOT = Path(__file__).parents[2]
 SUITED = {"svm.kernel": "rbf", "svm.scale": True, "features.set": "two-stage", "svm.landmarks": 9}
 
 
-def test_params_yaml_and_the_reference_page_are_the_schemas():
+def test_the_reference_page_is_the_schemas():
     """If not, run scripts/write_settings.py."""
-    assert (ROOT / "params.yaml").read_text("utf-8") == params_yaml()
     assert (ROOT / "docs/parameters.md").read_text("utf-8").endswith(reference_tables())
-    assert params_yaml().count(": auto ") == len(KEYS)
 
 
 @pytest.mark.parametrize("key", SUITED)

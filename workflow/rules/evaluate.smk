@@ -14,7 +14,7 @@ use rule job as evaluate_folds with:
         mem_mb=500,
 
 
-# The metrics, the report, the plots' data and the tables of predictions.
+# The metrics, the report, the plots' data, the tables of predictions and the final settings.
 use rule job as evaluate_report with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
@@ -22,10 +22,12 @@ use rule job as evaluate_report with:
         parts=stored("split/*/parts.npz"),
         labels=stored("crf/*/predicted.npz", "crf/*/confidence.npz"),
         folds=stored("evaluate/*/folds.json"),
+        choices=stored("svm/*/*_choice.json", "crf/*/crf_choice.json"),
     output:
         metrics=STORE / "evaluate/{key}/metrics.json",
         summary=STORE / "evaluate/{key}/summary.txt",
         report=STORE / "evaluate/{key}/report.html",
+        resolved=STORE / "evaluate/{key}/resolved.yaml",
         predictions=STORE / "evaluate/{key}/predictions.csv",
         sequences=STORE / "evaluate/{key}/sequences.csv",
         groups=STORE / "evaluate/{key}/groups.csv",

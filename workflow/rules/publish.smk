@@ -11,6 +11,7 @@ use rule publishing as publish_results with:
         sequences=update("results/sequences.csv"),
         groups=update("results/groups.csv"),
         model=update("results/model.npz"),
+        resolved=update("results/resolved.yaml"),
         accuracy=update("results/plots/accuracy.csv"),
         training=update("results/plots/training.csv"),
         confusion=update("results/plots/confusion.csv"),

@@ -18,6 +18,13 @@ def parser() -> argparse.ArgumentParser:
 
     init = command("init", "make a pipeline project")
     init.add_argument("folder", metavar="DIR", help="the folder to fill; no file in it is replaced")
+    init.add_argument(
+        "data",
+        nargs="*",
+        metavar="DATA",
+        help="your labelled files, or quoted globs; with none, the project reproduces the paper",
+    )
+    add_reading_flags(init, training=True)
 
     train = command("train", "fit a model, with settings that suit the data unless you set them")
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")

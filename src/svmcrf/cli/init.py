@@ -1,12 +1,56 @@
-"""`svmcrf init`: a new pipeline project."""
+"""`svmcrf init`: make a pipeline project, for the paper's experiment or for the user's data."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
+from svmcrf.cli.reading import given_reading_flags
+from svmcrf.errors import require
+from svmcrf.io import summary
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
+from svmcrf.model.defaults import suggest
 from svmcrf.pipeline.project import create_project, installed_from
+from svmcrf.pipeline.sources import matching_files
+from svmcrf.settings.params_file import short_params
 
 
 def run(arguments: Namespace) -> None:
-    create_project(Path(arguments.folder))
+    folder, flags = Path(arguments.folder), given_reading_flags(arguments)
+    if arguments.data:
+        create_project(folder, _params_for(folder, arguments.data, flags))
+    else:
+        require(not flags, "reading flags describe data files; name the files after the folder")
+        create_project(folder)
     print(f"environment.yml and the GitHub workflow install svmcrf from {installed_from()}")
     print(f"Made {arguments.folder}. There, edit params.yaml and run: snakemake --cores 8")
+
+
+def _params_for(folder: Path, patterns: list[str], flags: dict[str, Any]) -> str:
+    """Return a short `params.yaml`. The data is read first, so a wrong flag makes no project."""
+    paths = []
+    for pattern in patterns:
+        found = matching_files(pattern, Path())
+        require(found, f"no file matches {pattern!r}; give its path from the current folder")
+        paths += found
+    data, reading = read(list(dict.fromkeys(paths)), ReadOptions(**flags))
+    print("\n".join(summary.describe(data, reading)))
+    summary.warn_of_slips(data, reading)
+
+    values = {f"data.{name}": value for name, value in flags.items()}
+    located = [_seen_from(folder, pattern) for pattern in patterns]
+    values["data.path"] = located if len(located) > 1 else located[0]
+    if "intervals" in flags:
+        values["data.intervals"] = _seen_from(folder, flags["intervals"])
+    return short_params(values, is_text=suggest(data, reading.tokens)["features.text"] == "words")
+
+
+def _seen_from(folder: Path, pattern: str) -> str:
+    """Rewrite a path or a glob to start at the project's folder, as those of `params.yaml` do.
+
+    An absolute path outside the project stays absolute. A file that is a link is not followed.
+    """
+    path = Path(pattern)
+    relative = Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve()))
+    return pattern if path.is_absolute() and relative.parts[0] == ".." else relative.as_posix()

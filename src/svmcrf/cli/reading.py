@@ -25,12 +25,18 @@ def load_model(path: str) -> Model:
     return model
 
 
-def read_options(arguments: Namespace, kept: ReadOptions | None = None) -> ReadOptions:
-    flags: dict[str, Any] = {
+def given_reading_flags(arguments: Namespace) -> dict[str, Any]:
+    """Return the values of the reading flags that were given, by their names in `ReadOptions`."""
+    return {
         field.name: tuple(value) if isinstance(value, list) else value
         for field in fields(ReadOptions)
         if (value := getattr(arguments, field.name, None)) is not None
     }
+
+
+def read_options(arguments: Namespace, kept: ReadOptions | None = None) -> ReadOptions:
+    """Return how to read the files: as the flags say, and otherwise as a model's options `kept`."""
+    flags = given_reading_flags(arguments)
     if kept is None:
         return ReadOptions(**flags, templated=bool(getattr(arguments, "template", None)))
     if flags.get("format") == "auto":

@@ -1,7 +1,7 @@
 """From the values that a user wrote to a configuration in which nothing is left open."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from svmcrf.settings.checking import check_values
 from svmcrf.settings.project import SplitSection
 from svmcrf.settings.resolve import canonical, resolve
 from svmcrf.settings.schema import KEYS, MODEL_KEYS
-from svmcrf.settings.sections import Candidates, Settings, section, section_of
+from svmcrf.settings.sections import Candidates, Settings, dotted, section, section_of
 
 _FOLDS = {"small": 10, "large": 10, "unseen": 10, "k-fold": 5, "random": 10, "given": 1}
 _SETTLED = ("split", "choose")  # an open choice may yet change the others
@@ -51,10 +51,28 @@ class Configuration:
     resolved: dict[str, Any] = field(default_factory=dict, compare=False)  # what auto gave
     files: tuple[str, ...] = field(default=(), compare=False)  # a user's data and templates
     unread: tuple[str, ...] = field(default=(), compare=False)  # written, and without effect
+    template_paths: dict[str, str] = field(default_factory=dict, compare=False)  # by their text
 
     @property
     def folds(self) -> tuple[int, ...]:
         return self.split.folds or ()
+
+    @property
+    def final_split(self) -> str:
+        """The split that the final model is fitted on: all a user's files, or the first fold."""
+        return "all" if self.data.train else f"fold-{self.folds[0]}"
+
+    @property
+    def project_values(self) -> dict[str, Any]:
+        """The dotted values that say which data the model is fitted on, and how it is measured."""
+        data = section(self.written, "data")
+        for name in ("predict", "source"):  # these change no model, so they must change no key
+            data.pop(name, None)
+        if not self.data.train:
+            data["name"] = self.data.name
+        sections = {"data": data, "split": asdict(self.split)}
+        preset = (self.survey.suited | self.written).get("preset")
+        return dotted(sections) | {"preset": preset, "evaluate.span_mode": self.span_mode}
 
     @cached_property
     def trials(self) -> list[Settings]:
@@ -134,6 +152,7 @@ def configure(written: Mapping[str, Any], folders: Folders) -> Configuration:
             *dict(views.files if views else ()),
         ),
         resolved.unread,
+        {_template(path) or "": path for path in templates},
     )
 
 

@@ -9,7 +9,7 @@ from svmcrf.pipeline.checksums import digest
 from svmcrf.pipeline.folders import origin
 from svmcrf.pipeline.parameters import PARAMETERS, read_yaml
 from svmcrf.pipeline.process import tell
-from svmcrf.settings.render import params_yaml
+from svmcrf.settings.params_file import full_params
 from svmcrf.settings.schema import KEYS
 from svmcrf.settings.sections import section_of
 from svmcrf.storage.atomic import replacing
@@ -25,7 +25,7 @@ def add_sections() -> None:
     file = read_yaml(PARAMETERS)
     absent = [n for n in dict.fromkeys(map(section_of, KEYS)) if n in listed and n not in file]
     if absent:
-        blocks = [each for each in params_yaml().split("\n\n") if each.partition(":")[0] in absent]
+        blocks = [each for each in full_params().split("\n\n") if each.partition(":")[0] in absent]
         text = "".join(f"\n{block.rstrip()}\n" for block in blocks)
         with replacing(PARAMETERS.resolve()) as temporary:
             temporary.write_bytes(PARAMETERS.read_bytes() + text.encode())

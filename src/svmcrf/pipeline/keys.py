@@ -76,6 +76,12 @@ class Jobs:
                 inputs |= {f"{r}-{name}-{fold}": made[r] for r in ("predicted", "confidence")}
         described = {name: [each.labels, each.published] for name, each in runs.items()}
         values = {"runs": described, "image": main.image, "chosen": main.resolved}
+
+        # For `resolved.yaml`: the final model's settings, and the choices that override them.
+        final = self.fitted(main, main.final_split)
+        inputs |= {role: final[role] for role in _CHOICES if role in final}
+        values |= {"settings": main.values, "project": main.project_values}
+        values["templates"] = main.template_paths
         return self._add("report", values, inputs)
 
     def evaluate(self, configuration: Configuration) -> Job:
@@ -89,7 +95,7 @@ class Jobs:
 
     def export(self, configuration: Configuration) -> Job:
         """The model of all a user's files, or of a public data set's first fold."""
-        part = "all" if configuration.data.train else f"fold-{configuration.folds[0]}"
+        part = configuration.final_split
         made = self._source(configuration).outputs | self.fitted(configuration, part)
         made |= self._viewed(configuration)
         roles = ("reading", "viewers", "first_stage", "labeller", *_CHOICES)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from svmcrf.errors import require
 from svmcrf.pipeline.location import shipped_files
-from svmcrf.settings.render import params_yaml
+from svmcrf.settings.params_file import full_params
 from svmcrf.storage.atomic import write_text
 
 # A wheel carries the repository's own copies of these; `pyproject.toml` lists them too.
@@ -35,9 +35,12 @@ _INSTALLS_SOURCE = "-e ."
 _UNKNOWN = "./put-the-path-or-address-of-svmcrf-here"
 
 
-def create_project(folder: str | Path) -> None:
-    """Fill `folder`, which may hold other files, such as the user's data. Nothing is replaced."""
-    folder, texts = Path(folder), _project_texts()
+def create_project(folder: str | Path, params: str | None = None) -> None:
+    """Write a project into `folder`, which may hold other files. No file is replaced.
+
+    `params` is the text of its `params.yaml`. By default that lists every key at `auto`.
+    """
+    folder, texts = Path(folder), _project_texts() | {"params.yaml": params or full_params()}
     taken = [name for name in texts if (folder / name).exists()]
     require(not taken, f"{folder}: already holds {', '.join(taken[:3])}; name a new folder")
     for name, text in texts.items():
@@ -71,7 +74,7 @@ def _project_texts() -> dict[str, str]:
         texts[name] = _SOURCE_LINES.sub("", texts[name]).replace(
             _INSTALLS_SOURCE, json.dumps(installed_from())
         )
-    return texts | {"params.yaml": params_yaml(), "requirements.txt": _pins()}
+    return texts | {"requirements.txt": _pins()}
 
 
 def _pins() -> str:

@@ -106,7 +106,7 @@ def named_files(written: Mapping[str, Any]) -> list[Path]:
         base / path
         for pattern in patterns
         for base in [_base([pattern])]
-        for path in _matches(pattern, base) or [pattern] * ("*" not in pattern)
+        for path in matching_files(pattern, base) or [pattern] * ("*" not in pattern)
     ]
 
 
@@ -124,7 +124,7 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
     }
     base = _base([pattern for each in patterns.values() for pattern in each])
     require(
-        is_public or data.path or _matches(data.name, base),
+        is_public or data.path or matching_files(data.name, base),
         f"data.name: {data.name!r} is not allowed; use a file, or one of {', '.join(DATASETS)}",
     )
     *labelled, predict = (_files(key, each, base) for key, each in patterns.items())
@@ -210,19 +210,19 @@ def _listed(patterns: Any) -> list[str]:
 
 def _base(patterns: list[str]) -> Path:
     """A copy of the project lacks what lies outside it or is ignored, and its origin does not."""
-    return Path() if all(_matches(pattern, Path()) for pattern in patterns) else origin()
+    return Path() if all(matching_files(pattern, Path()) for pattern in patterns) else origin()
 
 
 def _files(key: str, patterns: list[str], base: Path) -> tuple[str, ...]:
     paths = []
     for pattern in patterns:
-        found = _matches(pattern, base)
+        found = matching_files(pattern, base)
         require(found, f"{key}: no file matches {pattern!r}; paths start at the project's folder")
         paths += found
     return tuple(dict.fromkeys(paths))
 
 
-def _matches(pattern: str, base: Path) -> list[str]:
+def matching_files(pattern: str, base: Path) -> list[str]:
     if (base / pattern).is_file():
         return [pattern]
     found = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (it may be absolute)

@@ -42,9 +42,9 @@ KINDS = {
     "tag": Kind("evaluate", "tag", ("tagged.txt", "warnings.txt")),
     "report": Kind(
         "evaluate",
-        "summary",
+        "report",
         (
-            *("metrics.json", "summary.txt", "report.html", "predictions.csv"),
+            *("metrics.json", "summary.txt", "report.html", "resolved.yaml", "predictions.csv"),
             *("sequences.csv", "groups.csv", "accuracy.csv", "training.csv", "confusion.csv"),
         ),
     ),

@@ -3,7 +3,7 @@
 `params.yaml`, the reference page, `--set` and the estimators' arguments are all made from this.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
@@ -39,11 +39,18 @@ def _keys(name: str, cls: type, condition: Condition | None = None) -> dict[str,
     return keys
 
 
+def by_section(names: Iterable[str]) -> dict[str, list[str]]:
+    """Group dotted keys by their section, in the order in which the sections first occur."""
+    sections: dict[str, list[str]] = {}
+    for name in names:
+        sections.setdefault(section_of(name), []).append(name)
+    return sections
+
+
 def _joined(*groups: dict[str, Key]) -> dict[str, Key]:
-    """In one mapping, with each section's keys together."""
+    """Merge the groups into one mapping, in which each section's keys are adjacent."""
     keys = {name: key for group in groups for name, key in group.items()}
-    order = list(dict.fromkeys(map(section_of, keys)))
-    return dict(sorted(keys.items(), key=lambda entry: order.index(section_of(entry[0]))))
+    return {name: keys[name] for names in by_section(keys).values() for name in names}
 
 
 _NAMES: dict[str, Any] = {

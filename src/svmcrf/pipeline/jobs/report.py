@@ -1,4 +1,4 @@
-"""The report on a run, the data of its plots, and its tables of items, sequences and groups."""
+"""The job that reports on a run: its metrics, HTML report, tables and final settings."""
 
 from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
@@ -6,10 +6,13 @@ from svmcrf.evaluation.item_files import write_item_files
 from svmcrf.evaluation.plot_data import write_plot_data
 from svmcrf.evaluation.predictions import Pooled, Predictions, commonest_label
 from svmcrf.evaluation.report import Opening, write_report
+from svmcrf.evaluation.run import closing_table, metrics_json
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.summary import describe
 from svmcrf.pipeline.jobs.task import Split, Splits, Task
 from svmcrf.pipeline.outcomes import read_result
+from svmcrf.settings.params_file import resolved_params
+from svmcrf.storage.atomic import write_text
 
 
 def run(task: Task) -> None:
@@ -31,6 +34,10 @@ def run(task: Task) -> None:
     write_report(task.folder / "report.html", results, tested, shape, opening)
     write_plot_data(task.folder, results, tested)
     write_item_files(task.folder, tested)
+    write_text(task.folder / "metrics.json", metrics_json(results[0]))
+    write_text(task.folder / "summary.txt", f"\n{closing_table(results).rstrip()}\n\n")
+    resolved = resolved_params(task.settings(), task.values["project"], task.values["templates"])
+    write_text(task.folder / "resolved.yaml", resolved)
 
 
 def _predictions(task: Task, data: Sequences, part: Split, fold: int) -> Predictions:
