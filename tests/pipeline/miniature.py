@@ -24,8 +24,8 @@ from svmcrf.model.model import Model
 from svmcrf.model.training import train
 from svmcrf.pipeline.code import DECLARATIONS, PACKAGE, modules
 from svmcrf.pipeline.configuration import configure
-from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import job_code
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.parameters import read_parameters
 from svmcrf.pipeline.store import Job
 from svmcrf.settings.sections import Settings

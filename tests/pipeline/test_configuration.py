@@ -10,8 +10,8 @@ from pipeline.miniature import DATA, LABEL_COLUMN, readings, write_readings
 from svmcrf.errors import InputError
 from svmcrf.pipeline.configuration import configure
 from svmcrf.pipeline.dvc import add_sections
-from svmcrf.pipeline.folders import Folders, origin
 from svmcrf.pipeline.keys import Jobs
+from svmcrf.pipeline.location import Folders, project_root
 from svmcrf.pipeline.main_run import MainRun
 from svmcrf.pipeline.methods import labels
 from svmcrf.pipeline.parameters import read_parameters, read_yaml
@@ -131,7 +131,7 @@ def test_auto_suits_other_data_and_a_written_value_runs():
     assert mine == configured({"data.name": DATA, "data.label": LABEL_COLUMN})
     told = configured(MINE | {"svm.kernel": "quadratic", "features.set": "hoefel-345"})
     assert labels(told)["method"] == "svm-quadratic+crf"
-    assert not told.resolved.keys() & {"svm.kernel", "features.set"}
+    assert not told.data_defaults.keys() & {"svm.kernel", "features.set"}
 
 
 def test_groups_and_test_files_decide_the_folds():
@@ -206,7 +206,7 @@ def test_a_study_on_the_defaults_follows_fixed_rules_unless_it_asks(text, choose
     write_readings(Path(DATA), readings(sequences=200))
     Path("workflow/studies/mine.yaml").write_text(f"{{{text} runs: [{json.dumps(MINE)}]}}")
     (run,) = load_study("mine", read_parameters({}), Folders()).runs
-    assert bool(run.configuration.choosing) == chooses
+    assert bool(run.configuration.search) == chooses
 
 
 @pytest.mark.parametrize(
@@ -257,7 +257,7 @@ def test_only_a_temporary_copy_uses_the_store_under_dvc_root(here, monkeypatch):
     for name in (".dvc", "project"):
         (copy / name).mkdir(parents=True)
     monkeypatch.chdir(copy / "project")
-    assert origin().resolve() == here.folder.resolve()
+    assert project_root().resolve() == here.folder.resolve()
 
 
 def test_a_temporary_copy_finds_outside_data_and_has_the_same_keys(here, monkeypatch):

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 KILLS = int(os.environ.get("SVMCRF_KILLS", "0"))
-CRF_SEALS = "results/store/crf/*/sha256.json"
+CRF_CHECKSUMS = "results/store/crf/*/sha256.json"
 
 
 def results(project):
@@ -58,7 +58,7 @@ def test_kill_at_a_random_moment(project, seed):
 
 
 def test_ctrl_c_then_a_kill_then_the_rest(project):
-    before, sealed = results(project), len(list(project.folder.glob(CRF_SEALS)))
+    before, finished = results(project), len(list(project.folder.glob(CRF_CHECKSUMS)))
     project.set({"crf.sigma": 0.05})
 
     output, status = signalled(project, started_jobs(project) + 1, 0.1, signal.SIGINT)
@@ -66,7 +66,10 @@ def test_ctrl_c_then_a_kill_then_the_rest(project):
 
     logs = started_jobs(project)
     with project.start("snakemake", "--cores", "1") as run:
-        while len(list(project.folder.glob(CRF_SEALS))) == sealed or started_jobs(project) == logs:
+        while (
+            len(list(project.folder.glob(CRF_CHECKSUMS))) == finished
+            or started_jobs(project) == logs
+        ):
             assert run.poll() is None
             time.sleep(0.02)
         os.killpg(run.pid, signal.SIGKILL)

@@ -8,7 +8,7 @@ from pipeline.miniature import DATA, LABEL_COLUMN, REPOSITORY, Project, readings
 
 from svmcrf.cli import main
 from svmcrf.pipeline.configuration import configure
-from svmcrf.pipeline.folders import Folders
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.parameters import read_parameters, read_yaml
 from svmcrf.settings.params_file import resolved_params, short_params
 from svmcrf.settings.schema import KEYS

@@ -11,13 +11,13 @@ from pipeline.miniature import REPOSITORY
 
 from svmcrf.errors import InputError
 from svmcrf.pipeline import current, project
-from svmcrf.pipeline.checksums import checksum
+from svmcrf.pipeline.checksums import checksum, is_intact
 from svmcrf.pipeline.code import PACKAGE, source_files
-from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import job_code
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.parameters import read_parameters, read_yaml
 from svmcrf.pipeline.project import PROJECT_FILES, create_project, installed_from
-from svmcrf.pipeline.store import KINDS, STAGES, is_whole
+from svmcrf.pipeline.store import KINDS, STAGES
 from svmcrf.pipeline.studies import load_study, study_names
 
 DVC_STAGES = read_yaml(REPOSITORY / "dvc.yaml")["stages"]
@@ -111,7 +111,7 @@ def test_only_whole_pulled_files_are_adopted_and_only_into_the_store(here):
     (shown / "b").write_text("five")
     current.adopt(shown, Path("results/store"))
     assert list(Path().rglob("*.npz")) == [Path("results/store/svm/aa/a.npz")]
-    assert is_whole(Path("results/store/svm/aa"))
+    assert is_intact(Path("results/store/svm/aa"))
 
 
 @needs_data

@@ -1,4 +1,4 @@
-"""Every protocol's parts, on generated sequences."""
+"""Every protocol's splits, on generated sequences."""
 
 from dataclasses import asdict, replace
 

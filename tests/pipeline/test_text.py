@@ -7,8 +7,8 @@ import pytest
 
 from svmcrf import InputError
 from svmcrf.pipeline.configuration import configure
-from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import Jobs
+from svmcrf.pipeline.location import Folders
 
 WRITTEN = {"data.path": "data/a.jsonl", "gazetteer.files": ["data/towns.txt"], "split.count": 2}
 

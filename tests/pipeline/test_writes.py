@@ -10,10 +10,11 @@ from contextlib import contextmanager
 import pytest
 
 from svmcrf.errors import InputError
+from svmcrf.pipeline.checksums import is_intact, read_checksums
 from svmcrf.pipeline.jobs.__main__ import run_job
-from svmcrf.pipeline.notes import read_note
 from svmcrf.pipeline.publishing import Publication
-from svmcrf.pipeline.store import JOB, Job, is_whole, sealed
+from svmcrf.pipeline.specs import read_spec
+from svmcrf.pipeline.store import JOB, Job
 
 
 @contextmanager
@@ -63,27 +64,30 @@ def each_fault(work):
 
 
 @pytest.mark.parametrize("kind", ["read", "scores"])
-def test_a_job_is_whole_or_unsealed_and_runs_the_next_time(project, kind, monkeypatch):
+def test_a_job_is_intact_or_unfinished_and_runs_the_next_time(project, kind, monkeypatch):
     monkeypatch.chdir(project.folder)
     store = project / "results/store"
     job = next(job for job in map(Job.read, store.glob(f"*/*/{JOB}")) if job.kind == kind)
     folder = store / job.folder
-    hashes, right = sealed(folder), {name: (folder / name).read_bytes() for name in job.file_names}
+    hashes, right = (
+        read_checksums(folder),
+        {name: (folder / name).read_bytes() for name in job.file_names},
+    )
     shutil.rmtree(folder)
 
     for _ in each_fault(lambda: run_job(job, store, 1)):
         found = {name: (folder / name).read_bytes() for name in right if (folder / name).exists()}
-        assert found.items() <= right.items() and (found == right or not sealed(folder))
+        assert found.items() <= right.items() and (found == right or not read_checksums(folder))
         assert not list(folder.glob(".*"))
         run_job(job, store, 1)
-        assert is_whole(folder) and sealed(folder) == hashes
+        assert is_intact(folder) and read_checksums(folder) == hashes
         shutil.rmtree(folder)
 
 
 def test_each_published_file_is_the_old_or_the_new(project, monkeypatch):
     monkeypatch.chdir(project.folder)
-    note = read_note("results/store/.notes/publish/publish.json")
-    publication = Publication(**note | {"current": dict([*note["current"].items()][:2])})
+    spec = read_spec("results/store/.specs/publish/publish.json")
+    publication = Publication(**spec | {"current": dict([*spec["current"].items()][:2])})
     publication.publish()
     names = [
         *publication.copies,

@@ -1,7 +1,7 @@
 import sys
 from pathlib import Path
 
-from svmcrf.pipeline.folders import Folders
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.process import plain_errors
 from svmcrf.pipeline.studies import study_names
 from svmcrf.pipeline.targets import Targets
@@ -12,19 +12,22 @@ INPUTS = ("download/*/dataset.npz", "download/*/sequences.npz", "split/*/viewed.
 
 
 def as_they_are(paths):
-    """These already have a module's prefix, if it applies to them."""
+    """Stop Snakemake from adding a module's prefix to paths, which have it already if they need it."""
     return [local(str(path)) for path in paths]
 
 
 def stored(*patterns):
-    """A job's inputs at these places in the store. Its key names them, whatever their age."""
+    """Return an input function for those of a job's inputs that match these patterns.
+
+    They are `ancient`, because the job's key decides whether it must run, and their age does not.
+    """
     return lambda wildcards: ancient(
         as_they_are(path for each in patterns for path in targets.stored(wildcards.key, each))
     )
 
 
 def planned(paths):
-    """An input function that is called once this run has the store, and the user's files are made."""
+    """Delay an input function until this run has locked the store and the user's files exist."""
 
     def when_ready(wildcards):
         with plain_errors():
@@ -39,18 +42,24 @@ def planned(paths):
 
 
 def needs(target, name=""):
-    """Not `ancient`, so that the rule follows any job that Snakemake runs again."""
+    """Return an input function for the files of the store that a target needs.
+
+    They are not `ancient`, so the target runs again after any job that Snakemake reruns.
+    """
     return planned(lambda wildcards: targets.needs(target, wildcards.get("name", name)))
 
 
-def note(target, name=""):
-    """What a rule is to publish. It is newer than the rule's outputs just if they are wrong."""
-    return planned(lambda wildcards: [targets.note(target, wildcards.get("name", name))])
+def spec(target, name=""):
+    """Return an input function for the file that tells a rule what to publish.
+
+    The file's time makes Snakemake rerun the rule when the published outputs are out of date.
+    """
+    return planned(lambda wildcards: [targets.spec(target, wildcards.get("name", name))])
 
 
-def job_note(wildcards, input):
+def job_spec(wildcards, input):
     with plain_errors():
-        return targets.job_note(wildcards.key, list(input))
+        return targets.job_spec(wildcards.key, list(input))
 
 
 def share_of_cores(wildcards):
@@ -63,12 +72,15 @@ def studies():
 
 
 def own_environment(wildcards):
-    """Keys hash the versions of the libraries beside Snakemake, so jobs must run among the same."""
+    """Return Snakemake's own conda environment, if any, as keys hash its libraries' versions."""
     return sys.prefix if Path(sys.prefix, "conda-meta").is_dir() else None
 
 
 def python(arguments, then="true"):
-    """Ctrl-C is held off while Python starts. A failure shows its log under any profile."""
+    """Return the shell command that runs a module of `svmcrf.pipeline`, and then `then`.
+
+    It ignores Ctrl-C while Python starts, and prints the end of the log after a failure.
+    """
     return (
         f"trap '' INT; \"$SVMCRF_PYTHON\" -m svmcrf.pipeline.{arguments} > {{log:q}} 2>&1 "
         f"|| {{{{ tail -n 30 {{log:q}} >&2; exit 1; }}}}; {then}"

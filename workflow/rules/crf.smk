@@ -1,4 +1,4 @@
-# Only where a later stage has candidates: one fold's choice among them.
+# Selects among the candidates of the stages after the first, on one fold's validation split.
 use rule job as crf_select with:
     input:
         data=stored(*INPUTS),
@@ -15,7 +15,7 @@ use rule job as crf_select with:
         mem_mb=2000,
 
 
-# One part's second stage, and its labels for the part's other side.
+# Fits the second stage on one split, and labels the sequences that the split holds out.
 use rule job as crf_fold with:
     input:
         data=stored(*INPUTS),

@@ -1,4 +1,4 @@
-# The bins of one part's training scores.
+# Fits the bins to one split's training scores.
 use rule job as discretize_fold with:
     input:
         choices=stored("svm/*/method_choice.json", "crf/*/crf_choice.json"),

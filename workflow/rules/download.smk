@@ -1,4 +1,4 @@
-# A public data set, checked by hash. It runs locally, as a cluster's nodes may be offline.
+# Fetches a public data set. It runs locally, as a cluster's nodes may be offline.
 use rule job as download_dataset with:
     output:
         dataset=STORE / "download/{key}/dataset.npz",
@@ -9,10 +9,10 @@ use rule job as download_dataset with:
         mem_mb=500,
 
 
-# A user's own files. The key hashes them, so it waits for any rule that makes one.
+# Reads a user's own files. Its key hashes them, so it waits for any rule that makes one.
 use rule job as download_files with:
     input:
-        ancient(STORE / ".notes/files.checked"),
+        ancient(STORE / ".specs/files.checked"),
     output:
         sequences=STORE / "download/{key}/sequences.npz",
         reading=STORE / "download/{key}/reading.npz",

@@ -1,4 +1,4 @@
-# One configuration's metrics on each fold.
+# Measures one configuration on each fold.
 use rule job as evaluate_folds with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
@@ -14,7 +14,7 @@ use rule job as evaluate_folds with:
         mem_mb=500,
 
 
-# The metrics, the report, the plots' data, the tables of predictions and the final settings.
+# Writes the metrics, the report, the plots' data, the tables of predictions and the final settings.
 use rule job as evaluate_report with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
@@ -40,7 +40,7 @@ use rule job as evaluate_report with:
         mem_mb=1000,
 
 
-# The model fitted on all of a user's files, or on a public data set's first fold.
+# Writes the model file of the stages fitted on all of a user's files, or on a public data set's first fold.
 use rule job as evaluate_export with:
     input:
         reading=stored("download/*/reading.npz"),
@@ -56,7 +56,7 @@ use rule job as evaluate_export with:
         mem_mb=1000,
 
 
-# One file of data.predict, which the key hashes, with the model's labels.
+# Tags one file of data.predict with that model. Its key hashes the file.
 use rule job as evaluate_tag with:
     input:
         model=stored("evaluate/*/model.npz"),

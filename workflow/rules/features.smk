@@ -1,4 +1,4 @@
-# One part's attributes, and the blocks of weights that they index.
+# Finds one split's attributes, and lays out the blocks of weights that they index.
 use rule job as features_fold with:
     input:
         data=stored(*INPUTS),

@@ -1,5 +1,5 @@
-# What every rule that computes inherits. Parameters that take `input` or `output` are not
-# recorded, which spares Snakemake importing pandas.
+# Every rule that runs a job inherits from this one. Its parameters are functions of `input` or
+# `output`, because Snakemake does not record those, and recording one makes it import pandas.
 rule job:
     log:
         "results/logs/job.txt",
@@ -7,7 +7,7 @@ rule job:
         own_environment
     threads: 1
     params:
-        job=job_note,
+        job=job_spec,
         part=lambda wildcards, output: targets.planner.job(wildcards.key).values.get("part", ""),
     message:
         "{rule} {params.part} ({wildcards.key})"
@@ -15,7 +15,7 @@ rule job:
         python("jobs {params.job:q} {threads}")
 
 
-# And every rule that writes at a fixed path. `localrule` is not inherited, so each says it.
+# Every rule that writes to a fixed path inherits from this one. `localrule` is not inherited.
 rule publishing:
     log:
         "results/logs/publishing.txt",
@@ -26,17 +26,17 @@ rule publishing:
     message:
         "{rule}"
     shell:
-        python("{params.module} {input.note:q}", then="cat {log:q}")
+        python("{params.module} {input.spec:q}", then="cat {log:q}")
 
 
-# Only while another run has the store. That this is a job lets a dry run end at once.
+# Waits while another run has locked the store. It is a job, so that a dry run does not wait.
 checkpoint wait_for_store:
     input:
-        lambda wildcards: as_they_are([targets.turn_note()]),
+        lambda wildcards: as_they_are([targets.turn_marker()]),
     output:
-        STORE / ".notes/turns/{turn}.given",
+        STORE / ".specs/turns/{turn}.given",
     log:
-        STORE / ".notes/turns/{turn}.txt",
+        STORE / ".specs/turns/{turn}.txt",
     localrule: True
     conda:
         own_environment
@@ -48,13 +48,13 @@ checkpoint wait_for_store:
         python("locking {params.store:q}", then="touch {input:q} {output:q}")
 
 
-# Only where a rule of the user's makes a file that the parameters name. Keys are made after it.
+# Runs if a rule of the user's makes a file that the parameters name. Keys are made after it.
 checkpoint check_files:
     input:
         files=lambda wildcards: as_they_are(targets.user_files),
-        note=STORE / ".notes/files.json",
+        spec=STORE / ".specs/files.json",
     output:
-        STORE / ".notes/files.checked",
+        STORE / ".specs/files.checked",
     log:
         "results/logs/check_files.txt",
     localrule: True
@@ -63,20 +63,20 @@ checkpoint check_files:
     message:
         "{rule}"
     shell:
-        python("checking {input.note:q}", then="touch {output:q}")
+        python("main_run {input.spec:q}", then="touch {output:q}")
 
 
-# Only where such a file is missing and no rule makes it. Snakemake would keep the old results.
+# Fails if such a file is missing and no rule makes it. Snakemake alone would keep the old results.
 use rule publishing as refuse_files with:
     input:
-        note=STORE / ".notes/files.json",
+        spec=STORE / ".specs/files.json",
     output:
-        STORE / ".notes/files.checked",
+        STORE / ".specs/files.checked",
     log:
         "results/logs/check_files.txt",
     localrule: True
     params:
-        module=lambda wildcards, output: "checking",
+        module=lambda wildcards, output: "main_run",
     message:
         "A file that the parameters name is missing, and no rule makes it"
 

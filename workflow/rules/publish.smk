@@ -1,9 +1,9 @@
-# Copies of the wanted keys' files, for people and for other rules. Each is replaced in one step,
+# Copies the current configuration's files out of the store. Each copy is replaced in one step,
 # so `update` keeps the old one until then. results/current/ is brought up to date with them.
 use rule publishing as publish_results with:
     input:
         files=needs("publish"),
-        note=note("publish"),
+        spec=spec("publish"),
     output:
         metrics=update(report("results/metrics.json", "../report/metrics.rst", "Results")),
         report=update(report("results/report.html", "../report/report.rst", "Results")),
@@ -23,7 +23,7 @@ use rule publishing as publish_results with:
 use rule publishing as publish_tagged with:
     input:
         files=needs("tagged"),
-        note=note("tagged"),
+        spec=spec("tagged"),
     output:
         update("results/tagged/{name}"),
     log:

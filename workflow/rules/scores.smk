@@ -1,4 +1,4 @@
-# Every machine's score for every item of one part.
+# Scores every item of one split with the first stage.
 use rule job as scores_fold with:
     input:
         data=stored(*INPUTS),

@@ -1,4 +1,4 @@
-# The sequences of every fold, of its validation part, and of all the data.
+# Splits the sequences into folds, and each training set again for validation.
 use rule job as split_parts with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
@@ -10,7 +10,7 @@ use rule job as split_parts with:
         mem_mb=500,
 
 
-# Only with an encoder or a gazetteer: all the data through them, for every fold to share.
+# Puts all the data through the encoder and the gazetteers, if any. Every fold shares the result.
 use rule job as split_view with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),

@@ -1,4 +1,4 @@
-# Only while settings at `auto` leave the model open: one fold's choice, on its training part.
+# Searches for a model on one fold's training sequences, unless choose.effort is none.
 use rule job as svm_method with:
     input:
         data=stored(*INPUTS),
@@ -12,7 +12,7 @@ use rule job as svm_method with:
         mem_mb=4000,
 
 
-# Only where the first stage has candidates: one fold's choice among them.
+# Selects among the first stage's candidates, on one fold's validation split.
 use rule job as svm_select with:
     input:
         data=stored(*INPUTS),
@@ -27,7 +27,7 @@ use rule job as svm_select with:
         mem_mb=2000,
 
 
-# Only where svm.jobs is above 1: a share of one first stage's machines.
+# Fits a share of one first stage's machines, if svm.jobs is above 1.
 use rule job as svm_shard with:
     input:
         data=stored(*INPUTS),
@@ -41,7 +41,7 @@ use rule job as svm_shard with:
         mem_mb=1000,
 
 
-# All the machines of one part's first stage.
+# Fits one split's first stage, or joins its shards.
 use rule job as svm_fold with:
     input:
         data=stored(*INPUTS),

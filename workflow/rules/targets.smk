@@ -6,7 +6,7 @@ for stage in ("download", "split", "svm", "scores", "discretize", "features", "c
             stage
         input:
             files=needs(stage),
-            note=note(stage),
+            spec=spec(stage),
         log:
             f"results/logs/{stage}.txt",
         localrule: True
@@ -15,10 +15,10 @@ for stage in ("download", "split", "svm", "scores", "discretize", "features", "c
         message:
             "{rule}"
         shell:
-            python("publishing {input.note:q}", then="cat {log:q}")
+            python("publishing {input.spec:q}", then="cat {log:q}")
 
 
-# And for each study. Its tables are drawn from the store each time.
+# A target for each study. Its tables are drawn from the store each time.
 for study in studies():
 
     rule:
@@ -26,7 +26,7 @@ for study in studies():
             study
         input:
             files=needs("study", study),
-            note=note("study", study),
+            spec=spec("study", study),
         output:
             table=update(f"results/studies/{study}/table.csv"),
             page=update(f"results/studies/{study}/README.md"),
@@ -38,4 +38,4 @@ for study in studies():
         message:
             "{rule}"
         shell:
-            python("costs {input.note:q}", then="cat {log:q}")
+            python("costs {input.spec:q}", then="cat {log:q}")

@@ -2,8 +2,22 @@
 
 import argparse
 import os
+from dataclasses import fields
+from typing import Any, Literal, get_args, get_origin
 
-from svmcrf.cli.reading_flags import add_reading_flags
+from svmcrf.io.readers.options import ReadOptions
+
+_TRAINING_ONLY = ("ignore", "categorical", "input", "word")
+_METAVARS = {
+    "group_pattern": "REGEX",
+    "encoding": "E",
+    "columns": "A,B,C",
+    "intervals": "FILE",
+    "unlabelled": "MARK",
+    "sheet": "NAME",
+    "tokeniser": "NAME",
+    "tag_names": "A,B,C",
+}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -24,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="DATA",
         help="your labelled files, or quoted globs; with none, the project reproduces the paper",
     )
-    add_reading_flags(init, training=True)
+    _add_reading_flags(init, training=True)
 
     train = command("train", "fit a model, with settings that suit the data unless you set them")
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
@@ -81,7 +95,7 @@ def _add_data(command: argparse.ArgumentParser, training: bool) -> None:
         metavar="N",
         help="results do not depend on it (default: all cores)",
     )
-    add_reading_flags(command, training)
+    _add_reading_flags(command, training)
 
 
 def _add_settings(train: argparse.ArgumentParser) -> None:
@@ -116,3 +130,20 @@ def _positive(text: str) -> int:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _add_reading_flags(command: argparse.ArgumentParser, training: bool) -> None:
+    """Add a flag for each setting of `ReadOptions`."""
+    group = command.add_argument_group(
+        "reading", None if training else "By default, files are read as the training data was."
+    )
+    for option in fields(ReadOptions):
+        if "about" in option.metadata and (training or option.name not in _TRAINING_ONLY):
+            how: dict[str, Any] = {"metavar": _METAVARS.get(option.name, "COL")}
+            summary = option.metadata["about"].summary
+            if get_origin(option.type) is Literal:
+                how = {"choices": get_args(option.type)}
+            elif get_origin(option.type) is tuple:
+                how["action"] = "append"
+                summary += "" if option.name == "columns" else "; repeatable"
+            group.add_argument(f"--{option.name.replace('_', '-')}", help=summary, **how)

@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> None:
 
 @contextmanager
 def _rereadable(paths: list[str]) -> Iterator[list[str]]:
-    """The same files, with a copy in place of standard input or any other pipe."""
+    """Yield paths that can be read twice, by copying standard input or a pipe to a file."""
     with TemporaryDirectory() as folder:
         kept = list(paths)
         for at, path in enumerate(paths):

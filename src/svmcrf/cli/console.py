@@ -1,4 +1,4 @@
-"""Run a command, and turn whatever stops it into one line on standard error."""
+"""Runs a command, and turns any error that stops it into one line on standard error."""
 
 import contextlib
 import importlib
@@ -15,7 +15,19 @@ from svmcrf.parallel import map_interruptibly
 from svmcrf.storage.atomic import remove_unfinished
 
 INTERRUPTED = 130
-_ANSWERING = ("tag", "evaluate", "compare")  # their result is what they print
+_PRINTING = ("tag", "evaluate", "compare")  # commands whose only result is what they print
+# Each command's module in `cli/` and its function. Only the one that runs is imported.
+_COMMANDS = {
+    "init": ("project", "run_init"),
+    "store": ("project", "run_store"),
+    "train": ("train", "run"),
+    "tag": ("tag", "run"),
+    "tag --lag": ("live", "run"),
+    "tag --segments": ("tag", "run_segments"),
+    "evaluate": ("evaluate", "run"),
+    "compare": ("compare", "run"),
+    "compile": ("console", "run_compile"),
+}
 
 
 def run(argv: list[str] | None) -> int:
@@ -23,7 +35,7 @@ def run(argv: list[str] | None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would only spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    with contextlib.redirect_stderr(_Remarks(sys.stderr)), warnings.catch_warnings():
+    with contextlib.redirect_stderr(_TolerantStream(sys.stderr)), warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
         try:
             (status,) = map_interruptibly(_status, [arguments], 1)
@@ -34,8 +46,18 @@ def run(argv: list[str] | None) -> int:
     return status
 
 
-class _Remarks:
-    """Standard error, whose loss is no reason to stop the work."""
+def run_compile(_: Namespace) -> None:
+    """Say that there is nothing to compile. Scripts written for release 0.2 still call this."""
+    from svmcrf import kernels
+
+    _say(
+        "there is nothing to do; the kernels were compiled when svmcrf was installed, "
+        f"and this processor runs their {kernels.INSTRUCTION_SET} version"
+    )
+
+
+class _TolerantStream:
+    """Wraps standard error, so that the work goes on if that can no longer be written."""
 
     def __init__(self, stream: TextIO | None) -> None:
         self._stream = stream or io.StringIO()
@@ -49,13 +71,14 @@ class _Remarks:
         return len(text)
 
     def flush(self) -> None:
-        """Each write has been flushed."""
+        """Do nothing, as each write is flushed."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
 
 def _status(arguments: Namespace) -> int:
+    """Run the command, and return its exit status."""
     try:
         _dispatch(arguments)
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
@@ -75,7 +98,7 @@ def _status(arguments: Namespace) -> int:
 
 def _dispatch(arguments: Namespace) -> None:
     require(
-        sys.stdout is not None or arguments.command not in _ANSWERING,
+        sys.stdout is not None or arguments.command not in _PRINTING,
         "standard output is closed, so the result has nowhere to go; send it to a file",
     )
     require(
@@ -83,9 +106,12 @@ def _dispatch(arguments: Namespace) -> None:
         "standard input is closed; name a file in place of -",
     )
     name = arguments.command
-    if name == "tag":
-        name = "live" if arguments.lag is not None else "segments" if arguments.segments else name
-    importlib.import_module(f"svmcrf.cli.{name}").run(arguments)
+    if name == "tag" and arguments.lag is not None:
+        name = "tag --lag"
+    elif name == "tag" and arguments.segments:
+        name = "tag --segments"
+    module, function = _COMMANDS[name]
+    getattr(importlib.import_module(f"svmcrf.cli.{module}"), function)(arguments)
     if sys.stdout is not None:
         sys.stdout.flush()
 
@@ -95,7 +121,7 @@ def _say(message: str) -> None:
 
 
 def _drop_output() -> None:
-    """Python flushes standard output at exit, and would report its failure a second time."""
+    """Discard output that cannot be written, or Python would report the failure again at exit."""
     try:
         if sys.stdout is not None:
             sys.stdout.flush()

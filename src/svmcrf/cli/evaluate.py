@@ -24,22 +24,22 @@ from svmcrf.model import defaults
 from svmcrf.model.model import Model
 
 _WORST_PRINTED, _WORST_IN_JSON = 10, 100
-_LONG = 40  # items in the median sequence; shorter ones get no table of their own
+_LONG = 40  # the worst sequences are listed only if the median one has more items than this
 
 
 def run(arguments: Namespace) -> None:
     if arguments.report is not None:
         _check_report_path(Path(arguments.report), [arguments.model, *arguments.data])
     model = load_model(arguments.model)
-    said: list[str] = []
+    warned: list[str] = []
     with warnings.catch_warnings():
-        _also_keep_warnings(said)
+        _also_keep_warnings(warned)
         data, reading = labelled(model, arguments.data, arguments)
         tested = tested_on(model, data, arguments)
     warn_of_strays(tested)
     metrics = figures(tested.readings)
     if arguments.report is not None:
-        _report(arguments, model, tested, metrics, summary.describe(data, reading), said)
+        _report(arguments, model, tested, metrics, summary.describe(data, reading), warned)
     if arguments.json:
         print(json.dumps(metrics | _details(tested)))
     else:
@@ -56,11 +56,12 @@ def _check_report_path(report: Path, inputs: list[str]) -> None:
             require(not report.samefile(path), message)
 
 
-def _also_keep_warnings(said: list[str]) -> None:
+def _also_keep_warnings(warned: list[str]) -> None:
+    """From now on, append each warning to `warned` as well as showing it."""
     show = warnings.showwarning
 
     def keep(message: Warning | str, *rest: Any) -> None:
-        said.append(str(message))
+        warned.append(str(message))
         show(message, *rest)
 
     warnings.showwarning = keep  # type: ignore[assignment]
@@ -72,19 +73,20 @@ def _report(
     tested: Pooled,
     metrics: dict[str, float],
     read: list[str],
-    said: list[str],
+    warned: list[str],
 ) -> None:
     from svmcrf.evaluation.report import Opening, write_report
 
     first, *others = (Path(path).name for path in arguments.data)
-    files = first + f" and {len(others)} more" * bool(others)
+    files = f"{first} and {len(others)} more" if others else first
     fold = Fold(0, metrics, Curve(**asdict(model.labeller.history)))
     result = Result(files, "", Path(arguments.model).name, "none", (fold,))
-    opening = Opening(read, defaults.describe(model.settings), warnings=said)
+    opening = Opening(read, defaults.describe(model.settings), warnings=warned)
     write_report(Path(arguments.report), [result], tested, model.settings.svm.image, opening)
 
 
 def _details(tested: Pooled) -> dict[str, Any]:
+    """Return the breakdowns that `--json` adds to the metrics."""
     readings = tested.readings
     details: dict[str, Any] = {"sequences": len(tested.data), "items": tested.data.items}
     details["per_label"] = list(map(asdict, per_label(readings)))

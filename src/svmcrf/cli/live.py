@@ -1,4 +1,4 @@
-"""`svmcrf tag --lag N`: each row is written again, with its prediction, while more still arrive."""
+"""`svmcrf tag --lag N`: write each row with its prediction while later rows still arrive."""
 
 import sys
 from argparse import Namespace
@@ -15,7 +15,7 @@ from svmcrf.model.live import MAX_LAG, Answers, Live
 
 
 def run(arguments: Namespace) -> None:
-    require(not arguments.segments, "--lag answers rows, and --segments whole runs; give one")
+    require(not arguments.segments, "--lag writes rows, and --segments whole runs; give one")
     require(0 <= arguments.lag <= MAX_LAG, f"--lag: use a whole number from 0 to {MAX_LAG:,}")
     model = load_model(arguments.model)
     options = read_options(arguments, model.reading)
@@ -26,17 +26,20 @@ def run(arguments: Namespace) -> None:
     tagger = _Tagger(Live(model, arguments.lag, arguments.confidence), sys.stdout)
     checked = False
     for piece in arrivals(arguments.data, options):
-        if not checked and (checked := bool(len(piece.data))):
+        if not checked and len(piece.data):
+            checked = True
             warn_if_unlike(model, piece.data)
         tagger.take(piece)
     tagger.finish()
 
 
 class _Tagger:
+    """Passes arriving rows to a `Live` model, and writes each line once it has its label."""
+
     def __init__(self, live: Live, output: TextIO) -> None:
         self._live, self._output = live, output
         self._pieces: list[Piece] = []  # held back until an answer is due, to be joined at once
-        self._items = 0  # theirs
+        self._items = 0  # in those pieces
         self._echo: SourceLines | None = None  # the lines that wait for their answers
 
     def take(self, piece: Piece) -> None:

@@ -1,4 +1,4 @@
-"""What `evaluate` and `compare` share: a model's predictions on labelled files."""
+"""Reads labelled files and predicts on them, for `svmcrf evaluate` and `svmcrf compare`."""
 
 import warnings
 from argparse import Namespace
@@ -20,6 +20,7 @@ from svmcrf.model.predicting import predict_with_confidence
 def labelled(
     model: Model, paths: Sequence[str], arguments: Namespace
 ) -> tuple[Sequences, ReadOptions]:
+    """Read files as the model's training data was read, and refuse them if they have no labels."""
     data, reading = read(paths, read_options(arguments, model.reading))
     named = f" {reading.label!r}" if reading.label else ""
     require(
@@ -41,6 +42,7 @@ def labelled(
 
 
 def tested_on(model: Model, data: Sequences, arguments: Namespace) -> Pooled:
+    """Return the model's predictions on the data, with those of its first stage alone."""
     (viewed, scores), threads = model.inputs(data, arguments.threads), arguments.threads
     if model.settings.gives_probabilities:
         predicted, confidence = predict_with_confidence(model.labeller, viewed, scores, threads)
@@ -52,5 +54,6 @@ def tested_on(model: Model, data: Sequences, arguments: Namespace) -> Pooled:
 
 
 def warn_of_strays(tested: Pooled) -> None:
+    """Warn of labels that are not span tags, where the other labels are."""
     for message in stray_warnings(tested.readings):
         warnings.warn(message, stacklevel=1)

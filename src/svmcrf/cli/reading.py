@@ -1,4 +1,4 @@
-"""Read options from flags, over those that a model keeps, and data unlike a model's."""
+"""Opens a model, works out how to read files for it, and warns of data unlike its training data."""
 
 import warnings
 from argparse import Namespace

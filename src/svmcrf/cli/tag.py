@@ -1,16 +1,21 @@
-"""`svmcrf tag`: the input with predictions, a batch at a time."""
+"""`svmcrf tag`: write the input with predictions, or its segments, a batch at a time."""
 
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TextIO
 
 from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
+from svmcrf.evaluation.origins import sequence_names
+from svmcrf.evaluation.tables import csv_lines
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
 from svmcrf.model.documents import find_spans, json_line
 from svmcrf.model.model import Model
+from svmcrf.model.segments import Segment, segments
 
 
 def run(arguments: Namespace) -> None:
@@ -41,3 +46,30 @@ def tag_files(
         else:
             output.write(echo.tagged(model.predict(data, threads)))
         output.flush()
+
+
+def run_segments(arguments: Namespace) -> None:
+    """Write a CSV row for each span, or for each run of one label."""
+    model = load_model(arguments.model)
+    if arguments.confidence:
+        model.require_probabilities()
+    options = read_options(arguments, model.reading)
+    done = 0  # the documents of earlier batches
+    for number, (data, echo) in enumerate(stream(arguments.data, options)):
+        if not options.time:  # a time column that was only guessed does not set the unit
+            if data.times is not None and number == 0:
+                hint = f"start and end count items; for times, give --time {options.clock}"
+                warnings.warn(hint, stacklevel=1)
+            data = replace(data, times=None)
+        if number == 0 and data.items:
+            warn_if_unlike(model, data)
+        rows: list[tuple]
+        if isinstance(echo, Documents):
+            found = find_spans(model, echo.documents, arguments.threads)
+            rows = [(at, *span) for at, spans in enumerate(found, done) for span in spans]
+            done += len(found)
+        else:
+            names = sequence_names(data).strings()
+            rows = [(names[s.sequence], *s[1:]) for s in segments(model, data, arguments.threads)]
+        sys.stdout.write(csv_lines(rows if number else [Segment._fields, *rows]))
+        sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""`svmcrf train`: from files to a model file."""
+"""`svmcrf train`: read data files, fit a model and write its file."""
 
 import os
 import sys
@@ -35,7 +35,7 @@ _FLAGS = {
 
 
 def run(arguments: Namespace) -> None:
-    def note(text: str) -> None:
+    def say(text: str) -> None:
         if text and not arguments.quiet:
             print(text, file=sys.stderr)
 
@@ -44,13 +44,13 @@ def run(arguments: Namespace) -> None:
     _check_output(Path(arguments.output), [*arguments.data, *filter(None, [arguments.template])])
     templated = not is_auto(written.get("features.template"))
     data, reading = read(arguments.data, replace(read_options(arguments), templated=templated))
-    note("\n".join(summary.describe(data, reading)))
+    say("\n".join(summary.describe(data, reading)))
     summary.warn_of_slips(data, reading)
 
     resolved = resolve(written, suggest(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in written], resolved.settings)
     for key, options in resolved.candidates.items():
-        note(f"Selecting {key} from {', '.join(map(str, options))} on held-out sequences.")
+        say(f"Selecting {key} from {', '.join(map(str, options))} on held-out sequences.")
     model = train(
         data,
         resolved.settings,
@@ -58,14 +58,15 @@ def run(arguments: Namespace) -> None:
         arguments.threads,
         not arguments.quiet,
         written=resolved.written,
-        show=lambda choice: note(choice.text(resolved.settings.choose.metric)),
-        announce=lambda settings: note(f"Training {describe(settings)}."),
+        show=lambda choice: say(choice.text(resolved.settings.choose.metric)),
+        announce=lambda settings: say(f"Training {describe(settings)}."),
     )
     archive.save(arguments.output, replace(model, reading=reading))
-    note(f"Wrote {arguments.output}.")
+    say(f"Wrote {arguments.output}.")
 
 
 def _flag_values(arguments: Namespace) -> dict[str, Any]:
+    """Return the dotted settings that the flags give. `--set` overrides the other flags."""
     flags = {key: getattr(arguments, flag) for flag, key in _FLAGS.items()}
     values = {key: value for key, value in flags.items() if value is not None}
     if arguments.template is not None:
@@ -88,7 +89,7 @@ def _flag_values(arguments: Namespace) -> dict[str, Any]:
 
 
 def _check_output(output: Path, inputs: Sequence[str]) -> None:
-    """Find out before training, not after it, that the model has nowhere to go."""
+    """Refuse an output path that cannot be written or is an input, before any training."""
     is_file = output.is_file() or not output.exists()
     require(is_file and str(output) != "-", f"{output}: is not a file; give -o a file's name")
     for path in inputs:

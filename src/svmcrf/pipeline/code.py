@@ -1,6 +1,7 @@
-"""Which source files and libraries a job's results depend on, found by following its imports.
+"""Finds the source files and libraries that a job's results depend on, by following imports.
 
-A kernel's source stands for its binary, since `svmcrf.kernels` refuses one built from any other.
+A kernel's source is hashed in place of its binary, since `svmcrf.kernels` refuses a binary that was
+built from other source.
 """
 
 import functools
@@ -15,7 +16,7 @@ PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
 _INCLUDE = re.compile(r'^#include "(\w+)\.hpp"', re.MULTILINE)
 _KERNELS = "svmcrf.kernels"
-# How every kernel is built and called. These name all the kernels, and so are not followed further.
+# These files build every kernel. Their includes are not followed, as they name all the kernels.
 _KERNEL_BUILD = ("CMakeLists.txt", "arrays.hpp", "instruction_set.cpp", "module.cpp")
 _LIBRARIES = {
     "numpy": "numpy",
@@ -26,14 +27,17 @@ _LIBRARIES = {
     "lightgbm": "lightgbm",
     "matplotlib": "matplotlib",
 }
-# Keys hold the settings' values, so one more setting in one section leaves the others cached.
-# These count only for a job that reasons about settings, through their schema.
+# Keys hash the settings' values, not their declarations, so adding a setting reruns no other stage.
+# These modules count only for a job that imports the schema, such as the search for a model.
 DECLARATIONS = {"svmcrf.settings.declare", "svmcrf.settings.project", "svmcrf.settings.sections"}
 _SCHEMA = "svmcrf.settings.schema"
 
 
 def modules(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> set[str]:
-    """Every module that `entries` can import, in functions too, short of those under `unused`."""
+    """Return every module that `entries` import, directly or not, and inside functions too.
+
+    Modules whose names start with one of `unused` are left out, and their imports are not followed.
+    """
     found: set[str] = set()
     pending = list(entries)
     while pending:
@@ -45,7 +49,7 @@ def modules(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> set[str]:
 
 
 def source_files(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> list[Path]:
-    """Those modules' files, with the templates that they render and what builds their kernels."""
+    """Return the files of those modules, with their HTML templates and the kernels' build files."""
     files = set()
     for name in modules(entries, unused):
         if (path := _path(name)).is_file():
@@ -59,7 +63,7 @@ def source_files(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> list
 
 @functools.cache
 def fingerprint(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> dict[str, str]:
-    """A hash of the source text under `code`, and each numeric library's version."""
+    """Return a hash of those files, named `code`, and the version of each numeric library used."""
     texts = {str(path.relative_to(PACKAGE)): _text(path) for path in source_files(entries, unused)}
     libraries = sorted(_LIBRARIES[name] for name in modules(entries, unused) if name in _LIBRARIES)
     return {"code": digest(texts)} | {name: _version(name) for name in libraries}
@@ -67,7 +71,7 @@ def fingerprint(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> dict[
 
 @functools.cache
 def _imports(name: str) -> list[str]:
-    """The package's own modules in full, and others by their top-level name."""
+    """Return what a module imports: our own modules by full name, and libraries by top name."""
     path = _path(name)
     if not path.is_file():
         return []

@@ -1,4 +1,4 @@
-"""From the values that a user wrote to a configuration in which nothing is left open."""
+"""Checks a user's parameters, and resolves them into a complete configuration."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -11,16 +11,9 @@ from svmcrf.errors import InputError, require
 from svmcrf.model.defaults import is_text
 from svmcrf.model.order import VIEW
 from svmcrf.model.preflight import check_class_weights
-from svmcrf.pipeline.folders import Folders, origin
-from svmcrf.pipeline.sources import (
-    DataSource,
-    Survey,
-    ViewFiles,
-    locate,
-    survey,
-    training_outline,
-    view_files,
-)
+from svmcrf.pipeline.location import Folders, project_root
+from svmcrf.pipeline.sources import DataSource, ViewFiles, locate, view_files
+from svmcrf.pipeline.survey import Survey, survey, training_outline
 from svmcrf.selection.choosing import ROUNDS
 from svmcrf.settings.checking import check_values
 from svmcrf.settings.project import SplitSection
@@ -28,30 +21,39 @@ from svmcrf.settings.resolve import canonical, resolve
 from svmcrf.settings.schema import KEYS, MODEL_KEYS
 from svmcrf.settings.sections import Candidates, Settings, dotted, section, section_of
 
-_FOLDS = {"small": 10, "large": 10, "unseen": 10, "k-fold": 5, "random": 10, "given": 1}
-_SETTLED = ("split", "choose")  # an open choice may yet change the others
+_DEFAULT_FOLD_COUNTS = {
+    "small": 10,
+    "large": 10,
+    "unseen": 10,
+    "k-fold": 5,
+    "random": 10,
+    "given": 1,
+}
+_NEVER_SEARCHED = ("split", "choose")  # the search may override the defaults of other sections
 _TEMPLATE = "features.template"
 
 
 @dataclass(frozen=True)
 class Configuration:
-    """One method on one data set. Two that are equal have the same jobs."""
+    """One method on one data set, with every setting resolved. Equal ones have the same jobs."""
 
     data: DataSource
     split: SplitSection
-    values: dict[str, Any]  # every model setting, by dotted key; of candidates, the first
+    values: dict[str, Any]  # every model setting by dotted key, with one of any candidates
     candidates: Candidates
     span_mode: str
-    image: tuple[int, int] | None  # for the report, which draws items whatever the model is
-    choosing: dict[str, Any] | None  # while `auto` leaves the model open: what that choice is told
+    image: tuple[int, int] | None  # the shape in which the report draws items, whatever the model
+    search: dict[str, Any] | None  # the values of the job that searches for a model, if one does
     views: ViewFiles | None
-    written: dict[str, Any] = field(compare=False)  # all but `auto`, whether read or not
+
+    # The rest describe how the configuration was written, and do not make it another one.
+    explicit: dict[str, Any] = field(compare=False)  # the user's values, other than `auto`
     survey: Survey = field(compare=False)
-    svm_jobs: int = field(default=1, compare=False)
-    resolved: dict[str, Any] = field(default_factory=dict, compare=False)  # what auto gave
-    files: tuple[str, ...] = field(default=(), compare=False)  # a user's data and templates
-    unread: tuple[str, ...] = field(default=(), compare=False)  # written, and without effect
-    template_paths: dict[str, str] = field(default_factory=dict, compare=False)  # by their text
+    svm_jobs: int = field(compare=False)
+    data_defaults: dict[str, Any] = field(compare=False)  # the values that suited the data
+    files: tuple[str, ...] = field(compare=False)  # every file of the user's that is read
+    unread: tuple[str, ...] = field(compare=False)  # explicit keys that the model ignores
+    template_paths: dict[str, str] = field(compare=False)  # by the templates' text
 
     @property
     def folds(self) -> tuple[int, ...]:
@@ -65,58 +67,68 @@ class Configuration:
     @property
     def project_values(self) -> dict[str, Any]:
         """The dotted values that say which data the model is fitted on, and how it is measured."""
-        data = section(self.written, "data")
+        data = section(self.explicit, "data")
         for name in ("predict", "source"):  # these change no model, so they must change no key
             data.pop(name, None)
         if not self.data.train:
             data["name"] = self.data.name
         sections = {"data": data, "split": asdict(self.split)}
-        preset = (self.survey.suited | self.written).get("preset")
+        preset = (self.survey.data_defaults | self.explicit).get("preset")
         return dotted(sections) | {"preset": preset, "evaluate.span_mode": self.span_mode}
 
     @cached_property
-    def trials(self) -> list[Settings]:
-        """The settings, and the same with each candidate in turn."""
+    def variants(self) -> list[Settings]:
+        """Settings that between them need every stage that this configuration may run.
+
+        They are the configuration's own, the same with each candidate in turn, and a two-stage
+        model if the search may choose one.
+        """
         first = Settings().updated(self.values)
         singles = ({key: value} for key, each in self.candidates.items() for value in each)
         possible = [first, *map(first.updated, singles)]
-        written = self.choosing["written"] if self.choosing else ["features.set"]
-        if not (
-            self.is_vote or "features.set" in written or is_text(first, written, self.survey.wordy)
-        ):
-            possible.append(first.updated({"features.set": "two-stage", "crf.learner": "crf"}))
+        if self.search and not self.is_vote:
+            explicit = self.search["explicit"]
+            is_running_text = is_text(first, explicit, self.survey.may_be_words)
+            if "features.set" not in explicit and not is_running_text:
+                possible.append(first.updated({"features.set": "two-stage", "crf.learner": "crf"}))
         return possible
 
     @property
     def reads_scores(self) -> bool:
-        return any(trial.reads_scores for trial in self.trials)
+        """True if any model that may be chosen has a first stage."""
+        return any(each.reads_scores for each in self.variants)
 
     @property
     def is_vote(self) -> bool:
-        """Whether this is the first stage alone."""
+        """True if the first stage's prediction is final, with no chain after it."""
         return self.options("features.set") == ["none"]
 
     def options(self, key: str) -> list[Any]:
+        """Return a key's candidates, or its one value in a list."""
         return self.candidates.get(key, [self.values[key]])
 
-    def fixing(self, values: dict[str, Any]) -> "Configuration":
-        """A copy with these values. Only the first stage alone keeps to an open choice."""
-        if self.choosing and values == {"features.set": "none"}:
+    def with_values(self, values: dict[str, Any]) -> "Configuration":
+        """Return a copy with these dotted values, for a baseline to compare with.
+
+        The first stage alone keeps the search, so that it is the first stage that the search chose.
+        Any other copy has no search.
+        """
+        if self.search and values == {"features.set": "none"}:
             lists = ROUNDS[0].candidates(self.candidates)
             return replace(self, values=self.values | values, candidates=lists)
         candidates = {key: each for key, each in self.candidates.items() if key not in values}
         values, candidates, _ = canonical(
             self.values | values | {"choose.effort": "none"}, candidates
         )
-        return replace(self, values=values, candidates=candidates, choosing=None)
+        return replace(self, values=values, candidates=candidates, search=None)
 
 
-def configure(written: Mapping[str, Any], folders: Folders) -> Configuration:
-    """Check and resolve dotted values."""
-    given, lists = check_values(written, KEYS)
+def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
+    """Check dotted parameters, find the data, and fill in the keys that are left at `auto`."""
+    given, lists = check_values(explicit, KEYS)
     data = locate(section(given, "data"), templated=_TEMPLATE in given | lists)
     found = survey(data, given.get("preset"), folders)
-    resolved = resolve(written, found.suited, KEYS)
+    resolved = resolve(explicit, found.data_defaults, KEYS)
     values, candidates = dict(resolved.values), dict(resolved.candidates)
 
     templates = [path for path in resolved.options(_TEMPLATE) if path]
@@ -127,41 +139,46 @@ def configure(written: Mapping[str, Any], folders: Folders) -> Configuration:
     jobs = values.pop("svm.jobs")
     model = {key: values[key] for key in MODEL_KEYS}
     views = view_files(model)
-    for key in filter(VIEW.reads, candidates):
-        require(False, f"{key}: cannot be selected; give one value, or compare in a study")
+    for key in candidates:
+        message = f"{key}: cannot be selected; give one value, or compare in a study"
+        require(not VIEW.reads(key), message)
     if model["weights.classes"]:  # no job checks these, as a fold may lack a label
         check_class_weights(training_outline(data, folders), resolved.settings)
-    is_open = values["choose.effort"] != "none"
+    search, data_defaults = None, resolved.automatic
+    if values["choose.effort"] != "none":
+        search = {"settings": model, "explicit": resolved.written}
+        data_defaults = {k: v for k, v in data_defaults.items() if section_of(k) in _NEVER_SEARCHED}
+    hashed = data.train + data.test + data.intervals + (views.files if views else ())
     return Configuration(
-        data,
-        _split(SplitSection(**section(values, "split")), data, found),
-        model,
-        candidates,
-        values["evaluate.span_mode"],
-        (found.suited | given).get("svm.image"),
-        {"settings": model, "written": resolved.written} if is_open else None,
-        views,
-        given | {key: {"select": each} for key, each in lists.items()},
-        found,
-        jobs,
-        {k: v for k, v in resolved.automatic.items() if not is_open or section_of(k) in _SETTLED},
-        (
-            *dict(data.train + data.test + data.intervals),
-            *data.predict,
-            *templates,
-            *dict(views.files if views else ()),
-        ),
-        resolved.unread,
-        {_template(path) or "": path for path in templates},
+        data=data,
+        split=_split(SplitSection(**section(values, "split")), data, found),
+        values=model,
+        candidates=candidates,
+        span_mode=values["evaluate.span_mode"],
+        image=(found.data_defaults | given).get("svm.image"),
+        search=search,
+        views=views,
+        explicit=given | {key: {"select": each} for key, each in lists.items()},
+        survey=found,
+        svm_jobs=jobs,
+        data_defaults=data_defaults,
+        files=(*dict(hashed), *data.predict, *templates),
+        unread=resolved.unread,
+        template_paths={_template(path) or "": path for path in templates},
     )
 
 
 def _split(split: SplitSection, data: DataSource, found: Survey) -> SplitSection:
-    count = split.count or _FOLDS[split.protocol]
+    """Check the section `split` against the data, and fill in its counts."""
+    count = split.count or _DEFAULT_FOLD_COUNTS[split.protocol]
     if split.protocol == "given":
         require(data.test or not data.train, "split.protocol: given needs test files in data.test")
     else:
-        require(not data.test, f"data.test: {split.protocol} has no use for it; use protocol given")
+        require(
+            not data.test,
+            f"data.test: the protocol {split.protocol} reads no test files; "
+            "use split.protocol: given",
+        )
     if split.protocol in ("small", "large", "k-fold", "unseen"):
         require(count > 1, f"split.count: {split.protocol} needs at least 2 folds")
         if found.units and split.protocol != "unseen":
@@ -181,9 +198,10 @@ def _split(split: SplitSection, data: DataSource, found: Survey) -> SplitSection
 
 
 def _template(path: str | None) -> str | None:
+    """Return the text of a CRF++ template file, which is what the settings hold."""
     if path is None:
         return None
     try:
-        return (Path(path) if Path(path).exists() else origin() / path).read_text("utf-8-sig")
+        return (Path(path) if Path(path).exists() else project_root() / path).read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise InputError(f"{_TEMPLATE}: {error}; name a CRF++ template file in UTF-8") from error

@@ -1,4 +1,4 @@
-"""Two things that DVC needs of a project, and cannot be told in `dvc.yaml`."""
+"""Prepares a project for DVC in the two ways that `dvc.yaml` cannot express."""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from svmcrf.errors import require
 from svmcrf.pipeline.checksums import digest
-from svmcrf.pipeline.folders import origin
+from svmcrf.pipeline.location import project_root
 from svmcrf.pipeline.parameters import PARAMETERS, read_yaml
 from svmcrf.pipeline.process import tell
 from svmcrf.settings.params_file import full_params
@@ -18,7 +18,10 @@ _STAGES, _LINKS = Path("dvc.yaml"), Path("data/linked")
 
 
 def add_sections() -> None:
-    """DVC fails a stage whose section is absent, so under DVC it is appended, `auto` throughout."""
+    """Under DVC, append to `params.yaml` the sections that it lacks, with every key at `auto`.
+
+    DVC fails a stage if a section that the stage lists is absent.
+    """
     if "DVC_ROOT" not in os.environ or not (stages := _stages()) or not PARAMETERS.is_file():
         return
     listed = [name for stage in stages.values() for name in stage.get("params", [])]
@@ -38,7 +41,7 @@ def add_sections() -> None:
 
 
 def link_outside_files(paths: Iterable[str]) -> None:
-    """DVC watches `data/`, so a user's files that lie elsewhere get a symbolic link in it."""
+    """Link the user's files that lie outside `data/` into it, so that DVC sees them change."""
 
     def is_watched(path: str) -> bool:
         relative = Path(os.path.relpath(path))
@@ -47,7 +50,8 @@ def link_outside_files(paths: Iterable[str]) -> None:
     if not _stages():
         return
     wanted = {
-        _LINKS / digest(path): Path("../..") / (path if Path(path).exists() else origin() / path)
+        _LINKS / digest(path): Path("../..")
+        / (path if Path(path).exists() else project_root() / path)
         for path in paths
         if not is_watched(path)
     }
@@ -60,6 +64,6 @@ def link_outside_files(paths: Iterable[str]) -> None:
 
 
 def _stages() -> dict[str, dict]:
-    """The stages of `dvc.yaml`, if they are the pipeline's and not those of another project."""
+    """Return the stages of `dvc.yaml`, or none if that file describes some other pipeline."""
     stages = read_yaml(_STAGES).get("stages", {}) if _STAGES.is_file() else {}
     return stages if "results/manifests/download.json" in str(stages) else {}

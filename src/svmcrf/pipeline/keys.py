@@ -1,4 +1,4 @@
-"""From a configuration to its jobs and their keys, by the table in `model/order.py`."""
+"""Turns a configuration into jobs and their keys, following the stages of `model/order.py`."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -7,16 +7,16 @@ from typing import Any
 
 from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.model.order import STAGES, VIEW, Stage
-from svmcrf.pipeline.checksums import checksum, digest
+from svmcrf.pipeline.checksums import CHECKSUMS, checksum, digest, read_record
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.configuration import Configuration
-from svmcrf.pipeline.folders import Folders
-from svmcrf.pipeline.methods import Run
-from svmcrf.pipeline.store import JOB, KINDS, SEAL, Job, read_record
+from svmcrf.pipeline.location import Folders
+from svmcrf.pipeline.methods import NamedRun
+from svmcrf.pipeline.store import JOB, KINDS, Job
 from svmcrf.selection.choosing import ROUNDS, Round
 from svmcrf.settings.sections import section_of
 
-Inputs = dict[str, str]  # by role, below the store's root
+Inputs = dict[str, str]  # paths from the store's root, by role
 
 METHOD = "method_choice"
 _CHOICES = (METHOD, *(each.name for each in ROUNDS))
@@ -24,13 +24,17 @@ _SECOND_STAGE = ("svmcrf.model.labeller", "svmcrf.learners", "svmcrf.chain", "sv
 
 
 def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The modules that a job starts from, and those that it can import but never runs."""
+    """Return the modules whose imports a job's key covers, and the imports to leave out of it.
+
+    Those left out can be imported by the job, but it never runs them.
+    """
     stages = [stage for stage in (VIEW, *STAGES) if stage.name == kind]
-    stages += STAGES if kind == METHOD else ()
+    if kind == METHOD:  # the search fits whole models
+        stages += STAGES
     stages += [stage for each in ROUNDS if each.name == kind for stage in _up_to(each.last)]
     unused: tuple[str, ...] = ()
     if kind == "download" and dataset == "ocr":
-        unused = ("svmcrf.io.readers",)
+        unused = ("svmcrf.io.readers", "svmcrf.io.data_checks")
     if kind == VIEW.name:
         unused = (*_SECOND_STAGE, "svmcrf.scorers")
     if kind == "svm_choice":
@@ -45,14 +49,16 @@ class Jobs:
         self.by_key: dict[str, Job] = {}
         self._folders = folders
 
-    def maker(self, path: str) -> Job:
+    def producer(self, path: str) -> Job:
+        """Return the job that writes this path of the store."""
         return self.by_key[path.split("/")[1]]
 
     def sources(self, job: Job) -> list[Job]:
-        return list(map(self.maker, job.inputs.values()))
+        """Return the jobs that write this job's inputs."""
+        return list(map(self.producer, job.inputs.values()))
 
     def upstream(self, jobs: Iterable[Job], shards: bool = False) -> list[Job]:
-        """These jobs and all that they depend on, each after its inputs."""
+        """Return these jobs and all that they depend on, each after those that it reads."""
         found: dict[str, Job] = {}
 
         def visit(job: Job) -> None:
@@ -65,8 +71,8 @@ class Jobs:
             visit(job)
         return list(found.values())
 
-    def report(self, runs: dict[str, Run]) -> Job:
-        """The report on the run `main`, beside any parents."""
+    def report(self, runs: dict[str, NamedRun]) -> Job:
+        """Add the job that reports on the run named `main`, and compares it with the others."""
         main = runs["main"].configuration
         inputs = self._source(main).outputs | self._data(main)
         for name, each in runs.items():
@@ -75,7 +81,7 @@ class Jobs:
                 made = self.fitted(each.configuration, f"fold-{fold}")
                 inputs |= {f"{r}-{name}-{fold}": made[r] for r in ("predicted", "confidence")}
         described = {name: [each.labels, each.published] for name, each in runs.items()}
-        values = {"runs": described, "image": main.image, "chosen": main.resolved}
+        values = {"runs": described, "image": main.image, "chosen": main.data_defaults}
 
         # For `resolved.yaml`: the final model's settings, and the choices that override them.
         final = self.fitted(main, main.final_split)
@@ -85,6 +91,7 @@ class Jobs:
         return self._add("report", values, inputs)
 
     def evaluate(self, configuration: Configuration) -> Job:
+        """Add the job that measures a configuration, and the jobs of each of its folds."""
         inputs = self._data(configuration)
         roles = ("predicted", "confidence", "history", *_CHOICES)
         for fold in configuration.folds:
@@ -94,7 +101,7 @@ class Jobs:
         return self._add("evaluate", values, inputs)
 
     def export(self, configuration: Configuration) -> Job:
-        """The model of all a user's files, or of a public data set's first fold."""
+        """Add the job that writes the final model's file, and the jobs that fit that model."""
         part = configuration.final_split
         made = self._source(configuration).outputs | self.fitted(configuration, part)
         made |= self._viewed(configuration)
@@ -103,21 +110,23 @@ class Jobs:
         return self._add("export", {"settings": configuration.values, "part": part}, inputs)
 
     def tag(self, export: Job, path: str, base: Path) -> Job:
+        """Add the job that tags one file with the final model."""
         values = {"path": path, "sha256": checksum(base / path)}
         return self._add("tag", values, export.outputs, {"base": str(base)})
 
     def fitted(self, configuration: Configuration, fold: str) -> Inputs:
-        """All that is made for one part: its choices, and then each stage's files."""
+        """Add the jobs that choose and fit a model on one split, and return their outputs."""
         chosen: Inputs = {}
-        if configuration.choosing:
-            told = configuration.choosing | {"part": fold}
-            chosen |= self._add(METHOD, told, self._inputs(configuration)).outputs
+        if configuration.search:
+            values = configuration.search | {"part": fold}
+            chosen |= self._add(METHOD, values, self._inputs(configuration)).outputs
         for each in ROUNDS:
             if each.candidates(configuration.candidates):
                 chosen |= self._choice(configuration, each, fold, chosen).outputs
         return chosen | self._stages(configuration, STAGES, fold, chosen)
 
     def _source(self, configuration: Configuration) -> Job:
+        """Add the job that reads a user's files or downloads a public data set."""
         data = configuration.data
         if data.train:
             return self._add("read", data.values, {}, {"base": str(data.base)})
@@ -126,14 +135,14 @@ class Jobs:
         return self._add("download", {"name": data.name, "files": hashes}, {}, place)
 
     def _data(self, configuration: Configuration) -> Inputs:
-        """What all folds share."""
+        """Return the files that all folds share: the data as it was read, and its splits."""
         data = {"data": self._source(configuration).outputs["data"]}
         split = asdict(configuration.split)
-        del split["folds"]  # a subset shares the whole run's jobs
+        del split["folds"]  # so that a run of some folds shares its jobs with a run of all
         return data | self._add("split", split, data).outputs
 
     def _inputs(self, configuration: Configuration) -> Inputs:
-        """The same, as the stages of a model read it."""
+        """Return the same files, but with the data after its encoder and gazetteers, if any."""
         data = self._data(configuration)
         return data | {"data": (data | self._viewed(configuration))["data"]}
 
@@ -147,11 +156,12 @@ class Jobs:
     def _stages(
         self, configuration: Configuration, stages: Iterable[Stage], part: str, chosen: Inputs
     ) -> Inputs:
+        """Add a job for each of these stages that may be needed, and return their outputs."""
         data, made = self._inputs(configuration), Inputs()
         for stage in stages:
-            if not any(map(stage.runs, configuration.trials)):
+            if not any(map(stage.runs, configuration.variants)):
                 continue
-            # The last stage also labels the part's other side.
+            # The last stage's job also predicts labels for the split's `apply` side.
             needs = (*stage.needs, "apply_scores") if stage == STAGES[-1] else stage.needs
             inputs = {role: made[role] for role in needs if role in made}
             if {"fit", "apply"} & {*needs}:
@@ -172,14 +182,21 @@ class Jobs:
         return made
 
     def _shards(self, job: Job, configuration: Configuration) -> int:
-        """A finished job keeps those that it had, or Snakemake would run it for its new inputs."""
+        """Return the number of shards for a first stage's job.
+
+        A finished job keeps the number that it had, or Snakemake would rerun it for new inputs.
+        """
         folder = self._folders.store / job.folder
-        if not (folder / SEAL).exists():
+        if not (folder / CHECKSUMS).exists():
             return configuration.svm_jobs
         return sum(role.startswith("shard") for role in read_record(folder / JOB).get("inputs", ()))
 
     def _choice(self, configuration: Configuration, each: Round, fold: str, chosen: Inputs) -> Job:
-        """The first stage's jobs are its inputs, as far as no candidate can change them."""
+        """Add the job that selects among one round's candidates, on a fold's validation split.
+
+        If no candidate changes the first stage or its scores, those are separate jobs that it
+        reads, so they stay cached when the candidates change.
+        """
         part, lists = f"{fold}-validation", each.candidates(configuration.candidates)
         settled = []
         for stage in STAGES:
@@ -204,4 +221,5 @@ def _up_to(last: Stage) -> tuple[Stage, ...]:
 
 
 def _read_by(stages: Iterable[Stage], configuration: Configuration) -> dict[str, Any]:
+    """Return the configuration's values for the settings that these stages read."""
     return {k: v for stage in stages for k, v in configuration.values.items() if stage.reads(k)}

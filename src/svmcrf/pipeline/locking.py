@@ -1,7 +1,7 @@
-"""One run at a time in a store, and one job at a time on a core.
+"""File locks that allow one run at a time in a store, and one job at a time on a core.
 
-The system frees a lock when its holder dies. `python -m svmcrf.pipeline.locking STORE` returns
-once the store is free.
+The system frees a lock when its holder dies. `python -m svmcrf.pipeline.locking STORE` returns once
+the store is free.
 """
 
 import fcntl
@@ -13,16 +13,17 @@ import time
 from pathlib import Path
 
 from svmcrf.errors import InputError
-from svmcrf.pipeline.store import NOTES
+from svmcrf.pipeline.store import SPECS
 
-_HELD = "SVMCRF_LOCKED_STORES"  # tells the processes that a run starts
+_HELD = "SVMCRF_LOCKED_STORES"  # tells a run's child processes which stores it has locked
 _mine: set[str] = set()
 
 
 def lock_store(store: Path, wait: bool) -> bool:
-    """Take the store until this process ends, and say whether that worked.
+    """Lock the store until this process ends, and return whether that worked.
 
-    A process never waits for the run that started it, such as the Snakemake of a `run:` rule.
+    A process never waits for a lock that its own parent holds. Snakemake starts such a child for a
+    `run:` rule.
     """
     name, held = str(store.resolve()), os.environ.get(_HELD, "")
     if name not in _mine:
@@ -37,22 +38,22 @@ def lock_store(store: Path, wait: bool) -> bool:
 
 
 def lock_results(results: Path) -> None:
-    """Two targets of one run may publish at once."""
+    """Lock `results/` until this process ends, as two rules of one run may publish at once."""
     _lock(results / "logs/.lock", wait=True)
 
 
 def take_a_core(store: Path) -> None:
-    """Wait for one of the cores that this process may use, whatever Snakemake was told it has."""
+    """Wait until a usable core is free, even if Snakemake was told that there are more cores."""
     cores = usable_cores()
     for core in itertools.cycle(cores):
-        if _lock(store / NOTES / "cores" / f"{socket.gethostname()}-{core}", wait=False):
+        if _lock(store / SPECS / "cores" / f"{socket.gethostname()}-{core}", wait=False):
             return
         if core == cores[-1]:
             time.sleep(0.02)
 
 
 def usable_cores() -> list[int]:
-    """`taskset`, containers' core sets and schedulers all narrow a process's affinity."""
+    """Return the cores that `taskset`, a container or a scheduler allows this process to use."""
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))

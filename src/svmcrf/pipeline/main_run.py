@@ -8,22 +8,27 @@ from typing import Any
 from svmcrf.errors import InputError
 from svmcrf.model.preflight import check_limits
 from svmcrf.pipeline.configuration import Configuration, configure
-from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import Jobs
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.manifests import make_manifests, manifest_texts
-from svmcrf.pipeline.methods import Run, labels, parents
-from svmcrf.pipeline.process import warning_line
+from svmcrf.pipeline.methods import NamedRun, labels, parents
+from svmcrf.pipeline.process import run_process, warning_line
 from svmcrf.pipeline.publishing import Publication
-from svmcrf.pipeline.sources import tagged_names, training_outline
+from svmcrf.pipeline.sources import tagged_names
+from svmcrf.pipeline.specs import read_spec
 from svmcrf.pipeline.store import STAGES, Job, stages_to
 from svmcrf.pipeline.studies import load_study
+from svmcrf.pipeline.survey import training_outline
 from svmcrf.settings.sections import Settings
 
 _PLOTS = ("accuracy", "training", "confusion")
 
 
 class MainRun:
-    """`source` names where the parameters were written."""
+    """The configuration of `params.yaml`, with its baselines, its jobs and what it publishes.
+
+    `source` names where the parameters were written, for error messages.
+    """
 
     def __init__(
         self, parameters: Mapping[str, Any], jobs: Jobs, folders: Folders, source: str
@@ -38,12 +43,12 @@ class MainRun:
         self.manifests = make_manifests(main)
         papers = _papers_runs(main, folders)
         self._runs = {
-            name: Run(each, labels(each), _published(each, papers))
+            name: NamedRun(each, labels(each), _published(each, papers))
             for name, each in ({"main": main} | parents(main)).items()
         }
         self._report, self._export = jobs.report(self._runs), jobs.export(main)
 
-        # Each job, the main method's first, with the folder that shows its files.
+        # The folder of `results/current` for each job. A shared job goes with the main method.
         self._shown = {self._report.key: self._report.stage}
         ends = [jobs.evaluate(run.configuration) for run in self._runs.values()]
         for name, end in zip(self._runs, ends, strict=True):
@@ -55,6 +60,7 @@ class MainRun:
 
     @cached_property
     def tagging(self) -> dict[str, Job]:
+        """The job for each file of `data.predict`, by the file's name in `results/tagged`."""
         data = self.configuration.data
         return {
             name: self._all.tag(self._export, path, data.base)
@@ -62,20 +68,20 @@ class MainRun:
         }
 
     def describe(self) -> str:
-        """What was read, the method, and what `auto` resolved to."""
+        """Return the text that opens a run: the data, the method and the data's defaults."""
         main, names = self.configuration, self._runs["main"].labels
         method = "{method} with {features} on {dataset}, protocol {protocol}".format_map(names)
         lines = [*main.survey.summary, *map(warning_line, main.survey.warnings)]
         lines.append(f"{method}, {len(main.folds)} of {main.split.count} folds")
-        if main.resolved:
+        if main.data_defaults:
             lines.append("Left at auto, and so chosen to suit the data:")
-            lines += [f"  {key}: {json.dumps(value)}" for key, value in main.resolved.items()]
+            lines += [f"  {key}: {json.dumps(value)}" for key, value in main.data_defaults.items()]
         if main.unread:
             lines.append(warning_line(f"this method does not read {', '.join(main.unread)}"))
         return "\n".join(lines)
 
     def publication(self, stage: str) -> Publication:
-        """`results/` as far as `stage`."""
+        """Return what to write to `results/` once the stages up to `stage` have run."""
         current = {
             f"{self._shown[job.key]}/{name}": f"{job.folder}/{name}"
             for job in self.jobs
@@ -85,20 +91,22 @@ class MainRun:
         if stage != STAGES[-1]:
             closing = f"See {self._folders.results}/current/{stage}/\n"
             return self._publication(current=current, texts=texts, closing=closing)
-        copies = {
-            f"{'plots/' * (role in _PLOTS)}{path.rpartition('/')[2]}": path
-            for role, path in (self._report.outputs | self._export.outputs).items()
-            if role != "summary"
-        }
+        copies = {}
+        for role, path in (self._report.outputs | self._export.outputs).items():
+            name = path.rpartition("/")[2]
+            if role != "summary":  # it is printed, not copied
+                copies[f"plots/{name}" if role in _PLOTS else name] = path
         return self._publication(current=current, texts=texts, copies=copies)
 
     def tagged(self, name: str) -> Publication:
+        """Return the publication of one tagged file."""
         return self._publication(copies={f"tagged/{name}": self.tagging[name].outputs["tagged"]})
 
     def closing(self) -> Publication:
-        """The table that ends a run. Files that `data.predict` no longer names are removed."""
+        """Return the last publication, which prints the results and removes old tagged files."""
         places = {"Metrics:": "metrics.json", "Report:": "report.html", "Model:": "model.npz"}
-        places |= {"Tagged:": "tagged/"} if self.tagging else {}
+        if self.tagging:
+            places["Tagged:"] = "tagged/"
         warnings = [job.outputs["warnings"] for job in self.tagging.values()]
         return self._publication(
             tagged={name: list(job.outputs.values()) for name, job in self.tagging.items()},
@@ -110,17 +118,33 @@ class MainRun:
         return Publication(str(self._folders.results), str(self._folders.store), **fields)
 
 
-def _papers_runs(main: Configuration, folders: Folders) -> list[Run]:
-    """Published figures are written down once, in the study that reproduces them."""
+def _papers_runs(main: Configuration, folders: Folders) -> list[NamedRun]:
+    """Return the runs of the study that holds the paper's figures for this protocol, if any."""
     if main.data.is_ocr and main.split.protocol in ("small", "large"):
         return load_study(f"hoefel_{main.split.protocol}", {}, folders).runs
     return []
 
 
-def _published(configuration: Configuration, papers: list[Run]) -> dict[str, float]:
+def _published(configuration: Configuration, papers: list[NamedRun]) -> dict[str, float]:
+    """Return the paper's figures for this configuration's method, if it has any."""
+
     def method(each: Configuration) -> tuple:
         values = each.values | {"spans.scheme": None}  # studies set it, but letters mark no spans
         return values, each.candidates, each.split.train_size
 
     same = (run for run in papers if method(run.configuration) == method(configuration))
     return next((run.published for run in same), {})
+
+
+def _check_files(spec_file: str) -> None:
+    """Plan the run in a process of its own, once a rule of the user's has made its data.
+
+    Bad data then fails as any job does, and the run that started this finds the survey cached.
+    """
+    spec = read_spec(spec_file)
+    folders = Folders.of(spec["folders"])
+    MainRun(spec["parameters"], Jobs(folders), folders, spec["source"])
+
+
+if __name__ == "__main__":
+    run_process(_check_files)

@@ -1,7 +1,7 @@
-"""A small tracked file for each stage. It tells DVC, and the user, what has changed.
+"""Manifests: a small file for each stage, kept in git, that tells DVC and the user what changed.
 
-A manifest holds what was written for its own stage, and the key of the one before, so a later
-stage's parameters never disturb it.
+A manifest hashes its own stage's explicit values and code, and the key of the manifest before. So a
+change to a later stage's parameters leaves it as it is.
 """
 
 import json
@@ -10,17 +10,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from svmcrf.pipeline.checksums import digest
+from svmcrf.pipeline.checksums import digest, read_record
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.keys import job_code
-from svmcrf.pipeline.store import KINDS, STAGES, Job, read_record
+from svmcrf.pipeline.store import KINDS, STAGES, Job
 from svmcrf.settings.sections import section_of
 
 Manifest = dict[str, Any]
 
 _LONGEST_VALUE = 60
-# As `dvc.yaml` has them. Any other section is left to the last stage.
+# The stage under which `dvc.yaml` lists each section. Any other section counts for the last stage.
 _STAGE_OF = {"preset": "download", "data": "download", "choose": "svm", **{s: s for s in STAGES}}
 _UNHASHED = ("svm.jobs", "data.source", "data.predict")
 
@@ -31,7 +31,7 @@ def make_manifests(configuration: Configuration) -> dict[str, Manifest]:
         kinds = [name for name, kind in KINDS.items() if kind.stage == stage]
         values = {
             name: value
-            for name, value in configuration.written.items()
+            for name, value in configuration.explicit.items()
             if _STAGE_OF.get(section_of(name), STAGES[-1]) == stage and name not in _UNHASHED
         }
         if stage == "download":
@@ -52,7 +52,7 @@ def make_manifests(configuration: Configuration) -> dict[str, Manifest]:
 
 
 def manifest_texts(manifests: dict[str, Manifest], stages: Iterable[str]) -> dict[str, str]:
-    """By their paths in `results`."""
+    """Return the text of these stages' manifests, by their paths in `results/`."""
     return {_path(stage): json.dumps(manifests[stage], indent=1) + "\n" for stage in stages}
 
 
@@ -63,7 +63,7 @@ def explain(
     jobs: list[Job],
     pending: list[Job],
 ) -> str:
-    """A line for each of these stages: how many of its jobs will run, and why."""
+    """Return a line for each of these stages that says how many of its jobs will run, and why."""
     total, running = Counter(job.stage for job in jobs), Counter(job.stage for job in pending)
     lines = ["Stages:"]
     for stage in stages:
@@ -85,6 +85,7 @@ def _path(stage: str) -> str:
 
 
 def _reason(before: Manifest, now: Manifest) -> str:
+    """Say what differs between a stage's last manifest and its new one."""
     if before.get("key", now["key"]) == now["key"]:
         return "not in the store"
     old, new = before.get("depends_on", {}), now["depends_on"]

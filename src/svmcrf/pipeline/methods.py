@@ -1,4 +1,4 @@
-"""What a configuration is called in tables, and the two parents of a two-stage method."""
+"""Names a configuration for tables, and derives the baselines of a two-stage method."""
 
 from dataclasses import dataclass, field
 
@@ -8,8 +8,8 @@ LABELS = ("dataset", "protocol", "method", "features")
 
 
 @dataclass(frozen=True)
-class Run:
-    """A configuration as a table shows it."""
+class NamedRun:
+    """A configuration, with the labels and the published figures that tables show for it."""
 
     configuration: Configuration
     labels: dict[str, str]
@@ -17,17 +17,18 @@ class Run:
 
 
 def labels(configuration: Configuration) -> dict[str, str]:
+    """Return the names of a configuration's data set, protocol, method and feature set."""
     split, sets = configuration.split, configuration.options("features.set")
     return {
         "dataset": configuration.data.name,
         "protocol": split.protocol + (f"-{split.train_size}" if split.train_size else ""),
         "method": _method(configuration),
-        "features": "selected" if len(sets) > 1 or _is_open(configuration) else sets[0],
+        "features": "selected" if len(sets) > 1 or _searches_features(configuration) else sets[0],
     }
 
 
 def parents(configuration: Configuration) -> dict[str, Configuration]:
-    """Each stage of a two-stage method by itself. Other methods have no parents."""
+    """Return a two-stage method's baselines: each of its stages alone. Other methods have none."""
     if not configuration.reads_scores or configuration.is_vote:
         return {}
     papers = configuration.values["features.set"].startswith("hoefel")
@@ -35,27 +36,27 @@ def parents(configuration: Configuration) -> dict[str, Configuration]:
     if {"lexicon", "counts"} & {*configuration.options("crf.learner")}:
         second["crf.learner"] = "crf"
     return {
-        "first-stage": configuration.fixing({"features.set": "none"}),
-        "second-stage": configuration.fixing(second),
+        "first-stage": configuration.with_values({"features.set": "none"}),
+        "second-stage": configuration.with_values(second),
     }
 
 
-def _is_open(configuration: Configuration) -> bool:
-    return bool(configuration.choosing) and configuration.reads_scores and not configuration.is_vote
+def _searches_features(configuration: Configuration) -> bool:
+    return bool(configuration.search) and configuration.reads_scores and not configuration.is_vote
 
 
 def _method(configuration: Configuration) -> str:
     def detail(key: str) -> str:
-        """Nothing where it is selected, as it may differ between folds."""
+        """Return the value as a suffix, unless it is selected and so may differ by fold."""
         return "" if key in configuration.candidates else f"-{configuration.values[key]}"
 
     model = configuration.values["svm.model"]
     first = {"logistic": "lr", "svm": f"svm{detail('svm.kernel')}"}.get(model, model)
     second = configuration.values["crf.learner"]
-    if configuration.choosing and configuration.reads_scores:  # each fold makes its own choice
-        written = configuration.choosing["written"]
-        first = first if {"svm.model", "svm.kernel"} & {*written} else "scorer"
-        second = second if "crf.learner" in written else "chain"
+    if configuration.search and configuration.reads_scores:  # each fold makes its own choice
+        explicit = configuration.search["explicit"]
+        first = first if {"svm.model", "svm.kernel"} & {*explicit} else "scorer"
+        second = second if "crf.learner" in explicit else "chain"
     second += {"m3n": detail("crf.kernel"), "cgm": detail("crf.clique")}.get(second, "")
     if configuration.is_vote:
         return first

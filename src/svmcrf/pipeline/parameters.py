@@ -1,4 +1,4 @@
-"""Reading `params.yaml`, and Snakemake's `config` over it."""
+"""Reads `params.yaml`, and applies the overrides in Snakemake's `config`."""
 
 import difflib
 from collections.abc import Mapping
@@ -21,7 +21,10 @@ _NULL = ("null", "Null", "NULL", "~")
 
 
 def parameters_file(config: Mapping[str, Any]) -> Path | None:
-    """The file that lies under `config`. A module's own `config` that names its data has none."""
+    """Return the parameter file that `config` overrides, or None if `config` stands alone.
+
+    A module's `config` stands alone if it names its data, or has our sections and no file exists.
+    """
     if _FILE not in config and "data" in config:
         return None
     path = Path(config.get(_FILE, PARAMETERS))
@@ -29,7 +32,7 @@ def parameters_file(config: Mapping[str, Any]) -> Path | None:
 
 
 def read_parameters(config: Mapping[str, Any]) -> dict[str, Any]:
-    """The file's dotted values, under those of `--config`, `--configfile` or a module's own."""
+    """Return the file's dotted values, overridden by `--config`, `--configfile` or a module."""
     path = parameters_file(config)
     try:
         file = dotted(_ours(read_yaml(path), str(path))) if path else {}
@@ -42,7 +45,7 @@ def read_parameters(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def dotted(sections: Mapping[str, Any]) -> dict[str, Any]:
-    """`{"svm": {"C": 1}}` as `{"svm.C": 1}`. A key such as `preset` is in no section."""
+    """Turn `{"svm": {"C": 1}}` into `{"svm.C": 1}`, and keep `preset`, which has no section."""
     values: dict[str, Any] = {}
     for name, keys in sections.items():
         if name in KEYS:
@@ -69,7 +72,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def _ours(sections: Mapping[str, Any], place: str) -> dict[str, Any]:
-    """Without the keys of other workflows. What looks like a slip stays, and is then refused."""
+    """Leave out other workflows' keys. A likely misspelling of ours stays, to be refused later."""
 
     def is_ours(name: str, keys: Any) -> bool:
         if name in _SECTIONS or not isinstance(keys, Mapping):
@@ -84,7 +87,7 @@ def _ours(sections: Mapping[str, Any], place: str) -> dict[str, Any]:
 
 
 def _with_nulls(value: Any) -> Any:
-    """Snakemake gives every nested value of `--config` as text."""
+    """Turn YAML's spellings of null into None, as `--config` gives nested values as text."""
     if isinstance(value, Mapping):
         return {key: _with_nulls(entry) for key, entry in value.items()}
     if isinstance(value, list):

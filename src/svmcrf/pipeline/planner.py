@@ -1,4 +1,4 @@
-"""One call of Snakemake: which jobs a target needs, and which of them the store already has."""
+"""Plans one call of Snakemake: which jobs a target needs, and which of them the store has."""
 
 import json
 import threading
@@ -10,35 +10,37 @@ from typing import Any
 
 from snakemake.exceptions import WorkflowError
 
-from svmcrf.pipeline import current, manifests, notes
+from svmcrf.pipeline import current, manifests, specs
+from svmcrf.pipeline.checksums import CHECKSUMS, is_intact
 from svmcrf.pipeline.dvc import add_sections, link_outside_files
-from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import Jobs
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.locking import lock_store, usable_cores
 from svmcrf.pipeline.main_run import MainRun
 from svmcrf.pipeline.parameters import parameters_file, read_parameters
 from svmcrf.pipeline.process import tell
-from svmcrf.pipeline.store import NOTES, SEAL, STAGES, Job, is_whole, stages_to
+from svmcrf.pipeline.store import SPECS, STAGES, Job, stages_to
 from svmcrf.pipeline.studies import load_study
 from svmcrf.settings.checking import is_auto
 from svmcrf.storage.atomic import write_text
 
 
 class Planner:
-    """Nothing is read or planned until a target asks."""
+    """Plans each target when a rule first asks for it. Nothing is read before then."""
 
     def __init__(self, config: Mapping[str, Any], folders: Folders) -> None:
         self.folders, self.jobs = folders, Jobs(folders)
         self._config, self._store = config, folders.store
         self.source = str(parameters_file(config) or "config")
-        self.unwritten: dict[str, Any] = {}  # values for keys that the user left at `auto`
+        self.defaults: dict[str, Any] = {}  # values for keys that the user left at `auto`
         self._planned: dict[str, list[Job]] = {}
         self._pending: set[str] = set()
-        self._side_by_side: list[float] = []
+        self._side_by_side: list[float] = []  # for each target, how many folds can run at once
         self._has_store = False
         _drop_timers_at_exit()
 
     def take_store(self, wait: bool) -> bool:
+        """Lock the store and prepare it, and return whether this run now has the lock."""
         if not self._has_store and lock_store(self._store, wait):
             self._has_store = True
             current.adopt(self.folders.results / "current", self._store)
@@ -47,8 +49,8 @@ class Planner:
 
     @cached_property
     def parameters(self) -> dict[str, Any]:
-        written = read_parameters(self._config)
-        return written | {k: v for k, v in self.unwritten.items() if is_auto(written.get(k))}
+        given = read_parameters(self._config)
+        return given | {k: v for k, v in self.defaults.items() if is_auto(given.get(k))}
 
     @cached_property
     def main(self) -> MainRun:
@@ -60,7 +62,7 @@ class Planner:
         return main
 
     def stage(self, stage: str) -> list[Job]:
-        """The main run's jobs as far as `stage`. The first call says which will run, and why."""
+        """Return the main run's jobs up to `stage`. The first call prints which will run."""
         if stage not in self._planned:
             main, stages = self.main, stages_to(stage)
             for job in main.jobs:  # `results/current` shows the later stages' files too
@@ -71,7 +73,7 @@ class Planner:
         return self._planned[stage]
 
     def tagging(self) -> dict[str, Job]:
-        """A job for each file of `data.predict`, by its name in `results/tagged`."""
+        """Return the job for each file of `data.predict`, by its name in `results/tagged`."""
         if "tag" not in self._planned:
             self._planned["tag"] = list(self.main.tagging.values())
             self._prepare(self._planned["tag"])
@@ -79,22 +81,27 @@ class Planner:
         return self.main.tagging
 
     def study(self, name: str) -> list[Job]:
+        """Return the jobs that measure a study's runs. The first call prints how many will run."""
         if name not in self._planned:
             study = load_study(name, self.parameters, self.folders)
             self._planned[name] = [self.jobs.evaluate(run.configuration) for run in study.runs]
             self._side_by_side.append(float("inf"))
             needed = self.jobs.upstream(self._planned[name])
             counts = manifests.count_by_stage(needed, self._prepare(self._planned[name]))
-            tell(f"{study.title}: {len(study.runs)} runs\n{counts}")
+            runs = "1 run" if len(study.runs) == 1 else f"{len(study.runs)} runs"
+            tell(f"{study.title}: {runs}\n{counts}")
             self._record(name, needed)
         return self._planned[name]
 
     def job(self, key: str) -> Job:
-        """On a cluster's node nothing was planned, and the job's note tells."""
-        return self.jobs.by_key.get(key) or Job.read(notes.job_note(self._store, key))
+        """Return a job by its key. On a cluster's node, nothing is planned and its spec is read."""
+        return self.jobs.by_key.get(key) or Job.read(specs.job_spec(self._store, key))
 
     def threads(self, workflow: Any, alone: bool = False) -> int:
-        """Folds side by side use the cores best. With few folds, each job gets several."""
+        """Return a job's share of the cores, or all of them for a job that runs `alone`.
+
+        Running folds side by side uses cores best, so a job gets several only if folds are few.
+        """
         try:
             cores = min(workflow.cores, len(usable_cores()))
         except WorkflowError:  # a run on a cluster need not say how many cores it has
@@ -108,20 +115,20 @@ class Planner:
         return any(job.key in self._pending for job in jobs)
 
     def _record(self, target: str, jobs: list[Job]) -> None:
-        """For `svmcrf store --clean`, which may not have the data to plan with."""
+        """Record a target's jobs for `svmcrf store --clean`, which may lack the data to plan."""
         if self._has_store:
             used = json.dumps({job.folder: job.kind for job in jobs})
-            write_text(self._store / NOTES / "used" / f"{target}.json", used)
+            write_text(self._store / SPECS / "used" / f"{target}.json", used)
 
     def _prepare(self, wanted: list[Job]) -> list[Job]:
-        """Write each job's note, check what will be read, and list the jobs that will run."""
+        """Write each job's spec, verify the stored files, and return the jobs that will run."""
         jobs, readers = self.jobs.upstream(wanted, shards=True), defaultdict(list)
         for job in jobs:
             if self._has_store:
-                notes.write_job(self._store, job)
+                specs.write_job_spec(self._store, job)
             for source in self.jobs.sources(job):
                 readers[source.key].append(job)
-        # As Snakemake does: a job that runs needs its inputs, and makes its readers run.
+        # Like Snakemake, also run a pending job's missing inputs, and every job that reads it.
         waiting, pending = [job for job in wanted if not self._check(job)], set()
         while waiting:
             if (job := waiting.pop()).key not in pending:
@@ -132,23 +139,23 @@ class Planner:
         return [job for job in jobs if job.key in pending and job.kind != "svm_shard"]
 
     def _check(self, job: Job) -> bool:
-        """Whether its outputs are whole. If not, they are removed, so that Snakemake makes them."""
+        """Return whether a job's outputs are intact. If not, remove them so that it runs."""
         folder = self._store / job.folder
         if job.key in self._pending:
             return False
-        if is_whole(folder):
+        if is_intact(folder):
             return True
         if self._has_store:
-            if (folder / SEAL).exists():
+            if (folder / CHECKSUMS).exists():
                 tell(f"warning: {folder} is damaged, and will be made again")
-            names = (SEAL, *job.file_names)
+            names = (CHECKSUMS, *job.file_names)
             for path in (*map(folder.joinpath, names), *folder.glob(".*.partial")):
                 path.unlink(missing_ok=True)
         return False
 
 
 def _drop_timers_at_exit() -> None:
-    """Python waits for every timer before it exits, and a rate limit on jobs leaves some set."""
+    """Cancel the timers of Snakemake's rate limiter at exit, or Python would wait for them."""
 
     def cancel() -> None:
         threading.main_thread().join()

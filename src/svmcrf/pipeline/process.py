@@ -1,4 +1,4 @@
-"""What every process that a rule starts has in common."""
+"""Error, warning and Ctrl-C handling for the processes that the workflow's rules start."""
 
 import signal
 import sys
@@ -10,7 +10,8 @@ from svmcrf.errors import InputError
 
 
 def run_process(main: Callable[..., None]) -> None:
-    # The rule holds Ctrl-C off until here. From now on it ends the job at once, with no traceback.
+    """Call `main` with the command line's arguments, and print errors and warnings as lines."""
+    # The rule's shell ignores Ctrl-C while Python starts. Now it ends the job, with no traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     warnings.showwarning = lambda message, *_, **__: tell(warning_line(message))
     with plain_errors():
@@ -19,7 +20,10 @@ def run_process(main: Callable[..., None]) -> None:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """End with one line. Snakemake would wrap any other exception in a traceback, or ignore it."""
+    """Exit with a one-line message after bad input or a failed file operation.
+
+    Snakemake would show a traceback for any other exception, or ignore it.
+    """
     try:
         yield
     except (InputError, OSError) as error:
@@ -29,7 +33,7 @@ def plain_errors() -> Iterator[None]:
 
 @contextmanager
 def recorded_warnings() -> Iterator[list[str]]:
-    """The texts of the block's warnings, each once, which are then not shown."""
+    """Collect the block's distinct warnings instead of showing them. The list fills on exit."""
     texts: list[str] = []
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always", UserWarning)
@@ -42,5 +46,5 @@ def warning_line(message: object) -> str:
 
 
 def tell(text: str) -> None:
-    """On standard error, which leaves `snakemake --dag` its output."""
+    """Print to standard error, since `snakemake --dag` needs standard output for its graph."""
     print(text, file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""A new pipeline project, which runs the workflow of the installed package."""
+"""Creates a pipeline project, which runs the workflow of the installed package."""
 
 import json
 import re
@@ -50,7 +50,10 @@ def create_project(folder: str | Path, params: str | None = None) -> None:
 
 
 def installed_from() -> str:
-    """The address or path that svmcrf came from, as pip takes it. Its name may be anyone's."""
+    """Return the address or path that svmcrf was installed from, in a form that pip takes.
+
+    A project must not install it by name, as a package index may give that name to other code.
+    """
     record = json.loads(distribution("svmcrf").read_text("direct_url.json") or "{}")
     if (shipped_files() / "pyproject.toml").is_file():  # it runs from a checkout
         return shipped_files().as_uri()
@@ -63,6 +66,7 @@ def installed_from() -> str:
 
 
 def _project_texts() -> dict[str, str]:
+    """Return a new project's files by path, all but `params.yaml`."""
     root = shipped_files()
     paths = [path for name in PROJECT_FILES for path in (root / name, *(root / name).rglob("*"))]
     texts = {
@@ -78,6 +82,7 @@ def _project_texts() -> dict[str, str]:
 
 
 def _pins() -> str:
+    """Return a `requirements.txt` with the installed version of each dependency."""
     lines = [
         f"# What was installed beside svmcrf {version('svmcrf')}, from {installed_from()}",
         "# DVC cannot see installed versions, and watches this file: update it after an upgrade.",
@@ -92,7 +97,10 @@ def _pins() -> str:
 
 
 def _put_under_git(folder: Path) -> bool:
-    """DVC's experiments and diffs need a git repository. Its other commands do without."""
+    """Make a git repository unless the folder is in one, and return whether it now is.
+
+    DVC's experiments and diffs need git. Its other commands work without it.
+    """
 
     def git(*arguments: str) -> bool:
         return not subprocess.run(["git", *arguments], cwd=folder, capture_output=True).returncode

@@ -1,41 +1,45 @@
-"""The store: a job's files lie in `STAGE/KEY/`, with its description, log, record and seal."""
+"""The store, which is the cache of jobs' outputs, and the kinds of job that write to it.
+
+A job's outputs are in `STAGE/KEY/`, with its description, its log, its costs and their checksums.
+"""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from svmcrf.pipeline.checksums import checksum, has_checksum
-from svmcrf.storage.atomic import write_text
-
 STAGES = ("download", "split", "svm", "scores", "discretize", "features", "crf", "evaluate")
-JOB, LOG, BENCHMARK, SEAL = "job.json", "log.txt", "benchmark.json", "sha256.json"
-NOTES = ".notes"  # what a run tells its jobs; each run writes them anew
+JOB, LOG, BENCHMARK = "job.json", "log.txt", "benchmark.json"
+SPECS = ".specs"  # the store's folder for what `specs.py` writes, and for a run's other records
 
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of job: the stage that it belongs to, the code that runs it and its output files."""
+
     stage: str
-    module: str  # of `jobs/`
-    files: tuple[str, ...]  # a file's role is its name without the suffix
+    module: str  # in `jobs/`
+    files: tuple[str, ...]  # later jobs ask for a file by its role: its name without the suffix
+    function: str = "run"  # of that module; it takes a `Task`
 
 
 KINDS = {
     "download": Kind("download", "download", ("dataset.npz",)),
-    "read": Kind("download", "read", ("sequences.npz", "reading.npz", "warnings.json")),
+    "read": Kind(
+        "download", "download", ("sequences.npz", "reading.npz", "warnings.json"), "run_read"
+    ),
     "split": Kind("split", "split", ("parts.npz",)),
-    "view": Kind("split", "view", ("viewed.npz", "viewers.npz")),
+    "view": Kind("split", "stages", ("viewed.npz", "viewers.npz"), "run_view"),
     "method_choice": Kind("svm", "method", ("method_choice.json",)),
     "svm_choice": Kind("svm", "choice", ("svm_choice.json",)),
-    "svm_shard": Kind("svm", "shards", ("shard.npz",)),
-    "svm": Kind("svm", "shards", ("first_stage.npz",)),
-    "scores": Kind("scores", "stage", ("fit_scores.npz", "apply_scores.npz")),
-    "discretize": Kind("discretize", "stage", ("bins.npz",)),
-    "features": Kind("features", "stage", ("features.npz",)),
+    "svm_shard": Kind("svm", "first_stage", ("shard.npz",), "run_shard"),
+    "svm": Kind("svm", "first_stage", ("first_stage.npz",)),
+    "scores": Kind("scores", "stages", ("fit_scores.npz", "apply_scores.npz")),
+    "discretize": Kind("discretize", "stages", ("bins.npz",)),
+    "features": Kind("features", "stages", ("features.npz",)),
     "crf_choice": Kind("crf", "choice", ("crf_choice.json",)),
     "crf": Kind(
-        "crf", "labels", ("labeller.npz", "predicted.npz", "confidence.npz", "history.json")
+        "crf", "second_stage", ("labeller.npz", "predicted.npz", "confidence.npz", "history.json")
     ),
     "evaluate": Kind("evaluate", "evaluate", ("folds.json",)),
     "export": Kind("evaluate", "export", ("model.npz",)),
@@ -49,18 +53,19 @@ KINDS = {
         ),
     ),
 }
+# The exceptions to that rule: each of these files has the role `data`.
 _ROLES = {"dataset.npz": "data", "sequences.npz": "data", "viewed.npz": "data"}
 
 
 @dataclass(frozen=True)
 class Job:
-    """The key hashes the kind, its code, the values, and the inputs' paths with their keys."""
+    """One unit of work. Its key hashes its kind, code and values, and the keys of its inputs."""
 
     kind: str
     key: str
     values: dict[str, Any]
-    inputs: dict[str, str]  # by role, below the store's root
-    unhashed: dict[str, Any] = field(default_factory=dict)  # cannot change the outputs
+    inputs: dict[str, str]  # paths from the store's root, by role
+    unhashed: dict[str, Any] = field(default_factory=dict)  # values that change no output
 
     @classmethod
     def read(cls, path: Path) -> "Job":
@@ -80,6 +85,7 @@ class Job:
 
     @property
     def outputs(self) -> dict[str, str]:
+        """The paths of its files from the store's root, by role."""
         return {
             _ROLES.get(name, name.partition(".")[0]): f"{self.folder}/{name}"
             for name in self.file_names
@@ -88,28 +94,3 @@ class Job:
 
 def stages_to(last: str) -> tuple[str, ...]:
     return STAGES[: STAGES.index(last) + 1]
-
-
-def seal(folder: Path, names: Iterable[str]) -> None:
-    """Record that these outputs are complete, and the SHA-256 of each."""
-    write_text(folder / SEAL, json.dumps({name: checksum(folder / name) for name in names}))
-
-
-def sealed(folder: Path) -> dict[str, str]:
-    """The hashes of a finished job's outputs, by name. Any other folder has none."""
-    return read_record(folder / SEAL)
-
-
-def is_whole(folder: Path) -> bool:
-    """Whether a job finished, and each of its outputs still has the bytes that it wrote."""
-    hashes = sealed(folder)
-    return bool(hashes) and all(has_checksum(folder / name, hashes[name]) for name in hashes)
-
-
-def read_record(path: Path) -> dict[str, Any]:
-    """A JSON object. One that is missing or damaged counts as empty."""
-    try:
-        record = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}
-    return record if isinstance(record, dict) else {}

@@ -1,4 +1,4 @@
-"""Study files: lists of overrides, with what to compare and the published figures."""
+"""Reads study files, which list runs to compare and their published figures."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -12,9 +12,8 @@ from svmcrf.errors import InputError, require
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import Quoted
 from svmcrf.pipeline.configuration import configure
-from svmcrf.pipeline.folders import Folders
-from svmcrf.pipeline.location import shipped_files
-from svmcrf.pipeline.methods import LABELS, Run, labels
+from svmcrf.pipeline.location import Folders, shipped_files
+from svmcrf.pipeline.methods import LABELS, NamedRun, labels
 from svmcrf.pipeline.parameters import read_yaml
 from svmcrf.pipeline.store import STAGES
 from svmcrf.released.parameters import FIXED_RULES
@@ -30,6 +29,8 @@ Checked = TypeVar("Checked")
 @with_config(ConfigDict(extra="forbid", coerce_numbers_to_str=True))
 @dataclass(frozen=True)
 class StudyFile:
+    """The keys of a study's YAML file. `docs/pipeline.md` describes them."""
+
     title: str = ""
     description: str = ""
     builds_on: Literal["defaults", "params.yaml"] = "defaults"
@@ -43,18 +44,18 @@ class StudyFile:
 
 @dataclass(frozen=True)
 class StudyPlan:
-    """A study with those it includes, and every run resolved."""
+    """A study with every run resolved, including the runs of the studies that it includes."""
 
     title: str
     description: str
     metrics: tuple[str, ...]
-    runs: list[Run]
-    comparisons: list[tuple[Run, Run]]  # (a run, its baseline)
+    runs: list[NamedRun]
+    comparisons: list[tuple[NamedRun, NamedRun]]  # (a run, its baseline)
     quoted: list[Quoted]
 
 
 def study_names() -> list[str]:
-    """The project's studies and the installed ones. Each is a target, and so names a rule."""
+    """Return the names of the project's studies and the installed ones. Each names a rule."""
     folders = (STUDIES, shipped_files() / STUDIES)
     names = sorted({path.stem for folder in folders for path in folder.glob("[!.]*.yaml")})
     for name in names:
@@ -68,7 +69,11 @@ def study_names() -> list[str]:
 def load_study(
     name: str, parameters: Mapping[str, Any], folders: Folders, within: tuple[str, ...] = ()
 ) -> StudyPlan:
-    """`parameters` are the dotted values of `params.yaml`, for a study that builds on it."""
+    """Read and resolve a study.
+
+    `parameters` are the dotted values of `params.yaml`, for a study that builds on it. `within`
+    names the studies that include this one, to detect a cycle.
+    """
     path = STUDIES / f"{name}.yaml"
     if not path.exists() and (shipped_files() / path).exists():
         path = shipped_files() / path
@@ -97,7 +102,10 @@ def load_study(
 
 
 def _expand(entry: Entry, inherited: Entry) -> Iterator[Entry]:
-    """An entry's own keys, under each combination of its `matrix`, under each of its `runs`."""
+    """Yield the runs of an entry: one for each combination of its `matrix` and nested `runs`.
+
+    Inner values override outer ones.
+    """
     own = {key: value for key, value in entry.items() if key not in ("matrix", "runs")}
     axes = [
         [{name: value} for value in values] if "." in name else _checked(values, list[Entry], name)
@@ -111,7 +119,7 @@ def _expand(entry: Entry, inherited: Entry) -> Iterator[Entry]:
             yield from _expand(child, merged)
 
 
-def _run(entry: Entry, under: Mapping[str, Any], folders: Folders) -> Run:
+def _run(entry: Entry, under: Mapping[str, Any], folders: Folders) -> NamedRun:
     overrides = {key: value for key, value in entry.items() if "." in key}
     for key in entry.keys() - overrides.keys() - {*LABELS, "published"}:
         raise InputError(
@@ -121,12 +129,15 @@ def _run(entry: Entry, under: Mapping[str, Any], folders: Folders) -> Run:
     configuration = configure({**under, **overrides}, folders)
     named = labels(configuration) | {key: str(entry[key]) for key in LABELS if key in entry}
     published = _checked(entry.get("published", {}), dict[Metric, float], "published")
-    return Run(configuration, named, {str(metric): figure for metric, figure in published.items()})
+    return NamedRun(
+        configuration, named, {str(metric): figure for metric, figure in published.items()}
+    )
 
 
-def _distinct(runs: list[Run]) -> list[Run]:
+def _distinct(runs: list[NamedRun]) -> list[NamedRun]:
+    """Drop repeated runs, and refuse different runs that have the same labels."""
     require(runs, "has no runs; list some under `runs`")
-    by_labels: dict[tuple[str, ...], Run] = {}
+    by_labels: dict[tuple[str, ...], NamedRun] = {}
     for run in runs:
         first = by_labels.setdefault(tuple(run.labels.values()), run)
         require(
@@ -136,8 +147,10 @@ def _distinct(runs: list[Run]) -> list[Run]:
     return list(by_labels.values())
 
 
-def _pairs(runs: list[Run], ours: dict[str, str], base: dict[str, str]) -> list[tuple[Run, Run]]:
-    """Each run with the labels `ours`, and the run that differs from it by the labels `base`."""
+def _pairs(
+    runs: list[NamedRun], ours: dict[str, str], base: dict[str, str]
+) -> list[tuple[NamedRun, NamedRun]]:
+    """Pair each run that has the labels `ours` with the run that has `base` in their place."""
     pairs = [
         (run, baseline)
         for run in runs

@@ -1,4 +1,4 @@
-"""What the workflow's rules ask of the planner. Each answer is a list of paths."""
+"""Gives the workflow's rules their input files."""
 
 import os
 import sys
@@ -11,66 +11,74 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.errors import InputError, require
-from svmcrf.pipeline import notes
-from svmcrf.pipeline.folders import Folders
+from svmcrf.pipeline import specs
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.planner import Planner
 from svmcrf.pipeline.publishing import Publication
 from svmcrf.pipeline.sources import named_files
-from svmcrf.pipeline.store import NOTES, STAGES, Job
+from svmcrf.pipeline.store import SPECS, STAGES, Job
 
 
 class Targets:
+    """The rules' view of the planner. A target is a stage, `publish`, `tagged` or `study`."""
+
     def __init__(self, config: Mapping[str, Any], folders: Folders) -> None:
         self.planner, self._folders = Planner(config, folders), folders
-        self._notes = folders.store / NOTES
-        # Not a rule's parameter, whose every other spelling would make Snakemake run all again.
+        self._specs = folders.store / SPECS
+        # As a rule's parameter, any change to this path would make Snakemake rerun every job.
         os.environ["SVMCRF_PYTHON"] = sys.executable
         self.turn = uuid.uuid4().hex
-        # Snakemake asks again and again, and a note must not change under a running job.
-        self.note: Callable[..., Path] = cache(self._note)
+        # Snakemake calls input functions many times, and a spec must not change under its job.
+        self.spec: Callable[..., Path] = cache(self._spec)
 
     def stored(self, key: str, pattern: str) -> list[Path]:
-        """Those of a job's inputs that match a path such as `svm/*/first_stage.npz`."""
+        """Return those of a job's inputs that match a pattern such as `svm/*/first_stage.npz`."""
         paths = dict.fromkeys(self.planner.job(key).inputs.values())
         return [self._folders.store / path for path in paths if fnmatch(path, pattern)]
 
-    def job_note(self, key: str, declared: list[str]) -> str:
+    def job_spec(self, key: str, declared: list[str]) -> str:
+        """Return the path of a job's spec, after checking that its rule declares its inputs."""
         for path in self.stored(key, "*"):
             require(str(path) in declared, f"no rule declares the input {path}; add it to its rule")
-        return str(notes.job_note(self._folders.store, key))
+        return str(specs.job_spec(self._folders.store, key))
 
-    def turn_note(self) -> Path:
-        """Newer than anything that the other run may yet publish."""
-        return notes.postdate(self._notes / "turns" / f"{self.turn}.asked", seconds=3600)
+    def turn_marker(self) -> Path:
+        """Return a file dated in the future, as the input of the rule that waits for the store.
+
+        It is newer than anything that the other run may yet publish, so that Snakemake does not
+        take those files to be up to date.
+        """
+        return specs.postdate(self._specs / "turns" / f"{self.turn}.asked", seconds=3600)
 
     @cached_property
     def user_files(self) -> list[Path]:
-        """The files that the parameters name, whether or not they are there yet.
+        """The files that the parameters name, whether or not they exist yet.
 
-        If all are, the checkpoint counts as done, unless a rule is about to make one again. So
-        a dry run shows every job, and bad data is refused before any of them.
+        If all exist, the checkpoint `check_files` is marked as done, and runs only if a rule is
+        about to make one of them again. So a dry run shows every job, and bad data is refused
+        before any job runs.
         """
         parameters, source = self.planner.parameters, self.planner.source
         try:
-            files, checked = named_files(parameters), self._notes / "files.checked"
+            files, checked = named_files(parameters), self._specs / "files.checked"
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
         missing = not all(path.exists() for path in files)
         content = {"parameters": parameters, "source": source, "folders": asdict(self._folders)}
         published = self._folders.results.glob("*.*")
-        notes.write_note(self._notes / "files.json", content, missing, published)
+        specs.write_spec(self._specs / "files.json", content, missing, published)
         if missing:
             checked.unlink(missing_ok=True)
         else:
-            notes.postdate(checked, files)
+            specs.postdate(checked, files)
         return [path for path in files if "{" not in str(path)]  # Snakemake would see a wildcard
 
     def needs(self, target: str, name: str = "") -> list[Path]:
-        """The files of the store that a stage, `publish`, `tagged` or a study needs.
+        """Return the files of the store that a target needs.
 
-        Also a file of each earlier job that is stored or due. If Snakemake runs a whole job again,
-        as when forced or after an interrupt, it stops asking whether later rules are due, and
-        runs only those that read the job's files as other than `ancient`.
+        They include one file of each earlier job that is stored or will run. Snakemake may rerun a
+        finished job, as when forced or after an interrupt. It then reruns only the rules that have
+        that job's files as inputs which are not `ancient`, and the target must be among them.
         """
         planner, jobs = self.planner, self._jobs(target, name)
         earlier = {planner.files([job])[0]: job for job in planner.jobs.upstream(jobs, shards=True)}
@@ -89,17 +97,18 @@ class Targets:
             return self.planner.study(name)
         return self.planner.stage(STAGES[-1] if target == "publish" else target)
 
-    def _note(self, target: str, name: str = "") -> Path:
-        path, results = self._notes / target / f"{name or target}.json", self._folders.results
+    def _spec(self, target: str, name: str = "") -> Path:
+        """Write the spec of a target's rule, dated so that the rule runs only if it has to."""
+        path, results = self._specs / target / f"{name or target}.json", self._folders.results
         jobs = self._jobs(target, name)
         if target == "study":
             parameters, folders = self.planner.parameters, asdict(self._folders)
             content = {"name": name, "parameters": parameters, "folders": folders}
-            return notes.write_note(path, content, True, results.glob(f"studies/{name}/*"))
+            return specs.write_spec(path, content, True, results.glob(f"studies/{name}/*"))
         publication = self._publication(target, name)
         due = target in STAGES or self.planner.will_run(jobs) or not publication.is_done()
         outputs = [results / each for each in publication.copies]
-        return notes.write_note(path, asdict(publication), due, outputs)
+        return specs.write_spec(path, asdict(publication), due, outputs)
 
     def _publication(self, target: str, name: str) -> Publication:
         main = self.planner.main

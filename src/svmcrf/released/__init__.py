@@ -1,1 +1,1 @@
-"""All that exists only to keep an earlier release's files and projects working."""
+"""Code that exists only to keep the files and projects of earlier releases working."""

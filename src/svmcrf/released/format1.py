@@ -1,7 +1,7 @@
-"""The content of a file of format 1, as format 2 has it.
+"""Converts the header of a file of format 1 to format 2.
 
-Format 1 named Python classes, and left the weights' layout to the feature sets of its release.
-Both are written out here, and must never follow a change elsewhere.
+Format 1 named Python classes, and left the weights' layout to the feature sets of its release. Both
+are written out here, and must not change when today's classes or feature sets do.
 """
 
 from typing import Any
@@ -71,6 +71,7 @@ _WIDEST = 50
 
 
 def upgraded(value: Any) -> Any:
+    """Return a value of a format 1 header, and all that it holds, in format 2."""
     if isinstance(value, list):
         return [upgraded(entry) if isinstance(entry, dict | list) else entry for entry in value]
     if not isinstance(value, dict) or "array" in value:
@@ -86,6 +87,7 @@ def upgraded(value: Any) -> Any:
 
 
 def _layout(features: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the blocks of weights that release 0.1 derived from these features' settings."""
     settings, bins = features["settings"]["fields"], features["bins"]
     windows = {
         "numbers": settings["window"],

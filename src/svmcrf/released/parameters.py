@@ -1,7 +1,7 @@
-"""A `params.yaml` from release 0.1, which is known by its key `data.keep`.
+"""Converts a `params.yaml` of release 0.1, which is recognised by its key `data.keep`.
 
-It lists the paper's value for every key. On other data, such a value counted as unset unless
-`data.keep` named its key.
+That file lists the paper's value for every key. On data other than the paper's, such a value
+counted as unset unless `data.keep` named its key.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ UPGRADE = (
     "params.yaml has data.keep, so the paper's values in it count as unset on other data. "
     "To upgrade, remove data.keep and write auto for each value that you want chosen."
 )
-# Only these differed from what an unset key gave.
+# The values in release 0.1's file that differed from what an unset key gave on a user's data.
 _SHIPPED = {
     "split.protocol": "small",
     "split.test_size": 0.2,
@@ -30,13 +30,15 @@ _SHIPPED = {
     "features.text": "categories",
     "features.scale": False,
 }
+# Release 0.1 had no search and no rules for spans. These values turn both off.
 FIXED_RULES = {"choose.effort": "none", "choose.metric": "average_loss", "spans.scheme": False}
 
 
 def upgraded(file: Mapping[str, Any]) -> dict[str, Any]:
-    """The dotted values that mean now what the file's meant then. A later file is left as it is.
+    """Return dotted values that mean today what the file's meant in release 0.1.
 
-    For `ocr`, the keys that this drops get the same values back from its preset.
+    A later file's are returned unchanged. For `ocr`, the keys that this drops get the same values
+    back from its preset.
     """
     if KEEP not in file:
         return dict(file)

@@ -1,4 +1,4 @@
-"""What the rules of a project from release 0.1 call. They run today's jobs."""
+"""The interface that the rules of a project from release 0.1 call. It runs today's jobs."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.errors import InputError, require
-from svmcrf.pipeline.folders import Folders
-from svmcrf.pipeline.notes import job_note
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.planner import Planner
 from svmcrf.pipeline.process import plain_errors, tell
+from svmcrf.pipeline.specs import job_spec
 from svmcrf.pipeline.store import KINDS, LOG, STAGES
 from svmcrf.pipeline.studies import study_names
 from svmcrf.released.parameters import FIXED_RULES
@@ -23,11 +23,13 @@ _UPGRADE = "replace the Snakefile and dvc.yaml with those that `svmcrf init` wri
 
 
 class Session:
+    """Gives that release's rules their inputs, outputs and parameters, and publishes results."""
+
     def __init__(self, workflow: Any, overrides: Mapping[str, Any]) -> None:
         self._workflow, self._planner = workflow, Planner(overrides, Folders())
         self._store = self._planner.folders.store
-        self._planner.unwritten = FIXED_RULES  # no rule here could run that choice
-        self._kinds: set[str] = set()  # those that have a rule
+        self._planner.defaults = FIXED_RULES  # these projects have no rule that searches
+        self._kinds: set[str] = set()  # the kinds of job that the project has a rule for
         self._publishing = threading.Lock()
 
     def outputs(self, kind: str) -> list[str]:
@@ -42,7 +44,7 @@ class Session:
         return lambda wildcards: [self._store / path for path in job(wildcards.key).inputs.values()]
 
     def job_file(self, wildcards: Any, output: Any) -> str:
-        return str(job_note(self._store, wildcards.key))
+        return str(job_spec(self._store, wildcards.key))
 
     def part(self, wildcards: Any, output: Any) -> str:
         return self._planner.job(wildcards.key).values.get("part", "")
@@ -68,7 +70,10 @@ class Session:
         return files
 
     def finish(self, target: str, log: str) -> bool:
-        """Say whether it worked. In one of Snakemake's threads, an exit would hang the run."""
+        """Publish a target, and return whether that worked.
+
+        It must not exit, as it runs in one of Snakemake's threads and the run would hang.
+        """
         try:
             with self._publishing:
                 text = self._publish(target)
@@ -88,7 +93,7 @@ class Session:
         publication, closing = planner.main.publication(target), planner.main.closing()
         if target != STAGES[-1]:
             return publication.publish()
-        # Such a project's git and DVC know of no other copies, and would let them go stale.
+        # Only the files that such a project tracks are copied, as any other would go out of date.
         copies = {k: v for k, v in publication.copies.items() if k.startswith(_TRACKED)}
         model = next(name for name in publication.current if name.endswith("/model.npz"))
         places = closing.closing.replace("model.npz", f"current/{model}")

@@ -1,1 +1,1 @@
-"""One schema for every setting, and one function that fills in what is left at `auto`."""
+"""The declarations of all settings, and the code that checks and resolves a user's values."""

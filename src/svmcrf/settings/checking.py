@@ -1,4 +1,4 @@
-"""Check users' values against the schema, and say what is allowed."""
+"""Checks a user's values against the schema, with messages that say what is allowed."""
 
 import difflib
 import types
@@ -26,9 +26,10 @@ _LENIENCY = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 def check_values(
     values: Mapping[str, Any], keys: Mapping[str, Key] = PRESET | MODEL_KEYS
 ) -> tuple[dict[str, Any], Candidates]:
-    """Split dotted `values` into plain ones and `{select: [...]}` lists, each of its right type.
+    """Check and convert dotted values, and return the plain ones and the `{select: [...]}` lists.
 
-    Those at `auto` are left out. Numbers may be given as text, as YAML reads `1e-05`.
+    Values at `auto` are left out. Numbers may be given as text, which is how some YAML parsers read
+    `1e-05`.
     """
     plain: dict[str, Any] = {}
     candidates: Candidates = {}
@@ -59,7 +60,7 @@ def is_auto(value: Any) -> bool:
 
 
 def allowed(hint: Any) -> str:
-    """A type in words, such as `a number above 0`."""
+    """Describe a type hint in words, such as `a number above 0`."""
     origin, args = get_origin(hint), get_args(hint)
     if origin is Literal:
         return "one of " + ", ".join(arg for arg in args if arg != "auto")
@@ -94,6 +95,7 @@ def _adapter(hint: Any) -> TypeAdapter:
 
 
 def _unknown(key: str, known: list[str]) -> str:
+    """Return the message for an unknown key, with the closest known one."""
     section = key.partition(".")[0]
     siblings = [name for name in known if name.startswith(f"{section}.")]
     lowered = {name.lower(): name for name in known}

@@ -1,4 +1,4 @@
-"""How a setting is declared: once, as a field of a dataclass."""
+"""The means to declare a setting. Each is declared once, as a field of a dataclass."""
 
 from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields
@@ -17,24 +17,29 @@ Window = Annotated[int, Ge(0), Le(50)]
 
 @dataclass(frozen=True)
 class About:
-    """All that is said of a setting besides its name, type and default."""
+    """The documentation of a setting, and the conditions under which it applies."""
 
     summary: str  # its comment in `params.yaml`, and its flag's help
     more: str = ""  # what the reference page adds
     argument: str | None = None  # the estimators' argument, for the few that have one
-    when: Callable[[Any], object] | None = None  # given the `Settings`: whether anything reads it
-    follows: Callable[[Any], Any] | None = None  # given the `Settings`: what its default stands for
+    when: Callable[[Any], object] | None = None  # whether the model of some `Settings` reads it
+    follows: Callable[[Any], Any] | None = None  # what None stands for, given the `Settings`
 
 
 def setting(default: Any, summary: str, more: str = "", **about: Any) -> Any:
-    """`default` is what `auto` gives where neither a preset nor the data says otherwise."""
+    """Declare a dataclass field as a setting. The other arguments are those of `About`.
+
+    `default` is what `auto` gives where neither a preset nor the data gives another value.
+    """
     return field(default=default, metadata={"about": About(summary, more, **about)})
 
 
 class Part:
-    """A scorer or a view. Its dataclass's fields are its settings, in a section of its name.
+    """A component of a model with settings of its own, such as a scorer or a view.
 
-    In Python an instance carries those settings, and scikit-learn can clone and tune it.
+    A subclass is a dataclass whose fields are its settings. They form the section of `params.yaml`
+    that has its `name`. In Python an instance carries their values, and scikit-learn can clone and
+    tune it.
     """
 
     name: ClassVar[str]
@@ -46,19 +51,21 @@ class Part:
 
     @classmethod
     def of(cls, settings: Any) -> Self:
+        """Return an instance with the values that `settings` holds for this section."""
         return cls(**settings.section(cls.name))
 
     @classmethod
     def is_used(cls, settings: Any) -> bool:
+        """Whether the model that `settings` describes has this component."""
         raise NotImplementedError
 
     @classmethod
     def implied(cls) -> dict[str, Any]:
-        """What it takes for the part to be used, where the user has written one of its keys."""
+        """Return the dotted values that turn this component on, if a user sets one of its keys."""
         return {}
 
     def written(self) -> dict[str, Any]:
-        """The dotted settings that this instance stands for."""
+        """Return this instance's values by dotted key, with those that turn it on."""
         own = {f"{self.name}.{name}": value for name, value in self.get_params(False).items()}
         return self.implied() | own
 
@@ -68,10 +75,10 @@ class Part:
     def set_params(self, **values: Any) -> Self:
         for name, value in values.items():
             require(name in self.get_params(), f"{type(self).__name__} has no argument {name!r}")
-            object.__setattr__(self, name, value)  # a part may be frozen
+            object.__setattr__(self, name, value)  # the dataclass may be frozen
         return self
 
 
 def declared(section: Any) -> list[Field]:
-    """Those fields of a dataclass that are settings."""
+    """Return the fields of a dataclass that are settings."""
     return [each for each in fields(section) if "about" in each.metadata]

@@ -1,4 +1,4 @@
-"""From what a user wrote to what runs."""
+"""Resolves a user's explicit values into complete settings."""
 
 import itertools
 from collections.abc import Mapping
@@ -15,20 +15,21 @@ from svmcrf.settings.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.settings.sections import LINK, SECTIONS, Candidates, Settings, section_of
 from svmcrf.settings.unread import ALWAYS_MET
 
-_OF_THE_DATA = ("svm.image",)  # no preset knows these
+_DESCRIBE_DATA = ("svm.image",)  # these describe the data, so a preset does not override them
 
 
 @dataclass(frozen=True)
 class Resolved:
-    """Two that give the same model are equal, however they were spelt."""
+    """Complete settings. Two that give the same model are equal, however they were written."""
 
-    values: dict[str, Any]  # every key's; of candidates, the first
+    values: dict[str, Any]  # every key's value, with one of any candidates
     candidates: Candidates
-    written: tuple[str, ...]  # while a choice is open: the model's keys that it must respect
-    automatic: dict[str, Any] = field(compare=False)  # what the data made of keys left at `auto`
-    unread: tuple[str, ...] = field(compare=False)  # written, though nothing reads them
+    written: tuple[str, ...]  # the user's model keys, which a search must keep; else empty
+    automatic: dict[str, Any] = field(compare=False)  # the data's defaults that were used
+    unread: tuple[str, ...] = field(compare=False)  # the user's keys that the model ignores
 
     def options(self, key: str) -> list[Any]:
+        """Return a key's candidates, or its one value in a list."""
         return self.candidates.get(key, [self.values[key]])
 
     @property
@@ -37,15 +38,15 @@ class Resolved:
 
 
 def resolve(
-    written: Mapping[str, Any],
-    suited: Mapping[str, Any],
+    explicit: Mapping[str, Any],
+    data_defaults: Mapping[str, Any],
     keys: Mapping[str, Key] = PRESET | MODEL_KEYS,
 ) -> Resolved:
-    """A key has its written value, else the preset's, else what suits the data, else its default.
+    """Give each key its explicit value, else the preset's, else the data's default, else its own.
 
-    Both mappings have dotted keys. A written `auto` or None counts as not written.
+    Both mappings have dotted keys. An explicit `auto` or None counts as no value.
     """
-    given, candidates = check_values(written, keys)
+    given, candidates = check_values(explicit, keys)
     for key in candidates:
         selectable = key.partition(LINK)[0] in MODEL_KEYS and section_of(key) != "choose"
         require(selectable, f"{key}: cannot be selected; give one value, or compare in a study")
@@ -54,9 +55,11 @@ def resolve(
             f"{key}: changes no label, so selecting it needs choose.metric: calibration_error",
         )
     given |= {key: each[0] for linked, each in candidates.items() for key in linked.split(LINK)}
-    automatic = {k: v for k, v in check_values(suited, keys)[0].items() if k not in given}
+    automatic = {k: v for k, v in check_values(data_defaults, keys)[0].items() if k not in given}
     if (automatic | given).get("preset") == "hoefel-elkan":
-        automatic = {k: v for k, v in automatic.items() if k not in MODEL_KEYS or k in _OF_THE_DATA}
+        automatic = {
+            k: v for k, v in automatic.items() if k not in MODEL_KEYS or k in _DESCRIBE_DATA
+        }
     if (lag := given.get("choose.lag")) is not None:
         within = {
             "scales.ahead": lag // 2,
@@ -66,23 +69,24 @@ def resolve(
     for name in sorted({*map(section_of, given)} - SECTIONS.keys()):
         automatic |= {k: v for k, v in PARTS.get(name, Part).implied().items() if k not in given}
     values = {name: key.default for name, key in keys.items()} | automatic | given
-    if automatic.get("choose.effort", "none") != "none" and _settles_the_model(values, given):
+    if automatic.get("choose.effort", "none") != "none" and _rules_out_search(values, given):
         values["choose.effort"] = automatic["choose.effort"] = "none"
     final, lists, read = canonical(values, candidates)
     unread = MODEL_KEYS.keys() - read
     automatic = {key: value for key, value in automatic.items() if key not in unread}
     if values["choose.effort"] == "none":
         return Resolved(final, lists, (), automatic, tuple(key for key in given if key in unread))
-    # Which keys are read is not known until the choice is made.
+    # A search will choose the model, so it is not yet known which keys that will read.
     lists = {key: list(dict.fromkeys(each)) for key, each in candidates.items() if len({*each}) > 1}
-    for linked, each in lists.items():  # that choice comes first, and is made at the middle value
+    # The search runs before candidates are tried, and uses the median of each numeric list.
+    for linked, each in lists.items():
         if all(type(option) in (int, float) for option in each):
             values |= dict.fromkeys(linked.split(LINK), median_low(each))
     return Resolved(values, lists, tuple(sorted(given.keys() & MODEL_KEYS.keys())), automatic, ())
 
 
-def _settles_the_model(values: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
-    """Whether what is written asks for a first stage and a trained chain.
+def _rules_out_search(values: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
+    """Whether the explicit values ask for a first stage and a trained chain.
 
     That rules out the other kinds of model, so nothing is searched, and in the pipeline a change
     to the chain leaves the first stage cached.
@@ -101,10 +105,11 @@ def _settles_the_model(values: Mapping[str, Any], given: Mapping[str, Any]) -> b
 def canonical(
     values: Mapping[str, Any], candidates: Candidates
 ) -> tuple[dict[str, Any], Candidates, set[str]]:
-    """One spelling for each model, so that equal settings share a cache; and the keys it reads.
+    """Normalise settings, so that those which give the same model share cache keys.
 
-    A key that nothing reads has its default, and a default that follows from other keys is spelt
-    out. Each candidate, and each two from different lists, must be compatible with the rest.
+    Return the values, the candidates, and the keys that the model reads. A key that nothing reads
+    gets its default, and a default that depends on other keys is filled in. Each candidate, and
+    each pair of candidates, is checked against the other settings.
     """
     candidates = {key: list(dict.fromkeys(each)) for key, each in candidates.items()}
     first = Settings().updated({key: values[key] for key in MODEL_KEYS})

@@ -1,6 +1,7 @@
-"""Every key, gathered from its one declaration.
+"""The schema: every key of `params.yaml`, gathered from its declaration.
 
-`params.yaml`, the reference page, `--set` and the estimators' arguments are all made from this.
+A new project's `params.yaml`, the reference page, `--set` and the estimators' arguments are all
+made from it.
 """
 
 from collections.abc import Callable, Iterable
@@ -20,6 +21,8 @@ Condition = Callable[[Settings], object]
 
 @dataclass(frozen=True)
 class Key:
+    """A setting's type, default and documentation, and the conditions for a model to read it."""
+
     hint: Any
     default: Any
     about: About
@@ -34,7 +37,7 @@ def _keys(name: str, cls: type, condition: Condition | None = None) -> dict[str,
     hints, keys = get_type_hints(cls, include_extras=True), {}
     for each in declared(cls):
         key, about = f"{name}.{each.name}", each.metadata["about"]
-        hint = Literal[tuple(_NAMES[key])] if key in _NAMES else hints[each.name]
+        hint = Literal[tuple(_ALLOWED_NAMES[key])] if key in _ALLOWED_NAMES else hints[each.name]
         keys[key] = Key(hint, each.default, about, tuple(filter(None, (condition, about.when))))
     return keys
 
@@ -53,12 +56,12 @@ def _joined(*groups: dict[str, Key]) -> dict[str, Key]:
     return {name: keys[name] for names in by_section(keys).values() for name in names}
 
 
-_NAMES: dict[str, Any] = {
+_ALLOWED_NAMES: dict[str, Any] = {
     "svm.model": SCORERS,
     "svm.view": ("plain", *VIEWS),
     "choose.metric": METRICS,
 }
-_READ: dict[str, Condition] = {
+_SECTION_IS_READ: dict[str, Condition] = {
     "svm": lambda settings: settings.reads_scores,
     "discretize": lambda settings: settings.reads_scores and settings.trains_chain,
     "crf": lambda settings: not settings.is_vote,
@@ -70,7 +73,7 @@ _PRESET = About(
 )
 
 MODEL_KEYS = _joined(
-    *(_keys(name, cls, _READ.get(name)) for name, cls in SECTIONS.items()),
+    *(_keys(name, cls, _SECTION_IS_READ.get(name)) for name, cls in SECTIONS.items()),
     *(_keys(name, part, part.is_used) for name, part in PARTS.items()),
 )
 PRESET = {"preset": Key(Literal["hoefel-elkan", "none"], "none", _PRESET)}

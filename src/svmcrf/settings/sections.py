@@ -37,19 +37,19 @@ Plain = bool | int | float | str | None
 _COSTS = {"linear": 150.0, "quadratic": 250.0, "cubic": 450.0, "rbf": 5.0}
 
 
-def _machines(settings: "Settings") -> bool:
+def _has_machines(settings: "Settings") -> bool:
     return settings.uses("svm") or settings.uses("logistic")
 
 
-def _kernel(settings: "Settings") -> bool:
+def _has_kernel(settings: "Settings") -> bool:
     return settings.uses("svm") or (settings.uses("logistic") and bool(settings.svm.landmarks))
 
 
-def _curved(settings: "Settings") -> bool:
-    return _kernel(settings) and settings.svm.kernel != "linear"
+def _has_nonlinear_kernel(settings: "Settings") -> bool:
+    return _has_kernel(settings) and settings.svm.kernel != "linear"
 
 
-def _learner(*names: str) -> Any:
+def _learner_is(*names: str) -> Any:
     return lambda settings: settings.crf.learner in names
 
 
@@ -62,36 +62,40 @@ class SvmSettings:
         "svm", "the scorer: svm, logistic, trees, softmax or average", argument="model"
     )
     kernel: Kernel = setting(
-        "quadratic", "linear, quadratic, cubic or rbf", argument="kernel", when=_kernel
+        "quadratic", "linear, quadratic, cubic or rbf", argument="kernel", when=_has_kernel
     )
     C: Positive | None = setting(
         None,
         "the cost of an error: lower it if the first stage overfits",
         "Auto: 150 for linear, 250 for quadratic, 450 for cubic, 5 for RBF, 1 for logistic",
         argument="C",
-        when=_machines,
+        when=_has_machines,
         follows=lambda settings: settings.svm.cost,
     )
     gamma: Positive | None = setting(
-        None, "the kernel's scale", "Auto: 1 / columns", argument="gamma", when=_curved
+        None,
+        "the kernel's scale",
+        "Auto: 1 / columns",
+        argument="gamma",
+        when=_has_nonlinear_kernel,
     )
     relative_gamma: Positive | None = setting(
         None,
         "or gamma times the inputs' total variance, which suits any scale",
         argument="relative_gamma",
-        when=_curved,
+        when=_has_nonlinear_kernel,
     )
     scheme: Literal["one-against-one", "one-against-all"] = setting(
         "one-against-one",
         "one-against-one, or one-against-all for fewer machines where there are many labels",
         argument="scheme",
-        when=_machines,
+        when=_has_machines,
     )
     landmarks: Size | None = setting(
         None,
         "approximate the kernel with this many items, for large data; 0 keeps it exact",
         argument="landmarks",
-        when=_machines,
+        when=_has_machines,
         follows=lambda _: 0,
     )
     scale: bool = setting(
@@ -186,7 +190,7 @@ class DiscretizeSettings:
     )
 
 
-def _chained(settings: "Settings") -> bool:
+def _trains_chain(settings: "Settings") -> bool:
     return settings.trains_chain
 
 
@@ -212,26 +216,31 @@ class FeatureSettings:
         "what text columns yield: categories, words, names, references or symbols",
         "See [text features](text-features.md)",
         argument="text",
-        when=lambda settings: _chained(settings) and settings.features.template is None,
+        when=lambda settings: _trains_chain(settings) and settings.features.template is None,
     )
     template: str | None = setting(
         None,
         "a CRF++ template, in place of `text`",
         "Its path in `params.yaml`, and its text in Python and `--set`",
         argument="template",
-        when=_chained,
+        when=_trains_chain,
     )
     min_count: Count | None = setting(
         None,
         "drop attributes seen fewer times",
         "Auto: 3 for Hoefel's sets, else 1, or 2 for much text",
         argument="min_count",
-        when=_chained,
+        when=_trains_chain,
         follows=lambda settings: 3 if settings.features.set.startswith("hoefel") else 1,
     )
-    scale: bool = setting(False, "standardise each numeric column", argument="scale", when=_chained)
+    scale: bool = setting(
+        False, "standardise each numeric column", argument="scale", when=_trains_chain
+    )
     window: Window = setting(
-        0, "add the inputs of this many neighbours on each side", argument="window", when=_chained
+        0,
+        "add the inputs of this many neighbours on each side",
+        argument="window",
+        when=_trains_chain,
     )
 
 
@@ -253,52 +262,52 @@ class CrfSettings:
         "the penalty is |w|^2 / (2 sigma^2): lower it if the chain overfits",
         "Keerthi's lambda is 1 / sigma^2, and CRFsuite's `c2` half that",
         argument="sigma",
-        when=_learner("crf", "ssvm", "m3n", "cgm"),
+        when=_learner_is("crf", "ssvm", "m3n", "cgm"),
     )
     l1: NonNegative = setting(
-        0.0, "an L1 penalty, for sparse weights", argument="l1", when=_chained
+        0.0, "an L1 penalty, for sparse weights", argument="l1", when=_trains_chain
     )
     backend: Literal["native", "crfsuite"] = setting(
         "native",
         "native, or crfsuite for the sets that it can express",
         argument="backend",
-        when=_chained,
+        when=_trains_chain,
     )
     optimizer: Literal["auto", "sgd", "lbfgs"] = setting(
         "auto",
         "sgd or lbfgs",
         "Auto: stochastic gradient where a pass is costly and there are many sequences",
         argument="optimizer",
-        when=_learner("crf"),
+        when=_learner_is("crf"),
     )
     tolerance: Positive | None = setting(
         None,
         "when the solver has converged",
         "Auto: the solver's own",
         argument="tolerance",
-        when=_chained,
+        when=_trains_chain,
     )
     max_iterations: Count | None = setting(
         None,
         "when it gives up, with a warning",
         "Auto: likewise",
         argument="max_iterations",
-        when=_chained,
+        when=_trains_chain,
     )
     decoding: Decoding = setting(
         "viterbi",
         "viterbi: the likeliest labelling; marginal: each item's likeliest label",
         argument="decoding",
     )
-    kernel: Kernel = setting("quadratic", "for m3n and cgm", when=_learner("m3n", "cgm"))
+    kernel: Kernel = setting("quadratic", "for m3n and cgm", when=_learner_is("m3n", "cgm"))
     gamma: Positive | None = setting(
         None,
         "for m3n and cgm",
         "Auto: 1 / columns. A clique divides it by its size",
-        when=_learner("m3n", "cgm"),
+        when=_learner_is("m3n", "cgm"),
     )
     clique: Annotated[int, Ge(1), Le(5)] = setting(
-        2, "for cgm: neighbouring items that are labelled together", when=_learner("cgm")
+        2, "for cgm: neighbouring items that are labelled together", when=_learner_is("cgm")
     )
     seed: Seed = setting(0, "for the order in which solvers visit sequences", argument="seed")
 
@@ -330,29 +339,29 @@ SECTIONS: dict[str, type] = {
     "crf": CrfSettings,
     "choose": Choose,
 }
-LINK = "+"  # `svm.window+features.window` is one choice for both
+LINK = "+"  # joins keys that take one value together, as in `svm.window+features.window`
 
 
 @stored("settings")
 @dataclass(frozen=True)
 class Settings:
-    """All sections."""
+    """All the settings of a model, by section."""
 
     svm: SvmSettings = field(default_factory=SvmSettings)
     discretize: DiscretizeSettings = field(default_factory=DiscretizeSettings)
     features: FeatureSettings = field(default_factory=FeatureSettings)
     crf: CrfSettings = field(default_factory=CrfSettings)
     choose: Choose = field(default_factory=Choose)
-    parts: tuple[tuple[str, Plain | tuple[Plain, ...]], ...] = ()  # scorers' and views', dotted
+    parts: tuple[tuple[str, Plain | tuple[Plain, ...]], ...] = ()  # other sections, by dotted key
 
     @property
     def reads_scores(self) -> bool:
-        """Whether there is a first stage."""
+        """True if the model has a first stage."""
         return self.features.set in SETS_WITH_SCORES
 
     @property
     def is_vote(self) -> bool:
-        """Whether there is nothing else."""
+        """True if the first stage's prediction is final, with no chain after it."""
         return self.features.set == "none"
 
     @property
@@ -360,33 +369,38 @@ class Settings:
         return self.crf.learner in ("crf", "counts") and not self.is_vote
 
     def uses(self, scorer: str) -> bool:
+        """Whether the first stage is this scorer, or an average that includes it."""
         return self.reads_scores and scorer in (self.svm.model, *self._members)
 
     @property
     def can_weigh(self) -> bool:
-        """Whether the model heeds items' weights. A trained chain would undo the scorer's."""
+        """True if items' weights change the model.
+
+        Only `trees` and `softmax` take weights, and a trained chain would undo their effect.
+        """
         weighing = set(self._members or [self.svm.model]) <= {"trees", "softmax"}
         return self.reads_scores and weighing and (self.is_vote or self.crf.learner == "counts")
 
     @property
     def trains_chain(self) -> bool:
+        """True if the chain's weights are optimised, rather than counted or absent."""
         return not self.is_vote and self.crf.learner != "counts"
 
     @property
     def _members(self) -> Any:
-        """The scorers of an average."""
+        """The names of the scorers that the first stage averages, if it is an average."""
         return self.section(self.svm.model).get("scorers", ())
 
     def section(self, name: str) -> dict[str, Any]:
-        """A part's settings, by its own names."""
+        """Return the values of a `Part`'s section, by their names within it."""
         return section(dict(self.parts), name)
 
     def values(self) -> dict[str, Any]:
-        """Every setting, by dotted key."""
+        """Return every setting, by dotted key."""
         return dotted({name: asdict(getattr(self, name)) for name in SECTIONS}) | dict(self.parts)
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
-        """A copy with `values`, whose keys are dotted, such as `svm.C`. Nothing is checked."""
+        """Return a copy with these dotted values, such as `svm.C`. Nothing is checked."""
         single = {key: value for linked, value in values.items() for key in linked.split(LINK)}
         parts = dict(self.parts) | {
             k: v for k, v in single.items() if section_of(k) not in SECTIONS
@@ -406,10 +420,10 @@ def section_of(key: str) -> str:
 
 
 def section(values: Mapping[str, Any], name: str) -> dict[str, Any]:
-    """One section of dotted `values`, by its own keys."""
+    """Return the dotted values that are in one section, by their names within it."""
     return {k.partition(".")[2]: v for k, v in values.items() if k.startswith(f"{name}.")}
 
 
 def dotted(sections: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """`{"svm": {"C": 1}}` as `{"svm.C": 1}`."""
+    """Turn `{"svm": {"C": 1}}` into `{"svm.C": 1}`."""
     return {f"{name}.{k}": v for name, keys in sections.items() for k, v in keys.items()}

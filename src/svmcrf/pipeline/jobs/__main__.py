@@ -1,4 +1,4 @@
-"""Run the job that a file describes: `python -m svmcrf.pipeline.jobs JOB_FILE THREADS`."""
+"""Runs the job that a spec describes: `python -m svmcrf.pipeline.jobs SPEC THREADS`."""
 
 import importlib
 import json
@@ -10,9 +10,10 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+from svmcrf.pipeline.checksums import CHECKSUMS, write_checksums
 from svmcrf.pipeline.locking import take_a_core
 from svmcrf.pipeline.process import run_process
-from svmcrf.pipeline.store import BENCHMARK, JOB, KINDS, SEAL, Job, seal
+from svmcrf.pipeline.store import BENCHMARK, JOB, KINDS, Job
 from svmcrf.storage.atomic import write_text
 
 
@@ -23,14 +24,16 @@ def main(job_file: str, threads: str) -> None:
 
 
 def run_job(job: Job, store: Path, threads: int) -> None:
+    """Run a job, then record its costs and its outputs' checksums."""
     started, folder = time.perf_counter(), store.absolute() / job.folder
-    from svmcrf.pipeline.jobs.task import Task  # NumPy, once the job has its core
+    from svmcrf.pipeline.jobs.task import Task  # NumPy is imported once the job has a core
 
-    (folder / SEAL).unlink(missing_ok=True)
+    (folder / CHECKSUMS).unlink(missing_ok=True)
     write_text(folder / JOB, json.dumps(asdict(job)))
     inputs = {role: store.absolute() / path for role, path in job.inputs.items()}
     task = Task(job.kind, folder, job.values | job.unhashed, inputs, threads)
-    importlib.import_module(f"svmcrf.pipeline.jobs.{KINDS[job.kind].module}").run(task)
+    kind = KINDS[job.kind]
+    getattr(importlib.import_module(f"svmcrf.pipeline.jobs.{kind.module}"), kind.function)(task)
     record = {
         "cpu_seconds": round(time.process_time(), 3),
         "wall_seconds": round(time.perf_counter() - started, 3),
@@ -38,7 +41,7 @@ def run_job(job: Job, store: Path, threads: int) -> None:
         "threads": threads,
     }
     write_text(folder / BENCHMARK, json.dumps(record))
-    seal(folder, job.file_names)
+    write_checksums(folder, job.file_names)
     print(f"{job.kind} done: {record}")
 
 

@@ -1,4 +1,4 @@
-"""One round of choosing among candidates, on one fold's validation part."""
+"""The job that selects among `{select: [...]}` candidates, on one fold's validation split."""
 
 from dataclasses import asdict
 from importlib import import_module

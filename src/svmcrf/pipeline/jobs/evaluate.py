@@ -1,5 +1,7 @@
-"""Measure one configuration on each of its folds."""
+"""The job that measures one configuration on each of its folds, and the reader of its file."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from svmcrf.data.scores import Confidence
@@ -8,6 +10,7 @@ from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import figures_by_type
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.readings import LabelComparison
+from svmcrf.evaluation.results import Curve, Fold, Result
 from svmcrf.pipeline.jobs.task import Splits, Task
 
 
@@ -15,6 +18,17 @@ def run(task: Task) -> None:
     data, parts = task.load("data", Sequences), task.load("parts", Splits).by_name
     folds = [_fold(task, n, data.take(parts[f"fold-{n}"].apply)) for n in task.values["folds"]]
     task.save_json("folds.json", folds)
+
+
+def read_result(path: Path, labels: dict[str, str], published: dict[str, float]) -> Result:
+    """Read the `folds.json` that `run` wrote, as a result for tables and reports."""
+    folds = []
+    for fields in json.loads(path.read_bytes()):
+        history, curve = fields.pop("curve"), None
+        if history["values"]:
+            curve = Curve(**history | {"values": tuple(history["values"])})
+        folds.append(Fold(**fields, curve=curve))
+    return Result(**labels, folds=tuple(folds), published=published)
 
 
 def _fold(task: Task, number: int, test: Sequences) -> dict[str, Any]:
@@ -48,4 +62,5 @@ def _fold(task: Task, number: int, test: Sequences) -> dict[str, Any]:
 
 
 def _winner(choice: dict[str, Any]) -> dict[str, Any]:
+    """Return the values of the trial that was chosen, which is known by its loss."""
     return min(choice["trials"], key=lambda trial: abs(trial[1] - choice["loss"]))[0]

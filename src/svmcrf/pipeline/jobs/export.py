@@ -1,4 +1,4 @@
-"""One part's model, in the file format of `svmcrf train`."""
+"""The job that joins one split's fitted stages into a model file, as `svmcrf train` writes it."""
 
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.labeller import Labeller

@@ -1,4 +1,4 @@
-"""Choose what was left at `auto`, on one part's training sequences alone."""
+"""The job that searches for the settings left at `auto`, on one split's training sequences."""
 
 import warnings
 from dataclasses import asdict, replace
@@ -11,8 +11,9 @@ from svmcrf.selection.method import choose_method
 def run(task: Task) -> None:
     fit = task.sequences("fit")
     with warnings.catch_warnings(record=True, action="default", category=UserWarning) as raised:
-        choice = choose_method(Run(task.settings(), task.threads), fit, task.values["written"])
-    if not fit.numbers.shape[1]:  # the report's baseline is a first stage, whichever model won
+        choice = choose_method(Run(task.settings(), task.threads), fit, task.values["explicit"])
+    # The report compares with a first stage alone, which needs the text if there are no numbers.
+    if not fit.numbers.shape[1]:
         choice = replace(choice, values=choice.values | {"svm.categories": True})
-    said = [str(each.message) for each in raised]
-    task.save_json("method_choice.json", asdict(choice) | {"warnings": said})
+    messages = [str(each.message) for each in raised]
+    task.save_json("method_choice.json", asdict(choice) | {"warnings": messages})

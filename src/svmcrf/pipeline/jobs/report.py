@@ -9,8 +9,8 @@ from svmcrf.evaluation.report import Opening, write_report
 from svmcrf.evaluation.run import closing_table, metrics_json
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.summary import describe
+from svmcrf.pipeline.jobs.evaluate import read_result
 from svmcrf.pipeline.jobs.task import Split, Splits, Task
-from svmcrf.pipeline.outcomes import read_result
 from svmcrf.settings.params_file import resolved_params
 from svmcrf.storage.atomic import write_text
 

@@ -1,4 +1,4 @@
-"""Tag one file of `data.predict`, as `svmcrf tag` does."""
+"""The job that tags one file of `data.predict`, as `svmcrf tag` does."""
 
 from argparse import Namespace
 from contextlib import chdir

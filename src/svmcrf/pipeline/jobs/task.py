@@ -49,6 +49,8 @@ class FittedViews:
 
 @dataclass(frozen=True)
 class Task:
+    """A job as its code sees it. Inputs are loaded by role, and outputs are saved by file name."""
+
     kind: str
     folder: Path
     values: dict[str, Any]
@@ -59,6 +61,7 @@ class Task:
         return archive.load(self.inputs[role], expected)
 
     def optional(self, role: str, expected: type[Stored]) -> Stored | None:
+        """Load an input, or return None if the job has none with this role."""
         return self.load(role, expected) if role in self.inputs else None
 
     def save(self, name: str, value: Any) -> None:
@@ -76,7 +79,10 @@ class Task:
         return splits.take(data, self.values["part"], side)
 
     def settings(self, reads: Callable[[str], bool] = lambda _: True) -> Settings:
-        """The job's settings, under those of the chosen values that it `reads`."""
+        """Return the job's settings, overridden by the choices among its inputs.
+
+        Only the chosen keys for which `reads` is true are applied.
+        """
         values = dict(self.values.get("settings", {}))
         for role in self.inputs:
             if role.endswith("_choice"):
@@ -89,5 +95,5 @@ class Task:
 
 
 def _frozen(value: Any) -> Any:
-    """JSON has no tuples."""
+    """Turn a list back into the tuple that it was before JSON."""
     return tuple(value) if isinstance(value, list) else value

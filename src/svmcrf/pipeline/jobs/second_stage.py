@@ -1,4 +1,4 @@
-"""Fit one part's second stage, and label the part's other side."""
+"""The job that fits the second stage on one split, and labels the sequences that it holds out."""
 
 from dataclasses import asdict
 
@@ -8,12 +8,12 @@ from svmcrf.arrays import Floats
 from svmcrf.data.scores import Confidence, Scores
 from svmcrf.data.sequences import Column
 from svmcrf.model.predicting import predict_with_confidence
-from svmcrf.pipeline.jobs import stage
+from svmcrf.pipeline.jobs import stages
 from svmcrf.pipeline.jobs.task import Task
 
 
 def run(task: Task) -> None:
-    labeller, settings = stage.run(task)["labeller"], task.settings()
+    labeller, settings = stages.run(task)["labeller"], task.settings()
     apply, predicted = task.sequences("apply"), Column.of([])
     confidence: Floats = np.empty(0)
     scores = task.load("apply_scores", Scores) if settings.reads_scores else None

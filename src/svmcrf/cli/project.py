@@ -1,4 +1,4 @@
-"""`svmcrf init`: make a pipeline project, for the paper's experiment or for the user's data."""
+"""The commands for pipeline projects: `svmcrf init` and `svmcrf store`."""
 
 import os
 from argparse import Namespace
@@ -11,12 +11,26 @@ from svmcrf.io import summary
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import suggest
+from svmcrf.pipeline.housekeeping import clean, damaged_files, project_folders, sizes
 from svmcrf.pipeline.project import create_project, installed_from
 from svmcrf.pipeline.sources import matching_files
 from svmcrf.settings.params_file import short_params
 
 
-def run(arguments: Namespace) -> None:
+def run_store(arguments: Namespace) -> None:
+    """Print the size of the project's store, and clean or verify it if asked to."""
+    folders = project_folders()
+    if arguments.clean:
+        print(clean(folders))
+    print(sizes(folders))
+    if arguments.verify:
+        damaged = list(damaged_files(folders))
+        print("\n".join(f"damaged: {path}" for path in damaged) or "Every file has its hash.")
+        require(not damaged, f"damaged files: {len(damaged):,}; a run remakes those that it needs")
+
+
+def run_init(arguments: Namespace) -> None:
+    """Make a project for the user's data or, if none is given, for the paper's experiment."""
     folder, flags = Path(arguments.folder), given_reading_flags(arguments)
     if arguments.data:
         create_project(folder, _params_for(folder, arguments.data, flags))

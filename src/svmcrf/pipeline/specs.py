@@ -1,8 +1,8 @@
-"""How a run tells its jobs what to do, and Snakemake which of them are due.
+"""Specs: JSON files through which a run tells the processes of its rules what to do.
 
-Snakemake judges a file at a fixed path by its age, but such a file is right only if it has the
-wanted key's bytes. So the rule that writes it has a note as an input, which is made to look
-new if the file is wrong, and old if it is right.
+A spec also controls whether Snakemake runs a rule. Snakemake judges an output by its age, but a
+published file is right only if it is a copy of the current job's. So a rule that publishes has its
+spec as an input, whose time is set to look new if the copy is wrong, and old if it is right.
 """
 
 import json
@@ -14,23 +14,26 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from svmcrf.pipeline.store import NOTES, Job
+from svmcrf.pipeline.store import SPECS, Job
 from svmcrf.storage.atomic import write_text
 
 
-def job_note(store: Path, key: str) -> Path:
-    return store / NOTES / "jobs" / f"{key}.json"
+def job_spec(store: Path, key: str) -> Path:
+    """Return the path of the spec of the job with this key."""
+    return store / SPECS / "jobs" / f"{key}.json"
 
 
-def write_job(store: Path, job: Job) -> None:
-    _write(job_note(store, job.key), asdict(job))
+def write_job_spec(store: Path, job: Job) -> None:
+    _write(job_spec(store, job.key), asdict(job))
 
 
-def read_note(path: str) -> Any:
+def read_spec(path: str) -> Any:
+    """Return the content that `write_spec` was given."""
     return json.loads(Path(path).read_bytes())["content"]
 
 
-def write_note(path: Path, content: Any, due: bool, outputs: Iterable[Path] = ()) -> Path:
+def write_spec(path: Path, content: Any, due: bool, outputs: Iterable[Path] = ()) -> Path:
+    """Write a spec. If the rule is `due`, the spec is made newer than `outputs`, and else old."""
     # A new time is not enough, as Snakemake also compares a small file's checksum with its record.
     _write(path, {"content": content, "salt": uuid.uuid4().hex if due else ""})
     if not due:
@@ -44,7 +47,7 @@ def write_note(path: Path, content: Any, due: bool, outputs: Iterable[Path] = ()
 
 
 def postdate(path: Path, others: Iterable[Path] = (), seconds: float = 0) -> Path:
-    """Make an empty file that is no older than the others, nor than `seconds` from now."""
+    """Write a marker file that is newer than `others`, and dated at least `seconds` from now."""
     _write(path, None)
     moment = max([time.time() + seconds, *(other.stat().st_mtime + 1e-3 for other in others)])
     os.utime(path, (moment, moment))
