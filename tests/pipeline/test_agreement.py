@@ -11,7 +11,7 @@ from svmcrf import InputError, Tagger, TwoStage
 from svmcrf.cli import main
 from svmcrf.scorers.class_weights import ClassWeights
 
-SIGMAS = {"select": [0.001, 1]}
+SIGMAS = {"select": [100, 1]}
 
 
 def recordings(name, count, length, seed, labels=3):
@@ -46,8 +46,9 @@ def test_all_three_select_the_same_value_and_predict_alike(here, count):
     # The pipeline's one fold is trained on the same file as the other two.
     choice = json.loads(Path("results/current/crf/fold-0-validation/crf_choice.json").read_text())
     (in_memory,) = estimator.choices_
-    assert [loss for _, loss in choice["trials"]] == [loss for _, loss in in_memory.trials]
-    assert choice["values"] == {"crf.sigma": 1} and command.model.settings.crf.sigma == 1
+    losses = [loss for _, loss in choice["trials"]]
+    assert losses == [loss for _, loss in in_memory.trials] and len(set(losses)) == 2
+    assert choice["values"] == in_memory.values == {"crf.sigma": command.model.settings.crf.sigma}
     predicted = pd.read_csv("results/predictions.csv")["predicted"].tolist()
     assert predicted == list(estimator.predict(new)[0]) == list(command.predict(new)[0])
 

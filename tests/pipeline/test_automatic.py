@@ -41,4 +41,5 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     assert choice["loss"] == choices[0].loss
     report = (here / "results/report.html").read_text()
     assert choices[0].notes[0] in output and choice["trials"][0][0]["name"] in report
-    here.check_resolved_file()
+    if kind == "profiles":  # it takes a second run, so once is enough
+        here.check_resolved_file()

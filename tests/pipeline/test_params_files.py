@@ -1,5 +1,6 @@
 """The parameter files: the repository's, the two that `svmcrf init` writes, and `resolved.yaml`."""
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -100,7 +101,7 @@ def test_any_text_is_read_back_as_it_was_written(tmp_path, text):
 
 @pytest.mark.parametrize("file", ["paper", "bare", "short"])
 def test_dvc_sets_a_parameter_in_each_file(beside_data, monkeypatch, file):
-    """A dry run edits the file as a real one does. test_dvc.py runs experiments to their end."""
+    """Queuing an experiment sets its values and runs no job. test_dvc.py runs some to their end."""
     data = ["mine/data/a.csv", "--label", LABEL_COLUMN] if file == "short" else []
     assert main(["init", "mine", *data]) == 0
     monkeypatch.chdir("mine")
@@ -112,10 +113,11 @@ def test_dvc_sets_a_parameter_in_each_file(beside_data, monkeypatch, file):
     beside_data.commit()
 
     changes = ["-S", "svm.kernel=cubic", "-S", "crf.sigma=2", "-S", "split.folds=[1]"]
-    beside_data.run("dvc", "exp", "run", "--dry", *changes, "download")
+    beside_data.run("dvc", "exp", "run", "--queue", "--name", "changed", *changes)
 
-    now = configured()
-    assert (now.values["svm.kernel"], now.values["crf.sigma"], now.folds) == ("cubic", 2, (1,))
+    table = csv.DictReader(beside_data.run("dvc", "exp", "show", "--csv").splitlines())
+    (row,) = (row for row in table if row["Experiment"] == "changed")
+    assert (row["svm.kernel"], row["crf.sigma"], row["split.folds"]) == ("cubic", "2", "[1]")
 
 
 def test_the_resolved_file_fits_the_selected_model_again(project):
