@@ -67,7 +67,7 @@ def encoded(dataset: str, method: str, folder: Path) -> list[Sequences]:
 
 def ours(words: Sequences, fit: Sequences, held: list[Sequences], shifted: bool) -> Row:
     resolved = resolve({}, suggest(words, tokens=True))
-    seconds, model = timed(lambda: train(fit, resolved.settings, written=resolved.written))
+    seconds, model = timed(lambda: train(fit, resolved.settings, explicit=resolved.explicit))
     row: Row = {key: model.settings.values()[key] for key in _CHOSEN} | {"seconds": seconds}
     row |= _scores(held, [model.predict(part).strings() for part in held])
     row["calibration_error"] = span_calibration_error(model, held[0])

@@ -26,7 +26,7 @@ _WRITTEN = {"default": {}, "fast": {"choose.effort": "fast"}, "rules": {"choose.
 def trained(data: Sequences, written: dict[str, Any]) -> Model:
     """As `svmcrf train` does it."""
     resolved = resolve(written, suggest(data))
-    return train(data, resolved.settings, written=resolved.written)
+    return train(data, resolved.settings, explicit=resolved.explicit)
 
 
 def fitted(method: str, data: Sequences) -> Predict:

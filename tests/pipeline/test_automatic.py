@@ -32,7 +32,7 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     tested = k_folds(data, 3, "sequence", 0) == 0
     fit, test = data.take(np.flatnonzero(~tested)), data.take(np.flatnonzero(tested))
     resolved, choices = resolve(written, suggest(data, reading.tokens)), []
-    model = train(fit, resolved.settings, written=resolved.written, show=choices.append)
+    model = train(fit, resolved.settings, explicit=resolved.explicit, show=choices.append)
     labels, confidence = model.predict_with_confidence(replace(test, labels=None))
     found = pd.read_csv("results/predictions.csv", dtype={"predicted": str})
     assert found["predicted"].tolist() == labels.strings()

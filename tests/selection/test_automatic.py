@@ -39,7 +39,7 @@ def trained(data, written=(), threads=1):
         resolved.settings,
         resolved.candidates,
         threads,
-        written=resolved.written,
+        explicit=resolved.explicit,
         show=choices.append,
     )
     return model, [values.get("name", "") for choice in choices for values, _ in choice.trials]

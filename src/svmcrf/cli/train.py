@@ -19,9 +19,9 @@ from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import describe, suggest
 from svmcrf.model.training import train
 from svmcrf.settings.checking import check_values, is_auto
+from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.resolve import resolve
 from svmcrf.settings.sections import LINK
-from svmcrf.settings.unread import warn_of_unread
 from svmcrf.storage import archive
 
 _FLAGS = {
@@ -39,15 +39,15 @@ def run(arguments: Namespace) -> None:
         if text and not arguments.quiet:
             print(text, file=sys.stderr)
 
-    written = _flag_values(arguments)
-    check_values(written)
+    explicit = _flag_values(arguments)
+    check_values(explicit)
     _check_output(Path(arguments.output), [*arguments.data, *filter(None, [arguments.template])])
-    templated = not is_auto(written.get("features.template"))
+    templated = not is_auto(explicit.get("features.template"))
     data, reading = read(arguments.data, replace(read_options(arguments), templated=templated))
     say("\n".join(summary.describe(data, reading)))
     summary.warn_of_slips(data, reading)
 
-    resolved = resolve(written, suggest(data, reading.tokens))
+    resolved = resolve(explicit, suggest(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in written], resolved.settings)
     for key, options in resolved.candidates.items():
         say(f"Selecting {key} from {', '.join(map(str, options))} on held-out sequences.")
@@ -57,7 +57,7 @@ def run(arguments: Namespace) -> None:
         resolved.candidates,
         arguments.threads,
         not arguments.quiet,
-        written=resolved.written,
+        explicit=resolved.explicit,
         show=lambda choice: say(choice.text(resolved.settings.choose.metric)),
         announce=lambda settings: say(f"Training {describe(settings)}."),
     )

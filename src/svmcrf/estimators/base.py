@@ -36,10 +36,10 @@ from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.selection.choosing import Choice
 from svmcrf.settings.checking import check_values
+from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.declare import Part
 from svmcrf.settings.resolve import Resolved
 from svmcrf.settings.sections import Settings
-from svmcrf.settings.unread import warn_of_unread
 from svmcrf.storage import archive
 from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count
 from svmcrf.tagging.labels import flattened, item_weights, named
@@ -102,7 +102,7 @@ class SequenceEstimator(RawText, BaseEstimator):
                 self.progress,
                 scorer=self._scorer(originals),
                 start=self._start(resolved.settings),
-                written=resolved.written,
+                explicit=resolved.explicit,
                 show=choices.append,
             )
         self.choices_ = [each for each in choices if each.trials or each.notes]

@@ -67,7 +67,7 @@ class TwoStage(ProbabilisticEstimator):
             {*resolved.options("crf.learner")} <= _LEARNERS,
             "learner: use crf, counts, ssvm or lexicon; M3N and CGM are StructuredSVM(kernel=...)",
         )
-        return replace(resolved, written=(*resolved.written, FIRST_STAGE))
+        return replace(resolved, explicit=(*resolved.explicit, FIRST_STAGE))
 
     def _scorer(self, labels: dict[str, Any]) -> Scorer | None:
         own = self.first_stage is None or isinstance(self.first_stage, Scorer)

@@ -27,14 +27,14 @@ def train(
     *,
     scorer: Scorer | None = None,
     start: Callable[[Any], Any] | None = None,
-    written: Collection[str] = (),
+    explicit: Collection[str] = (),
     show: Callable[[Choice], None] = lambda _: None,
     announce: Callable[[Settings], None] = lambda _: None,
 ) -> Model:
-    """Choose what is open, then fit on all the data. `Run` describes most arguments.
+    """Choose any open settings, then fit on all the data. `Run` describes most arguments.
 
-    `written` names the keys that are not ours to choose. `show` is told of each choice, and
-    `announce` of the settings that they come to.
+    `explicit` names the keys that the user set, which the search keeps. `show` is called with each
+    choice, and `announce` with the final settings before the model is fitted.
     """
     check_limits(data, settings)
     run = Run(settings, threads, progress, scorer, start)
@@ -45,7 +45,7 @@ def train(
     if settings.choose.effort != "none":
         from svmcrf.selection.method import choose_method
 
-        show(choice := choose_method(run, data, written))
+        show(choice := choose_method(run, data, explicit))
         run = run.updated(choice.values)
     for each in ROUNDS:
         if lists := each.candidates(candidates or {}):

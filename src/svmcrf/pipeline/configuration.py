@@ -146,7 +146,7 @@ def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
         check_class_weights(training_outline(data, folders), resolved.settings)
     search, data_defaults = None, resolved.automatic
     if values["choose.effort"] != "none":
-        search = {"settings": model, "explicit": resolved.written}
+        search = {"settings": model, "explicit": resolved.explicit}
         data_defaults = {k: v for k, v in data_defaults.items() if section_of(k) in _NEVER_SEARCHED}
     hashed = data.train + data.test + data.intervals + (views.files if views else ())
     return Configuration(

@@ -7,10 +7,9 @@ from typing import Any
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError
 from svmcrf.model.order import Run
-from svmcrf.settings.compatible import check_compatible
+from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.schema import MODEL_KEYS
 from svmcrf.settings.sections import Settings, section_of
-from svmcrf.settings.unread import ALWAYS_MET
 
 FIRST_STAGE = "svm"  # among the written keys: there must be one
 

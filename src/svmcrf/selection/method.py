@@ -10,7 +10,7 @@ from svmcrf.model.order import Run
 from svmcrf.selection import signals, text
 from svmcrf.selection.choosing import Choice
 from svmcrf.selection.context import FIRST_STAGE, SearchContext
-from svmcrf.settings.unread import warn_of_unread
+from svmcrf.settings.compatible import warn_of_unread
 
 
 def choose_method(run: Run, fit: Sequences, written: Collection[str]) -> Choice:

@@ -1,9 +1,29 @@
-"""Which settings go together."""
+"""Refuses settings that do not go together, and warns of those that a model ignores."""
+
+import warnings
+from collections.abc import Sequence
 
 from svmcrf.errors import require
 from svmcrf.settings.sections import Settings
 
 CRFSUITE_SETS = ("transitions", "chain", "two-stage", "hoefel-134", "hoefel-345", "keerthi-2")
+# These keys never count as ignored. A flag or an argument sets them for both stages, or for any
+# model, and is satisfied by whichever stage the model has.
+ALWAYS_MET = (
+    *("svm.window", "svm.scale", "features.window", "features.scale"),
+    *("svm.seed", "crf.seed", "svm.image"),
+)
+
+
+def warn_of_unread(keys: Sequence[str], settings: Settings) -> None:
+    """Warn that these keys, which the user set, have no effect on the model of `settings`."""
+    if keys:
+        warnings.warn(
+            f"{', '.join(keys)}: written, and without effect on a model with features.set: "
+            f"{settings.features.set}, svm.model: {settings.svm.model} and crf.learner: "
+            f"{settings.crf.learner}; change the model, or write auto",
+            stacklevel=2,
+        )
 
 
 def check_compatible(settings: Settings) -> None:

@@ -9,11 +9,10 @@ from typing import Any
 from svmcrf.errors import require
 from svmcrf.parts import PARTS
 from svmcrf.settings.checking import check_values
-from svmcrf.settings.compatible import check_compatible
+from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.declare import Part
 from svmcrf.settings.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.settings.sections import LINK, SECTIONS, Candidates, Settings, section_of
-from svmcrf.settings.unread import ALWAYS_MET
 
 _DESCRIBE_DATA = ("svm.image",)  # these describe the data, so a preset does not override them
 
@@ -24,7 +23,7 @@ class Resolved:
 
     values: dict[str, Any]  # every key's value, with one of any candidates
     candidates: Candidates
-    written: tuple[str, ...]  # the user's model keys, which a search must keep; else empty
+    explicit: tuple[str, ...]  # the user's model keys, which a search must keep; else empty
     automatic: dict[str, Any] = field(compare=False)  # the data's defaults that were used
     unread: tuple[str, ...] = field(compare=False)  # the user's keys that the model ignores
 
