@@ -32,7 +32,7 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     tested = k_folds(data, 3, "sequence", 0) == 0
     fit, test = data.take(np.flatnonzero(~tested)), data.take(np.flatnonzero(tested))
     resolved, choices = resolve(written, suggest(data, reading.tokens)), []
-    model = train(fit, resolved.settings, written=resolved.written, show=choices.append)
+    model = train(fit, resolved.settings, explicit=resolved.explicit, show=choices.append)
     labels, confidence = model.predict_with_confidence(replace(test, labels=None))
     found = pd.read_csv("results/predictions.csv", dtype={"predicted": str})
     assert found["predicted"].tolist() == labels.strings()
@@ -41,3 +41,5 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     assert choice["loss"] == choices[0].loss
     report = (here / "results/report.html").read_text()
     assert choices[0].notes[0] in output and choice["trials"][0][0]["name"] in report
+    if kind == "profiles":  # it takes a second run, so once is enough
+        here.check_resolved_file()

@@ -11,13 +11,13 @@ from pipeline.miniature import REPOSITORY
 
 from svmcrf.errors import InputError
 from svmcrf.pipeline import current, project
-from svmcrf.pipeline.checksums import checksum
+from svmcrf.pipeline.checksums import checksum, is_intact
 from svmcrf.pipeline.code import PACKAGE, source_files
-from svmcrf.pipeline.folders import Folders
 from svmcrf.pipeline.keys import job_code
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.parameters import read_parameters, read_yaml
 from svmcrf.pipeline.project import PROJECT_FILES, create_project, installed_from
-from svmcrf.pipeline.store import KINDS, STAGES, is_whole
+from svmcrf.pipeline.store import KINDS, STAGES
 from svmcrf.pipeline.studies import load_study, study_names
 
 DVC_STAGES = read_yaml(REPOSITORY / "dvc.yaml")["stages"]
@@ -50,7 +50,8 @@ def test_ocr_models_do_not_depend_on_the_fronts(kind):
 
 def test_of_a_models_jobs_only_the_choice_of_method_depends_on_the_declarations():
     declarations, kinds = Path("settings/sections.py"), KINDS.keys() - {"tag"}
-    assert {kind for kind in kinds if declarations in hashed(kind)} == {"method_choice"}
+    # The report fits nothing. It lists the final model's settings in resolved.yaml.
+    assert {kind for kind in kinds if declarations in hashed(kind)} == {"method_choice", "report"}
     assert Path("settings/compatible.py") in hashed("method_choice")
 
 
@@ -110,7 +111,7 @@ def test_only_whole_pulled_files_are_adopted_and_only_into_the_store(here):
     (shown / "b").write_text("five")
     current.adopt(shown, Path("results/store"))
     assert list(Path().rglob("*.npz")) == [Path("results/store/svm/aa/a.npz")]
-    assert is_whole(Path("results/store/svm/aa"))
+    assert is_intact(Path("results/store/svm/aa"))
 
 
 @needs_data

@@ -1,4 +1,4 @@
-# One configuration's metrics on each fold.
+# Measures one configuration on each fold.
 use rule job as evaluate_folds with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
@@ -14,7 +14,7 @@ use rule job as evaluate_folds with:
         mem_mb=500,
 
 
-# The metrics, the report, the plots' data and the tables of predictions.
+# Writes the metrics, the report, the plots' data, the tables of predictions and the final settings.
 use rule job as evaluate_report with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
@@ -22,10 +22,12 @@ use rule job as evaluate_report with:
         parts=stored("split/*/parts.npz"),
         labels=stored("crf/*/predicted.npz", "crf/*/confidence.npz"),
         folds=stored("evaluate/*/folds.json"),
+        choices=stored("svm/*/*_choice.json", "crf/*/crf_choice.json"),
     output:
         metrics=STORE / "evaluate/{key}/metrics.json",
         summary=STORE / "evaluate/{key}/summary.txt",
         report=STORE / "evaluate/{key}/report.html",
+        resolved=STORE / "evaluate/{key}/resolved.yaml",
         predictions=STORE / "evaluate/{key}/predictions.csv",
         sequences=STORE / "evaluate/{key}/sequences.csv",
         groups=STORE / "evaluate/{key}/groups.csv",
@@ -38,7 +40,7 @@ use rule job as evaluate_report with:
         mem_mb=1000,
 
 
-# The model fitted on all of a user's files, or on a public data set's first fold.
+# Writes the model file of the stages fitted on all of a user's files, or on a public data set's first fold.
 use rule job as evaluate_export with:
     input:
         reading=stored("download/*/reading.npz"),
@@ -54,7 +56,7 @@ use rule job as evaluate_export with:
         mem_mb=1000,
 
 
-# One file of data.predict, which the key hashes, with the model's labels.
+# Tags one file of data.predict with that model. Its key hashes the file.
 use rule job as evaluate_tag with:
     input:
         model=stored("evaluate/*/model.npz"),

@@ -1,9 +1,9 @@
-# Copies of the wanted keys' files, for people and for other rules. Each is replaced in one step,
+# Copies the current configuration's files out of the store. Each copy is replaced in one step,
 # so `update` keeps the old one until then. results/current/ is brought up to date with them.
 use rule publishing as publish_results with:
     input:
         files=needs("publish"),
-        note=note("publish"),
+        spec=spec("publish"),
     output:
         metrics=update(report("results/metrics.json", "../report/metrics.rst", "Results")),
         report=update(report("results/report.html", "../report/report.rst", "Results")),
@@ -11,6 +11,7 @@ use rule publishing as publish_results with:
         sequences=update("results/sequences.csv"),
         groups=update("results/groups.csv"),
         model=update("results/model.npz"),
+        resolved=update("results/resolved.yaml"),
         accuracy=update("results/plots/accuracy.csv"),
         training=update("results/plots/training.csv"),
         confusion=update("results/plots/confusion.csv"),
@@ -22,7 +23,7 @@ use rule publishing as publish_results with:
 use rule publishing as publish_tagged with:
     input:
         files=needs("tagged"),
-        note=note("tagged"),
+        spec=spec("tagged"),
     output:
         update("results/tagged/{name}"),
     log:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.data.sequences import Sequences
-from svmcrf.data.splits import hold_out, natural_unit
+from svmcrf.data.splits import VALIDATION, cut_if_single, natural_unit, validation_split
 from svmcrf.model.live import what_is_lost
 from svmcrf.model.model import Model
 from svmcrf.model.order import VIEW, Run, StageCache
@@ -16,9 +16,6 @@ from svmcrf.scorers.base import Scorer
 from svmcrf.selection.choosing import ROUNDS, Choice
 from svmcrf.settings.compatible import check_compatible
 from svmcrf.settings.sections import Candidates, Settings
-
-VALIDATION = 0.2  # the share of the sequences on which candidates are judged
-_STRETCHES = 10
 
 
 def train(
@@ -30,14 +27,14 @@ def train(
     *,
     scorer: Scorer | None = None,
     start: Callable[[Any], Any] | None = None,
-    written: Collection[str] = (),
+    explicit: Collection[str] = (),
     show: Callable[[Choice], None] = lambda _: None,
     announce: Callable[[Settings], None] = lambda _: None,
 ) -> Model:
-    """Choose what is open, then fit on all the data. `Run` describes most arguments.
+    """Choose any open settings, then fit on all the data. `Run` describes most arguments.
 
-    `written` names the keys that are not ours to choose. `show` is told of each choice, and
-    `announce` of the settings that they come to.
+    `explicit` names the keys that the user set, which the search keeps. `show` is called with each
+    choice, and `announce` with the final settings before the model is fitted.
     """
     check_limits(data, settings)
     run = Run(settings, threads, progress, scorer, start)
@@ -48,11 +45,11 @@ def train(
     if settings.choose.effort != "none":
         from svmcrf.selection.method import choose_method
 
-        show(choice := choose_method(run, data, written))
+        show(choice := choose_method(run, data, explicit))
         run = run.updated(choice.values)
     for each in ROUNDS:
         if lists := each.candidates(candidates or {}):
-            fit, validation = _parted(data, settings.crf.seed)
+            fit, validation = _for_validation(data, settings.crf.seed)
             show(choice := each.choose(run, lists, {"fit": fit, "apply": validation}))
             run = run.updated(choice.values)
     check_compatible(run.settings)
@@ -64,9 +61,8 @@ def train(
     return model
 
 
-def _parted(data: Sequences, seed: int) -> tuple[Sequences, Sequences]:
-    """A single sequence is cut into stretches first."""
-    if len(data) == 1:
-        data = data.cut(np.linspace(0, data.items, _STRETCHES + 1).astype(np.int64))
-    fit, validation = hold_out(data, VALIDATION, natural_unit(data), seed)
+def _for_validation(data: Sequences, seed: int) -> tuple[Sequences, Sequences]:
+    """Return the sequences to fit candidates on, and those to judge them on."""
+    data, everything = cut_if_single(data, np.arange(len(data)))
+    fit, validation = validation_split(data, everything, VALIDATION, natural_unit(data), seed)
     return data.take(fit), data.take(validation)

@@ -1,4 +1,4 @@
-"""A new pipeline project, which runs the workflow of the installed package."""
+"""Creates a pipeline project, which runs the workflow of the installed package."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from svmcrf.errors import require
 from svmcrf.pipeline.location import shipped_files
-from svmcrf.settings.render import params_yaml
+from svmcrf.settings.params_file import full_params
 from svmcrf.storage.atomic import write_text
 
 # A wheel carries the repository's own copies of these; `pyproject.toml` lists them too.
@@ -35,9 +35,12 @@ _INSTALLS_SOURCE = "-e ."
 _UNKNOWN = "./put-the-path-or-address-of-svmcrf-here"
 
 
-def create_project(folder: str | Path) -> None:
-    """Fill `folder`, which may hold other files, such as the user's data. Nothing is replaced."""
-    folder, texts = Path(folder), _project_texts()
+def create_project(folder: str | Path, params: str | None = None) -> None:
+    """Write a project into `folder`, which may hold other files. No file is replaced.
+
+    `params` is the text of its `params.yaml`. By default that lists every key at `auto`.
+    """
+    folder, texts = Path(folder), _project_texts() | {"params.yaml": params or full_params()}
     taken = [name for name in texts if (folder / name).exists()]
     require(not taken, f"{folder}: already holds {', '.join(taken[:3])}; name a new folder")
     for name, text in texts.items():
@@ -47,7 +50,10 @@ def create_project(folder: str | Path) -> None:
 
 
 def installed_from() -> str:
-    """The address or path that svmcrf came from, as pip takes it. Its name may be anyone's."""
+    """Return the address or path that svmcrf was installed from, in a form that pip takes.
+
+    A project must not install it by name, as a package index may give that name to other code.
+    """
     record = json.loads(distribution("svmcrf").read_text("direct_url.json") or "{}")
     if (shipped_files() / "pyproject.toml").is_file():  # it runs from a checkout
         return shipped_files().as_uri()
@@ -60,6 +66,7 @@ def installed_from() -> str:
 
 
 def _project_texts() -> dict[str, str]:
+    """Return a new project's files by path, all but `params.yaml`."""
     root = shipped_files()
     paths = [path for name in PROJECT_FILES for path in (root / name, *(root / name).rglob("*"))]
     texts = {
@@ -71,10 +78,11 @@ def _project_texts() -> dict[str, str]:
         texts[name] = _SOURCE_LINES.sub("", texts[name]).replace(
             _INSTALLS_SOURCE, json.dumps(installed_from())
         )
-    return texts | {"params.yaml": params_yaml(), "requirements.txt": _pins()}
+    return texts | {"requirements.txt": _pins()}
 
 
 def _pins() -> str:
+    """Return a `requirements.txt` with the installed version of each dependency."""
     lines = [
         f"# What was installed beside svmcrf {version('svmcrf')}, from {installed_from()}",
         "# DVC cannot see installed versions, and watches this file: update it after an upgrade.",
@@ -89,7 +97,10 @@ def _pins() -> str:
 
 
 def _put_under_git(folder: Path) -> bool:
-    """DVC's experiments and diffs need a git repository. Its other commands do without."""
+    """Make a git repository unless the folder is in one, and return whether it now is.
+
+    DVC's experiments and diffs need git. Its other commands work without it.
+    """
 
     def git(*arguments: str) -> bool:
         return not subprocess.run(["git", *arguments], cwd=folder, capture_output=True).returncode

@@ -1,9 +1,10 @@
-"""Every key, gathered from its one declaration.
+"""The schema: every key of `params.yaml`, gathered from its declaration.
 
-`params.yaml`, the reference page, `--set` and the estimators' arguments are all made from this.
+A new project's `params.yaml`, the reference page, `--set` and the estimators' arguments are all
+made from it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
@@ -20,6 +21,8 @@ Condition = Callable[[Settings], object]
 
 @dataclass(frozen=True)
 class Key:
+    """A setting's type, default and documentation, and the conditions for a model to read it."""
+
     hint: Any
     default: Any
     about: About
@@ -34,24 +37,31 @@ def _keys(name: str, cls: type, condition: Condition | None = None) -> dict[str,
     hints, keys = get_type_hints(cls, include_extras=True), {}
     for each in declared(cls):
         key, about = f"{name}.{each.name}", each.metadata["about"]
-        hint = Literal[tuple(_NAMES[key])] if key in _NAMES else hints[each.name]
+        hint = Literal[tuple(_ALLOWED_NAMES[key])] if key in _ALLOWED_NAMES else hints[each.name]
         keys[key] = Key(hint, each.default, about, tuple(filter(None, (condition, about.when))))
     return keys
 
 
+def by_section(names: Iterable[str]) -> dict[str, list[str]]:
+    """Group dotted keys by their section, in the order in which the sections first occur."""
+    sections: dict[str, list[str]] = {}
+    for name in names:
+        sections.setdefault(section_of(name), []).append(name)
+    return sections
+
+
 def _joined(*groups: dict[str, Key]) -> dict[str, Key]:
-    """In one mapping, with each section's keys together."""
+    """Merge the groups into one mapping, in which each section's keys are adjacent."""
     keys = {name: key for group in groups for name, key in group.items()}
-    order = list(dict.fromkeys(map(section_of, keys)))
-    return dict(sorted(keys.items(), key=lambda entry: order.index(section_of(entry[0]))))
+    return {name: keys[name] for names in by_section(keys).values() for name in names}
 
 
-_NAMES: dict[str, Any] = {
+_ALLOWED_NAMES: dict[str, Any] = {
     "svm.model": SCORERS,
     "svm.view": ("plain", *VIEWS),
     "choose.metric": METRICS,
 }
-_READ: dict[str, Condition] = {
+_SECTION_IS_READ: dict[str, Condition] = {
     "svm": lambda settings: settings.reads_scores,
     "discretize": lambda settings: settings.reads_scores and settings.trains_chain,
     "crf": lambda settings: not settings.is_vote,
@@ -63,7 +73,7 @@ _PRESET = About(
 )
 
 MODEL_KEYS = _joined(
-    *(_keys(name, cls, _READ.get(name)) for name, cls in SECTIONS.items()),
+    *(_keys(name, cls, _SECTION_IS_READ.get(name)) for name, cls in SECTIONS.items()),
     *(_keys(name, part, part.is_used) for name, part in PARTS.items()),
 )
 PRESET = {"preset": Key(Literal["hoefel-elkan", "none"], "none", _PRESET)}
