@@ -46,6 +46,7 @@ lint: .venv/.installed-dev
 	$(IN_VENV) ruff check
 	$(IN_VENV) ruff format --check
 	$(IN_VENV) mypy
+	$(IN_VENV) lint-imports --no-cache
 	$(IN_VENV) clang-format --dry-run --Werror src/svmcrf/kernels/*pp
 	$(IN_VENV) snakefmt --check Snakefile workflow/Snakefile workflow/rules
 	$(IN_VENV) snakemake --lint

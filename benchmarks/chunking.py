@@ -17,7 +17,7 @@ from svmcrf.io.datasets.fetch import fetch, mirror
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
-from svmcrf.model.training import train
+from svmcrf.selection.training import train
 
 F1 = 0.936
 EPOCHS = (5, 10, 20)

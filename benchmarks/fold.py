@@ -9,8 +9,8 @@ from benchmarks.crf import features_for, fit_second_stage
 from benchmarks.crfsuite_peer import HOEFEL_LBFGS, HOEFEL_SGD, Trainer, indicators, tag
 from benchmarks.measuring import Ratio, Step, ocr_parts, score, settings_with, timed
 from benchmarks.svm import quadratic_svc, svc_scores
-from svmcrf.model.training import train
 from svmcrf.scorers.first_stage import fit_first_stage
+from svmcrf.selection.training import train
 from svmcrf.settings.sections import Settings
 
 # The recipe cannot reach the default method's accuracy, so it is timed at its best and in a hurry.

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.measuring import RESULTS, Growth, score, settings_with, timed
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.model.training import train
+from svmcrf.selection.training import train
 from svmcrf.storage.atomic import replacing
 
 USUAL = {"sequences": 1000, "length": 10, "labels": 26}

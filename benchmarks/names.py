@@ -20,6 +20,7 @@ from benchmarks.crfsuite_peer import Trainer, tag
 from benchmarks.measuring import DOWNLOADS, score, timed
 from benchmarks.names_report import DATASETS, ENCODERS, METHODS, PEER, SHIFTED, SIZES
 from svmcrf import ConvergenceWarning
+from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import spans
 from svmcrf.errors import InputError
@@ -29,8 +30,7 @@ from svmcrf.model.defaults import suggest
 from svmcrf.model.model import Model
 from svmcrf.model.segments import segments
 from svmcrf.model.span_rules import Spans
-from svmcrf.model.training import train
-from svmcrf.settings.resolve import resolve
+from svmcrf.selection.training import train
 from svmcrf.views.encoder import Encoder
 
 # sklearn-crfsuite's tutorial trains with these.

@@ -13,7 +13,7 @@ from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.datasets.fetch import fetch, mirror
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
-from svmcrf.model.training import train
+from svmcrf.selection.training import train
 
 
 def main() -> None:

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from svmcrf.arrays import offsets_of
+from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import Column
 from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.evaluation.disagreements import ranked_disagreements
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.io.datasets.load import load_dataset
 from svmcrf.model.defaults import suggest
-from svmcrf.model.training import train
-from svmcrf.settings.resolve import resolve
+from svmcrf.selection.training import train
 
 SHARE, FOLDS, TOP, SEED = 0.02, 5, 100, 0
 

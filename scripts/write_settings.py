@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from svmcrf.settings.reference import reference_tables
+from svmcrf.config.reference import reference_tables
 from svmcrf.storage.atomic import write_text
 
 MARK = "<!-- scripts/write_settings.py writes the rest. -->\n\n"

@@ -12,7 +12,6 @@ from pipeline.miniature import DATA, LABEL_COLUMN, REPOSITORY, Project, readings
 from svmcrf.pipeline.code import PACKAGE
 from svmcrf.pipeline.project import create_project
 
-FRONTS = ("cli", "estimators", "pipeline")
 IN_PYTHON = """
 import json
 import numpy as np
@@ -47,17 +46,11 @@ def module_level_imports():
     return {name: imported & paths.keys() for name, imported in graph.items()}
 
 
-def test_imports_have_no_cycles_and_the_core_imports_no_front():
+def test_imports_have_no_cycles():
+    """Modules within a package, too. `lint-imports` checks the order of the packages."""
     graph = module_level_imports()
     assert "svmcrf.scorers.trees" in graph["svmcrf.scorers.registry"]
     graphlib.TopologicalSorter(graph).prepare()
-    above = tuple(f"svmcrf.{name}" for name in (*FRONTS, "compat", "released"))
-    assert not [
-        (name, each)
-        for name, imported in graph.items()
-        for each in imported
-        if not name.startswith(above) and each.startswith(tuple(f"svmcrf.{f}" for f in FRONTS))
-    ]
 
 
 def nearest_mean(rows, power):

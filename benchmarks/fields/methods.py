@@ -6,11 +6,11 @@ from typing import Any
 from benchmarks.fields.recipe import Recipe
 from benchmarks.fields.synthetic import made
 from svmcrf.arrays import Floats
+from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.model.defaults import suggest
 from svmcrf.model.model import Model
-from svmcrf.model.training import train
-from svmcrf.settings.resolve import resolve
+from svmcrf.selection.training import train
 
 Predict = Callable[[Sequences], tuple[Column, Floats | None]]
 

@@ -23,7 +23,7 @@ from svmcrf import (
     load,
     sequence_scorer,
 )
-from svmcrf.settings.schema import KEYS
+from svmcrf.config.schema import KEYS
 
 ESTIMATORS = [CRF, StructuredSVM, TwoStage]
 PARTS = [Average, ClassWeights, Encoder, Gazetteer, Scales, Softmax, Trees]

@@ -7,14 +7,14 @@ import pytest
 from learners.reference import Problem, sequences
 from scipy.special import softmax
 
+from svmcrf.config.checking import check_values
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
 from svmcrf.features.bins import dense_rows
 from svmcrf.model import labeller as module
 from svmcrf.model.defaults import suggest
 from svmcrf.model.model import Model
-from svmcrf.model.training import train
-from svmcrf.settings.checking import check_values
+from svmcrf.selection.training import train
 from svmcrf.settings.sections import Settings
 from svmcrf.storage import archive
 

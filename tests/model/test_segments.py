@@ -11,7 +11,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from svmcrf.data.sequences import Column
 from svmcrf.model.segments import segments
-from svmcrf.model.training import train
+from svmcrf.selection.training import train
 from svmcrf.settings.sections import Settings
 
 

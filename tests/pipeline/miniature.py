@@ -21,13 +21,13 @@ from svmcrf.evaluation.metrics import measure
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
-from svmcrf.model.training import train
 from svmcrf.pipeline.code import DECLARATIONS, PACKAGE, modules
 from svmcrf.pipeline.configuration import configure
 from svmcrf.pipeline.keys import job_code
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.parameters import read_parameters
 from svmcrf.pipeline.store import Job
+from svmcrf.selection.training import train
 from svmcrf.settings.sections import Settings
 from svmcrf.storage import archive
 
@@ -138,9 +138,6 @@ class Project:
                 and not PACKAGE.joinpath(*name.split(".")[1:]).is_dir()
             }
             assert "svmcrf.data.sequences" in own
-            if kind == "view":  # the list of all parts brings in those that it never runs
-                own -= modules(("svmcrf.scorers.registry", "svmcrf.learners.counts"))
-                own -= modules(("svmcrf.scorers.class_weights", "svmcrf.model.boundaries"))
             assert not (unkeyed := own - exempt - modules(*job_code(kind, None))), (kind, unkeyed)
             assert not imported & {"pydantic", "ruamel.yaml", "snakemake"}, kind
             self.kinds.add(kind)

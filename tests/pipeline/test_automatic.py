@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from benchmarks.fields.synthetic import made
+from svmcrf.config.resolve import resolve
 from svmcrf.data.splits import k_folds
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import suggest
-from svmcrf.model.training import train
-from svmcrf.settings.resolve import resolve
+from svmcrf.selection.training import train
 
 
 @pytest.mark.parametrize("kind", ["profiles", "motifs"])

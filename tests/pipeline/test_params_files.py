@@ -8,11 +8,11 @@ import pytest
 from pipeline.miniature import DATA, LABEL_COLUMN, REPOSITORY, Project, readings, write_readings
 
 from svmcrf.cli import main
+from svmcrf.config.params_file import resolved_params, short_params
+from svmcrf.config.schema import KEYS
 from svmcrf.pipeline.configuration import configure
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.parameters import read_parameters, read_yaml
-from svmcrf.settings.params_file import resolved_params, short_params
-from svmcrf.settings.schema import KEYS
 from svmcrf.settings.sections import Settings
 
 PAPERS_FILE = REPOSITORY / "params.yaml"

@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
+from svmcrf.config.project import SplitSection
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
 from svmcrf.pipeline.jobs.split import make_splits
-from svmcrf.settings.project import SplitSection
 
 COUNT = 500
 SPELLINGS = [f"{n % 5}{n % 7}" for n in range(COUNT)]

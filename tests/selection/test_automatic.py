@@ -20,13 +20,13 @@ from svmcrf import (
     TwoStage,
     load,
 )
+from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.evaluation.metrics import measure
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.defaults import suggest
-from svmcrf.model.training import train
 from svmcrf.selection.folds import out_of_fold, some_of
-from svmcrf.settings.resolve import resolve
+from svmcrf.selection.training import train
 from svmcrf.storage import archive
 
 FAST = [Choose(effort="fast")]

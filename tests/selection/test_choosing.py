@@ -11,8 +11,8 @@ from svmcrf import InputError, TwoStage
 from svmcrf.data.splits import hold_out
 from svmcrf.evaluation.metrics import loss
 from svmcrf.model.order import Run
-from svmcrf.model.training import VALIDATION, train
 from svmcrf.selection.choosing import ROUNDS, search
+from svmcrf.selection.training import VALIDATION, train
 from svmcrf.settings.sections import Settings
 
 DATA = sequences([2, 5, 8] * 20)

@@ -2,9 +2,9 @@
 
 import pytest
 
+from svmcrf.config.checking import allowed, check_values
+from svmcrf.config.schema import KEYS
 from svmcrf.errors import InputError
-from svmcrf.settings.checking import allowed, check_values
-from svmcrf.settings.schema import KEYS
 
 
 def test_every_default_is_allowed_and_every_type_can_be_put_in_words():

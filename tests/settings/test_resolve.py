@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from svmcrf.config.reference import reference_tables
+from svmcrf.config.release_0_1 import upgraded
+from svmcrf.config.resolve import resolve
+from svmcrf.config.schema import MODEL_KEYS
 from svmcrf.errors import InputError
 from svmcrf.features.presets import PRESETS, SCORES, TRANSITION, Scope
-from svmcrf.released.parameters import upgraded
 from svmcrf.settings.compatible import CRFSUITE_SETS
-from svmcrf.settings.reference import reference_tables
-from svmcrf.settings.resolve import resolve
-from svmcrf.settings.schema import MODEL_KEYS
 from svmcrf.settings.sections import SETS_WITH_SCORES
 
 ROOT = Path(__file__).parents[2]

@@ -7,7 +7,7 @@ from storage.test_released_models import HERE, check, each_file, recorded
 
 from svmcrf import load
 from svmcrf.features.presets import PRESETS
-from svmcrf.released.format1 import _KINDS
+from svmcrf.storage.format1 import _KINDS
 
 
 @each_file("*.model")

@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
-from svmcrf.cli.reading import load_model, warn_if_unlike
+from svmcrf.cli.reading import load_model
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.metrics import metric_named
 from svmcrf.evaluation.model_comparison import compare, headline
 from svmcrf.evaluation.tables import Table, fraction, title
+from svmcrf.tagging.files import warn_if_unlike
 
 
 def run(arguments: Namespace) -> None:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TextIO
 
-from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
+from svmcrf.cli.reading import load_model, read_options
 from svmcrf.errors import require
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, join_source_lines
 from svmcrf.io.readers.read import arrivals
 from svmcrf.model.live import MAX_LAG, Answers, Live
+from svmcrf.tagging.files import warn_if_unlike
 
 
 def run(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from svmcrf.cli.reading import read_options, warn_if_unlike
+from svmcrf.cli.reading import read_options
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import stray_warnings
@@ -14,7 +14,7 @@ from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
-from svmcrf.model.predicting import predict_with_confidence
+from svmcrf.tagging.files import warn_if_unlike
 
 
 def labelled(
@@ -45,7 +45,7 @@ def tested_on(model: Model, data: Sequences, arguments: Namespace) -> PooledPred
     """Return the model's predictions on the data, with those of its first stage alone."""
     (viewed, scores), threads = model.inputs(data, arguments.threads), arguments.threads
     if model.settings.gives_probabilities:
-        predicted, confidence = predict_with_confidence(model.labeller, viewed, scores, threads)
+        predicted, confidence = model.labeller.predict_with_confidence(viewed, scores, threads)
     else:
         predicted, confidence = model.labeller.predict(viewed, scores, threads), None
     alone = scores.vote() if scores and model.labeller.decoder is not None else None

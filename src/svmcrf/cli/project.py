@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.cli.reading import given_reading_flags
+from svmcrf.config.params_file import short_params
 from svmcrf.errors import require
 from svmcrf.io import summary
 from svmcrf.io.readers.options import ReadOptions
@@ -14,7 +15,6 @@ from svmcrf.model.defaults import suggest
 from svmcrf.pipeline.housekeeping import clean, damaged_files, project_folders, sizes
 from svmcrf.pipeline.project import create_project, installed_from
 from svmcrf.pipeline.sources import matching_files
-from svmcrf.settings.params_file import short_params
 
 
 def run_store(arguments: Namespace) -> None:

@@ -1,16 +1,13 @@
-"""Opens a model, works out how to read files for it, and warns of data unlike its training data."""
+"""Open a model, and work out from the flags how to read files for it."""
 
-import warnings
 from argparse import Namespace
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
-from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
-from svmcrf.features.templates import AS_IS
-from svmcrf.io import data_checks
-from svmcrf.io.readers.options import TABLE_FORMATS, TEXT_FORMATS, ReadOptions
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.model import Model
+from svmcrf.tagging.files import options_for_model
 from svmcrf.tagging.tagger import Tagger
 
 
@@ -39,39 +36,4 @@ def read_options(arguments: Namespace, kept: ReadOptions | None = None) -> ReadO
     flags = given_reading_flags(arguments)
     if kept is None:
         return ReadOptions(**flags, templated=bool(getattr(arguments, "template", None)))
-    if flags.get("format") == "auto":
-        del flags["format"]
-    wanted: Any = flags.get("format")
-    if (wanted in TEXT_FORMATS and kept.tokens) or (wanted, kept.format) == ("conll", "jsonl"):
-        kept = kept.for_text_in(wanted)
-    formats = {kept.format, flags.get("format", kept.format)}
-    require(
-        len(formats) == 1 or formats <= {*TABLE_FORMATS},
-        f"--format: the model was trained on {kept.format} files; give it the same",
-    )
-    require(
-        kept.format != "conll" or flags.get("label", kept.label) == kept.label,
-        f"--label: the model's CoNLL files have it in column {kept.label}; leave the flag out",
-    )
-    if "encoding" not in flags and not kept.encoding.lower().startswith("utf"):
-        # An 8-bit encoding reads any bytes, so a UTF-8 file would be garbled without a word.
-        message = f"reading as {kept.encoding}, like the training data; --encoding sets it"
-        warnings.warn(message, stacklevel=1)
-    if "group" in flags or "group_pattern" in flags:
-        kept = replace(kept, group=None, group_pattern=None)
-    required = tuple(filter(None, (flags.get("group"), flags.get("time"))))
-    kept = replace(kept, intervals=None, required=required, format_given=bool(wanted))
-    return replace(kept, **flags)
-
-
-def warn_if_unlike(model: Model, data: Sequences) -> None:
-    """Warn where the data does not look like what the model was trained on."""
-    if data.labels is not None:
-        data_checks.warn_of_new_labels(data.labels, model.labels)
-    data_checks.warn_of_empty_columns(data)
-    if text := model.labeller.features.text:
-        atoms = (atom for each in text.templates for variant in each.variants for atom in variant)
-        columns = {atom.column for atom in atoms if atom.transform in (AS_IS, "lower")}
-        data_checks.warn_of_strange_text(data, model.labels, text.vocabulary, columns)
-    if numbers := model.labeller.features.numbers:
-        data_checks.warn_of_strange_indices(data, numbers.columns)
+    return options_for_model(kept, flags)

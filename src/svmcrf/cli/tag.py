@@ -3,49 +3,22 @@
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TextIO
 
-from svmcrf.cli.reading import load_model, read_options, warn_if_unlike
+from svmcrf.cli.reading import load_model, read_options
 from svmcrf.evaluation.origins import sequence_names
 from svmcrf.evaluation.tables import csv_lines
-from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
-from svmcrf.model.documents import find_spans, json_line
-from svmcrf.model.model import Model
+from svmcrf.model.documents import find_spans
 from svmcrf.model.segments import Segment, segments
+from svmcrf.tagging.files import tag_files, warn_if_unlike
 
 
 def run(arguments: Namespace) -> None:
     model = load_model(arguments.model)
     options = read_options(arguments, model.reading)
     tag_files(model, arguments.data, options, sys.stdout, arguments.confidence, arguments.threads)
-
-
-def tag_files(
-    model: Model,
-    paths: Sequence[str],
-    options: ReadOptions,
-    output: TextIO,
-    confidence: bool = False,
-    threads: int = 1,
-) -> None:
-    """Write the files again with the model's predictions."""
-    if confidence:
-        model.require_probabilities()
-    for batch, (data, echo) in enumerate(stream(paths, options)):
-        if not batch and data.items:
-            warn_if_unlike(model, data)
-        if isinstance(echo, Documents):
-            found = find_spans(model, echo.documents, threads)
-            output.writelines(map(json_line, echo.documents, found))
-        elif confidence:
-            output.write(echo.tagged(*model.predict_with_confidence(data, threads)))
-        else:
-            output.write(echo.tagged(model.predict(data, threads)))
-        output.flush()
 
 
 def run_segments(arguments: Namespace) -> None:
@@ -55,7 +28,7 @@ def run_segments(arguments: Namespace) -> None:
         model.require_probabilities()
     options = read_options(arguments, model.reading)
     done = 0  # the documents of earlier batches
-    for number, (data, echo) in enumerate(stream(arguments.data, options)):
+    for number, (data, source_lines) in enumerate(stream(arguments.data, options)):
         if not options.time:  # a time column that was only guessed does not set the unit
             if data.times is not None and number == 0:
                 hint = f"start and end count items; for times, give --time {options.clock}"
@@ -64,8 +37,8 @@ def run_segments(arguments: Namespace) -> None:
         if number == 0 and data.items:
             warn_if_unlike(model, data)
         rows: list[tuple]
-        if isinstance(echo, Documents):
-            found = find_spans(model, echo.documents, arguments.threads)
+        if isinstance(source_lines, Documents):
+            found = find_spans(model, source_lines.documents, arguments.threads)
             rows = [(at, *span) for at, spans in enumerate(found, done) for span in spans]
             done += len(found)
         else:

@@ -13,14 +13,14 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from svmcrf.cli.reading import read_options
+from svmcrf.config.checking import check_values, is_auto
+from svmcrf.config.resolve import resolve
 from svmcrf.errors import InputError, require
 from svmcrf.io import summary
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import describe, suggest
-from svmcrf.model.training import train
-from svmcrf.settings.checking import check_values, is_auto
+from svmcrf.selection.training import train
 from svmcrf.settings.compatible import warn_of_unread
-from svmcrf.settings.resolve import resolve
 from svmcrf.settings.sections import LINK
 from svmcrf.storage import archive
 
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
     summary.warn_of_suspect_data(data, reading)
 
     resolved = resolve(explicit, suggest(data, reading.tokens))
-    warn_of_unread([key for key in resolved.unread if key in written], resolved.settings)
+    warn_of_unread([key for key in resolved.unread if key in explicit], resolved.settings)
     for key, options in resolved.candidates.items():
         say(f"Selecting {key} from {', '.join(map(str, options))} on held-out sequences.")
     model = train(

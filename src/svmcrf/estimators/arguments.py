@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from svmcrf.config.checking import is_auto
+from svmcrf.config.schema import KEYS
 from svmcrf.errors import InputError, require
-from svmcrf.settings.checking import is_auto
 from svmcrf.settings.declare import Part
-from svmcrf.settings.schema import KEYS
 from svmcrf.settings.sections import LINK, Settings
 
 Keys = dict[str, tuple[str, ...]]

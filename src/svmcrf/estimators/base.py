@@ -16,6 +16,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, Tags
 
 from svmcrf.arrays import Floats
+from svmcrf.config.checking import check_values
+from svmcrf.config.parts import PARTS
+from svmcrf.config.resolve import Resolved
 from svmcrf.data.documents import CharacterSpan, SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError, require
@@ -33,15 +36,12 @@ from svmcrf.model.inspection import Weight, carried_over, strongest_weights
 from svmcrf.model.live import MAX_LAG
 from svmcrf.model.model import Label, Model
 from svmcrf.model.segments import Segment
-from svmcrf.model.training import train
-from svmcrf.parts import PARTS
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.selection.choosing import Choice
-from svmcrf.settings.checking import check_values
+from svmcrf.selection.training import train
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.declare import Part
-from svmcrf.settings.resolve import Resolved
 from svmcrf.settings.sections import Choose, Settings
 from svmcrf.storage import archive
 from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, strings
@@ -370,7 +370,7 @@ class SequenceEstimator(BaseEstimator):
         if not getattr(self, "warm_start", False):
             return None
         require(
-            settings.crf.learner == "crf" and settings.crf.backend == "native",
+            settings.crf.can.maximises_likelihood and settings.crf.backend == "native",
             "warm_start needs the CRF's own solvers; turn it off, or change learner or backend",
         )
         return partial(carried_over, self._model.labeller) if hasattr(self, "_model") else None

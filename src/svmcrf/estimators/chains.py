@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from svmcrf.config.resolve import Resolved, resolve
 from svmcrf.errors import require
 from svmcrf.estimators.arguments import ARGUMENTS, Keys
 from svmcrf.estimators.base import ProbabilisticEstimator, SequenceEstimator
 from svmcrf.settings.declare import Part
-from svmcrf.settings.resolve import Resolved, resolve
 from svmcrf.settings.sections import SETS_WITH_SCORES, Settings, section_of
 
 _SHARED: Keys = {

@@ -33,6 +33,6 @@ def load(path: str | os.PathLike[str]) -> CRF | StructuredSVM | TwoStage:
     kind: type[CRF | StructuredSVM | TwoStage] = StructuredSVM
     if model.first_stage is not None:
         kind = TwoStage
-    elif model.settings.crf.learner == "crf":
+    elif model.settings.crf.can.maximises_likelihood:
         kind = CRF
     return kind(**kind._arguments_for(model.settings))._set_model(model)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
+from svmcrf.config.checking import is_auto
+from svmcrf.config.resolve import Resolved, resolve
 from svmcrf.errors import require
 from svmcrf.estimators.arguments import ARGUMENTS, Keys, without_numpy
 from svmcrf.estimators.base import ProbabilisticEstimator
@@ -12,9 +14,8 @@ from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.registry import make_scorer
 from svmcrf.scorers.sklearn_scorer import FittedSklearnScorer, SklearnScorer
 from svmcrf.selection.context import FIRST_STAGE
-from svmcrf.settings.checking import is_auto
 from svmcrf.settings.declare import Part
-from svmcrf.settings.resolve import Resolved, resolve
+from svmcrf.settings.learners import LEARNERS
 from svmcrf.settings.sections import SETS_WITH_SCORES, Settings
 
 _BUILT_IN_SCORER_ARGUMENTS = (
@@ -27,7 +28,6 @@ _BUILT_IN_SCORER_ARGUMENTS = (
     "landmarks",
 )
 _BOTH_STAGES = {name: (*ARGUMENTS[name], f"svm.{name}") for name in ("window", "scale", "seed")}
-_LEARNERS = {"crf", "counts", "ssvm", "lexicon"}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -249,7 +249,7 @@ class TwoStage(ProbabilisticEstimator):
             data_defaults = data_defaults | {"choose.effort": "none"}
         resolved = resolve(explicit, data_defaults)
         require(
-            {*resolved.options("crf.learner")} <= _LEARNERS,
+            not any(LEARNERS[name].has_kernel for name in resolved.options("crf.learner")),
             "learner: use crf, counts, ssvm or lexicon; M3N and CGM are StructuredSVM(kernel=...)",
         )
         return replace(resolved, explicit=(*resolved.explicit, FIRST_STAGE))

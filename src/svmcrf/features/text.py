@@ -246,7 +246,7 @@ def _boundaries(reach: int) -> list[str]:
 
 
 def _numbered(vocabulary: tuple[str, ...]) -> dict[str, int]:
-    return {string: code for code, string in enumerate(vocabulary, start=1)}
+    return dict(zip(vocabulary, range(1, len(vocabulary) + 1), strict=True))
 
 
 def _count(steps: Sequence[Step]) -> int:

@@ -8,7 +8,9 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.io.data_checks import label_counts, missing_counts, short_list, warn_of_suspect_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted
-from svmcrf.views.repair import TREATMENT
+
+# What `views.repair.Repair` does with missing values.
+_TREATMENT = "each takes the last value before it where its column moves smoothly, else the mean"
 
 __all__ = ["describe", "warn_of_suspect_data"]
 
@@ -36,7 +38,7 @@ def describe(data: Sequences, reading: ReadOptions) -> list[str]:
         lines.append(f"Unlabelled items: {unlabelled:,}, kept as context and not scored.")
     if missing := missing_counts(data):
         where = short_list([f"{name} ({count:,})" for name, count in missing.items()])
-        lines.append(f"Missing values: {sum(missing.values()):,}, in {where}; {TREATMENT}.")
+        lines.append(f"Missing values: {sum(missing.values()):,}, in {where}; {_TREATMENT}.")
     if reading.skipped:
         skipped = ", ".join(f"{what} ({count:,})" for what, count in reading.skipped)
         lines.append(f"Skipped: {skipped}.")

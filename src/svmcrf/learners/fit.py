@@ -46,7 +46,7 @@ def fit_weights(
             "short of the optimum; scale them, or set features.scale: true"
         )
     w, energy = np.zeros(features.size, np.float32), input_energy(design)
-    if settings.learner == "ssvm":
+    if not settings.can.maximises_likelihood:
         prior = Prior.for_margin(settings.sigma, energy, design.items)
         steps = margin.max_margin(design, y, w, prior.sigma, settings.tolerance, settings.seed)
         limit = settings.max_iterations or margin.MAX_ITERATIONS

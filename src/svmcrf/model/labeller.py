@@ -62,6 +62,19 @@ class Labeller:
         paths = self.map_lattices(lambda lattice, _: self.decode(lattice), data, scores, threads)
         return Column(np.concatenate([np.empty(0, np.int32), *paths]), self.features.labels)
 
+    def predict_with_confidence(
+        self, data: Sequences, scores: Scores | None, threads: int = 1
+    ) -> tuple[Column, Floats]:
+        """Return the best labels, and the marginal probability of each."""
+
+        def question(lattice: Lattice, _: slice) -> tuple[Ints, Floats]:
+            best = self.decode(lattice)
+            return best, lattice.marginals()[0][np.arange(len(best)), best]
+
+        answers = self.map_lattices(question, data, scores, threads)
+        codes, confidence = map(np.concatenate, zip(*answers, strict=True))
+        return Column(codes, self.features.labels), confidence
+
     def decode(self, lattice: Lattice) -> Ints:
         return lattice.best_by_marginals() if self.decoding == "marginal" else lattice.best()
 

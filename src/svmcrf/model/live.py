@@ -10,7 +10,6 @@ from svmcrf.data.joining import concatenate_inputs
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.model.model import Model
-from svmcrf.model.predicting import predict_with_confidence
 
 MAX_LAG = 1_000_000
 _MEMORY = 512  # answered items that the chain still sees
@@ -70,7 +69,7 @@ class Live:
         labeller, rows = self._model.labeller, slice(first - skipped, first - skipped + count)
         answers: Answers
         if self._confident:
-            labels, confidence = predict_with_confidence(labeller, data, scores)
+            labels, confidence = labeller.predict_with_confidence(data, scores)
             answers = labels.take(rows), confidence[rows]
         else:
             answers = labeller.predict(data, scores).take(rows), None

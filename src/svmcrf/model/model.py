@@ -13,8 +13,8 @@ from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.labeller import Answer, Labeller
-from svmcrf.model.predicting import predict_with_confidence, require_probabilities
 from svmcrf.scorers.first_stage import FirstStage
+from svmcrf.settings.compatible import require_probabilities
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
 from svmcrf.views.base import FittedView
@@ -73,7 +73,7 @@ class Model:
     def predict_with_confidence(self, data: Sequences, threads: int = 1) -> tuple[Column, Floats]:
         """Return the best labels, and the marginal probability of each."""
         self.require_probabilities()
-        return predict_with_confidence(self.labeller, *self.inputs(data, threads), threads)
+        return self.labeller.predict_with_confidence(*self.inputs(data, threads), threads)
 
     def require_probabilities(self) -> None:
         require_probabilities(self.settings)

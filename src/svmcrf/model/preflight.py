@@ -44,7 +44,7 @@ def check_limits(train: Sequences, settings: Settings) -> None:
     )
     if settings.is_vote:
         return
-    if settings.crf.learner in ("m3n", "cgm"):
+    if settings.crf.can.has_kernel:
         require_kernel_learner_size(train)
     if settings.features.set in ("hoefel-56", "hoefel-1256") and settings.features.order:
         paired = settings.svm.scheme == "one-against-one" and not settings.discretize.pool

@@ -63,7 +63,7 @@ class Spans(Part, name="spans"):
 
     @classmethod
     def is_used(cls, settings: Settings) -> bool:
-        return not settings.is_vote and settings.crf.learner != "lexicon"
+        return not settings.is_vote and settings.crf.can.has_lattice
 
     def applied(self, lattice: "Lattice", labels: Sequence[str]) -> "Lattice":
         """Return the lattice with the balance, the temperature and the scheme applied in turn."""

@@ -29,8 +29,13 @@ _LIBRARIES = {
 }
 # Keys hash the settings' values, not their declarations, so adding a setting reruns no other stage.
 # These modules count only for a job that imports the schema, such as the search for a model.
-DECLARATIONS = {"svmcrf.settings.declare", "svmcrf.settings.project", "svmcrf.settings.sections"}
-_SCHEMA = "svmcrf.settings.schema"
+DECLARATIONS = {
+    "svmcrf.settings.learners",
+    "svmcrf.settings.declare",
+    "svmcrf.config.project",
+    "svmcrf.settings.sections",
+}
+_SCHEMA = "svmcrf.config.schema"
 
 
 def modules(entries: tuple[str, ...], unused: tuple[str, ...] = ()) -> set[str]:

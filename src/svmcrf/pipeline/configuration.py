@@ -6,6 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from svmcrf.config.checking import check_values
+from svmcrf.config.project import SplitSection
+from svmcrf.config.resolve import canonical, resolve
+from svmcrf.config.schema import KEYS, MODEL_KEYS
 from svmcrf.data.splits import VALIDATION
 from svmcrf.errors import InputError, require
 from svmcrf.model.defaults import is_text
@@ -15,10 +19,6 @@ from svmcrf.pipeline.location import Folders, project_root
 from svmcrf.pipeline.sources import DataSource, ViewFiles, locate, view_files
 from svmcrf.pipeline.survey import Survey, survey, training_outline
 from svmcrf.selection.choosing import ROUNDS
-from svmcrf.settings.checking import check_values
-from svmcrf.settings.project import SplitSection
-from svmcrf.settings.resolve import canonical, resolve
-from svmcrf.settings.schema import KEYS, MODEL_KEYS
 from svmcrf.settings.sections import Candidates, Settings, dotted, section, section_of
 
 _DEFAULT_FOLD_COUNTS = {

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from svmcrf.config.params_file import full_params
+from svmcrf.config.schema import KEYS
 from svmcrf.errors import require
 from svmcrf.pipeline.checksums import digest
 from svmcrf.pipeline.location import project_root
 from svmcrf.pipeline.parameters import PARAMETERS, read_yaml
 from svmcrf.pipeline.process import tell
-from svmcrf.settings.params_file import full_params
-from svmcrf.settings.schema import KEYS
 from svmcrf.settings.sections import section_of
 from svmcrf.storage.atomic import replacing
 

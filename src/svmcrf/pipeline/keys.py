@@ -35,8 +35,6 @@ def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str
     unused: tuple[str, ...] = ()
     if kind == "download" and dataset == "ocr":
         unused = ("svmcrf.io.readers", "svmcrf.io.data_checks")
-    if kind == VIEW.name:
-        unused = (*_SECOND_STAGE, "svmcrf.scorers")
     if kind == "svm_choice":
         unused = _SECOND_STAGE
     return (f"svmcrf.pipeline.jobs.{KINDS[kind].module}", *(s.module for s in stages)), unused

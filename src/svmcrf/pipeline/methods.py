@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from svmcrf.pipeline.configuration import Configuration
+from svmcrf.settings.learners import LEARNERS
 
 LABELS = ("dataset", "protocol", "method", "features")
 
@@ -33,7 +34,7 @@ def parents(configuration: Configuration) -> dict[str, Configuration]:
         return {}
     papers = configuration.values["features.set"].startswith("hoefel")
     second = {"features.set": "hoefel-134" if papers else "chain"}
-    if {"lexicon", "counts"} & {*configuration.options("crf.learner")}:
+    if any(LEARNERS[name].needs_scores for name in configuration.options("crf.learner")):
         second["crf.learner"] = "crf"
     return {
         "first-stage": configuration.with_values({"features.set": "none"}),

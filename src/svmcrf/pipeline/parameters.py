@@ -7,10 +7,10 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from svmcrf.config.release_0_1 import KEEP, UPGRADE, upgraded
+from svmcrf.config.schema import KEYS
 from svmcrf.errors import InputError, require
 from svmcrf.pipeline.process import tell
-from svmcrf.released.parameters import KEEP, UPGRADE, upgraded
-from svmcrf.settings.schema import KEYS
 from svmcrf.settings.sections import section_of
 
 PARAMETERS = Path("params.yaml")

@@ -10,6 +10,7 @@ from typing import Any
 
 from snakemake.exceptions import WorkflowError
 
+from svmcrf.config.checking import is_auto
 from svmcrf.pipeline import current, manifests, specs
 from svmcrf.pipeline.checksums import CHECKSUMS, is_intact
 from svmcrf.pipeline.dvc import add_sections, link_outside_files
@@ -21,7 +22,6 @@ from svmcrf.pipeline.parameters import parameters_file, read_parameters
 from svmcrf.pipeline.process import tell
 from svmcrf.pipeline.store import SPECS, STAGES, Job, stages_to
 from svmcrf.pipeline.studies import load_study
-from svmcrf.settings.checking import is_auto
 from svmcrf.storage.atomic import write_text
 
 

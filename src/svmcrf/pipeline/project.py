@@ -8,9 +8,9 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, distribution, requires, version
 from pathlib import Path
 
+from svmcrf.config.params_file import full_params
 from svmcrf.errors import require
 from svmcrf.pipeline.location import shipped_files
-from svmcrf.settings.params_file import full_params
 from svmcrf.storage.atomic import write_text
 
 # A wheel carries the repository's own copies of these; `pyproject.toml` lists them too.

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from svmcrf.config.checking import check_values
+from svmcrf.config.project import DataSection
+from svmcrf.config.schema import KEYS
 from svmcrf.errors import InputError, require
 from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.pipeline.checksums import checksum
 from svmcrf.pipeline.location import project_root
-from svmcrf.settings.checking import check_values
 from svmcrf.settings.declare import declared
-from svmcrf.settings.project import DataSection
-from svmcrf.settings.schema import KEYS
 from svmcrf.views.encoder_files import file_names
 
 Hashed = tuple[tuple[str, str], ...]  # files, as (path, SHA-256)

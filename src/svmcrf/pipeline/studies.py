@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
+from svmcrf.config.release_0_1 import FIXED_RULES
 from svmcrf.errors import InputError, require
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import Quoted
@@ -16,7 +17,6 @@ from svmcrf.pipeline.location import Folders, shipped_files
 from svmcrf.pipeline.methods import LABELS, NamedRun, labels
 from svmcrf.pipeline.parameters import read_yaml
 from svmcrf.pipeline.store import STAGES
-from svmcrf.released.parameters import FIXED_RULES
 
 STUDIES = Path("workflow/studies")
 _MOST_RUNS = 10_000

@@ -9,7 +9,7 @@ from svmcrf.convergence import without_convergence_warnings
 from svmcrf.errors import require
 from svmcrf.evaluation.metrics import METRICS, loss
 from svmcrf.model.order import STAGES, Run, Stage, StageCache, StageOutputs
-from svmcrf.settings.compatible import check_compatible
+from svmcrf.settings.compatible import check_compatible, require_probabilities
 from svmcrf.settings.sections import LINK, Candidates
 
 FULL_GRID = 16  # with more combinations than this, the lists are searched one at a time
@@ -82,10 +82,8 @@ class Round:
             labeller = replace(made["labeller"], decoding=settings.crf.decoding)
             question = made["apply"], made.get("apply_scores"), run.threads
             if METRICS[metric].needs_confidence:
-                from svmcrf.model.predicting import predict_with_confidence, require_probabilities
-
                 require_probabilities(settings)
-                predicted, confidence = predict_with_confidence(labeller, *question)
+                predicted, confidence = labeller.predict_with_confidence(*question)
             else:
                 predicted, confidence = labeller.predict(*question), None
         return loss(metric, made["apply"].truth, predicted, made["apply"].offsets, confidence)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from svmcrf.config.schema import MODEL_KEYS
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError
 from svmcrf.model.order import Run
 from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
-from svmcrf.settings.schema import MODEL_KEYS
 from svmcrf.settings.sections import Settings, section_of
 
 FIRST_STAGE = "svm"  # among the written keys: there must be one

@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from svmcrf.arrays import Floats
+from svmcrf.config.schema import MODEL_KEYS
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import UNKNOWN, Column
 from svmcrf.model.calibration import Calibration
@@ -19,7 +20,6 @@ from svmcrf.selection.context import SearchContext
 from svmcrf.selection.effort import EFFORTS
 from svmcrf.selection.held_out import HeldOut, HeldOutPredictions, ValidationFold
 from svmcrf.selection.smoothing import Smoothing
-from svmcrf.settings.schema import MODEL_KEYS
 
 _FEWEST = 50  # labelled items
 _MIN_GAIN = 0.03  # the share of an earlier candidate's loss that a later one must save

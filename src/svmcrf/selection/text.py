@@ -31,7 +31,7 @@ def choose(context: SearchContext) -> Choice:
     count = len(spans(truth, context.data.offsets)) if marks else int(truth.known().sum()) // 10
     data, folds = out_of_fold(_in_blocks(context.data), _FOLDS, context.run.settings.crf.seed)
     used = _usable(data, folds)[: -(-effort.items * _FOLDS // data.items)][: effort.fits]
-    if count < FEW or not used or context.run.settings.crf.learner in ("m3n", "cgm"):
+    if count < FEW or not used or context.run.settings.crf.can.has_kernel:
         note = "There is too little labelled text to choose on, so the default stands."
         return Choice(candidates[0], None, [], (note,) if count < FEW or not used else ())
 
@@ -72,7 +72,7 @@ def _candidates(context: SearchContext, marks: bool) -> list[dict[str, Any]]:
     for text, sigma in pairs:
         values = {"features.text": text} if len(texts) > 1 else {}
         values = context.free(
-            values | ({"crf.sigma": sigma} if settings.crf.learner == "crf" else {})
+            values | ({"crf.sigma": sigma} if settings.crf.can.maximises_likelihood else {})
         )
         if values not in found:
             found.append(values)

@@ -1,1 +1,1 @@
-"""The declarations of all settings, and the code that checks and resolves a user's values."""
+"""The declarations of a model's settings, and the rules for which of them go together."""

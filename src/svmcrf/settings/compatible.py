@@ -32,11 +32,11 @@ def check_compatible(settings: Settings) -> None:
     if settings.is_vote:
         return
     require(
-        crf.learner == "crf" or features.order <= 1,
+        crf.can.maximises_likelihood or features.order <= 1,
         f"features.order: {features.order} needs crf.learner: crf, not {crf.learner}",
     )
     require(
-        crf.l1 == 0 or (crf.learner == "crf" and crf.optimizer != "sgd"),
+        crf.l1 == 0 or (crf.can.maximises_likelihood and crf.optimizer != "sgd"),
         "crf.l1 needs crf.learner: crf, with crf.optimizer: lbfgs or auto",
     )
     require(
@@ -44,12 +44,12 @@ def check_compatible(settings: Settings) -> None:
         f"crf.decoding: marginal needs the probabilities of crf.learner: crf, not {crf.learner}",
     )
     require(
-        crf.learner not in ("lexicon", "counts") or settings.reads_scores,
+        not crf.can.needs_scores or settings.reads_scores,
         f"crf.learner: {crf.learner} reads the first stage's scores, "
         f"which {features.set} leaves out; use features.set: two-stage",
     )
     require(
-        crf.learner != "counts" or features.set == "two-stage",
+        crf.can.learns_features or features.set == "two-stage",
         f"crf.learner: counts has no weights for {features.set}; use features.set: two-stage",
     )
     require(
@@ -64,6 +64,14 @@ def check_compatible(settings: Settings) -> None:
             f"{', '.join(CRFSUITE_SETS)}",
         )
         require(
-            crf.learner == "crf" and features.order == 1,
+            crf.can.maximises_likelihood and features.order == 1,
             "crf.backend: crfsuite needs crf.learner: crf and features.order: 1",
         )
+
+
+def require_probabilities(settings: Settings) -> None:
+    """Refuse to go on with a model that gives no probabilities."""
+    require(
+        settings.gives_probabilities,
+        "only a CRF gives probabilities; train with crf.learner: crf and a feature set",
+    )

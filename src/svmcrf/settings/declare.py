@@ -43,11 +43,10 @@ class Part:
     """
 
     name: ClassVar[str]
-    registered: ClassVar[dict[str, type["Part"]]] = {}
 
     def __init_subclass__(cls, name: str = "") -> None:
         if name:
-            cls.name, Part.registered[name] = name, cls
+            cls.name = name
 
     @classmethod
     def of(cls, settings: Any) -> Self:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge, Le
 
 from svmcrf.settings.declare import Count, NonNegative, Part, Positive, Seed, Window, setting
+from svmcrf.settings.learners import LEARNERS, Capabilities
 from svmcrf.storage.schema import stored
 
 Decoding = Literal["viterbi", "marginal"]
@@ -148,7 +149,7 @@ class SvmSettings:
         None,
         "read the text columns too, as indicators of their values",
         "Auto: only before a counted chain, which cannot read them itself",
-        follows=lambda settings: settings.crf.learner == "counts",
+        follows=lambda settings: not settings.crf.can.learns_features,
     )
     examples: Size = setting(
         0, "train on a sample of this many items, with rare labels kept; 0 takes all"
@@ -311,6 +312,11 @@ class CrfSettings:
     )
     seed: Seed = setting(0, "for the order in which solvers visit sequences", argument="seed")
 
+    @property
+    def can(self) -> Capabilities:
+        """What the learner can do."""
+        return LEARNERS[self.learner]
+
 
 @stored("choose-settings")
 @dataclass(frozen=True)
@@ -366,7 +372,7 @@ class Settings:
 
     @property
     def gives_probabilities(self) -> bool:
-        return self.crf.learner in ("crf", "counts") and not self.is_vote
+        return self.crf.can.gives_probabilities and not self.is_vote
 
     def uses(self, scorer: str) -> bool:
         """Whether the first stage is this scorer, or an average that includes it."""
@@ -379,12 +385,12 @@ class Settings:
         Only `trees` and `softmax` take weights, and a trained chain would undo their effect.
         """
         weighing = set(self._members or [self.svm.model]) <= {"trees", "softmax"}
-        return self.reads_scores and weighing and (self.is_vote or self.crf.learner == "counts")
+        return self.reads_scores and weighing and (self.is_vote or not self.crf.can.learns_features)
 
     @property
     def trains_chain(self) -> bool:
         """True if the chain's weights are optimised, rather than counted or absent."""
-        return not self.is_vote and self.crf.learner != "counts"
+        return not self.is_vote and self.crf.can.learns_features
 
     @property
     def _members(self) -> Any:

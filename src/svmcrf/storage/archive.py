@@ -18,8 +18,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import numpy as np
 
 from svmcrf.errors import InputError, require
-from svmcrf.released import format1
-from svmcrf.storage import container
+from svmcrf.storage import container, format1
 from svmcrf.storage.schema import CLASSES, KINDS
 
 FORMAT = "svmcrf"

@@ -4,8 +4,8 @@
 bytes, so that another zip reader cannot see different contents.
 """
 
-import io
 import json
+import math
 import os
 import zipfile
 from typing import Any, BinaryIO
@@ -40,27 +40,32 @@ class Members:
         require(min(member.header_offset for member in listed) == 0, "bytes precede its start")
 
     def header(self) -> Any:
-        return json.loads(self._read(_HEADER), object_pairs_hook=_without_duplicates)
+        return json.loads(
+            self._archive.read(self._take(_HEADER)), object_pairs_hook=_without_duplicates
+        )
 
     def array(self, name: str) -> np.ndarray:
-        data = self._read(name)
-        stream = io.BytesIO(data)
-        np.lib.format.read_magic(stream)
-        shape, by_columns, dtype = np.lib.format.read_array_header_1_0(stream)
-        require(dtype.kind in "biuf", "an array is not numeric")
-        flat = np.frombuffer(data, dtype, offset=stream.tell())
-        return flat.reshape(shape, order="F" if by_columns else "C").copy()
+        member = self._take(name)
+        with self._archive.open(member) as stream:
+            require(np.lib.format.read_magic(stream) == (1, 0), "an array has another version")
+            shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+            require(dtype.kind in "biuf", "an array is not numeric")
+            size = math.prod(shape) * dtype.itemsize
+            require(stream.tell() + size == member.file_size, "an array has the wrong size")
+        # NumPy reads in pieces, straight into the array, and the zip's checksum is still tested.
+        with self._archive.open(member) as stream:
+            return np.asarray(np.lib.format.read_array(stream, allow_pickle=False), order="C")
 
     def require_all_read(self) -> None:
         require(not self._unread, f"the header does not list {next(iter(self._unread), '')!r}")
 
-    def _read(self, name: str) -> bytes:
+    def _take(self, name: str) -> zipfile.ZipInfo:
         require(name in self._unread, f"{name!r} is missing, or is named twice")
         member = self._unread.pop(name)
         self._left -= max(member.file_size, member.compress_size)
         require(member.compress_type == zipfile.ZIP_STORED, "a member is compressed")
         require(self._left >= 0, "members overlap")
-        return self._archive.read(member)
+        return member
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.storage.schema import stored
 
 _FAR = 1e4  # standard deviations from 0, beyond which float32 keeps under three digits of variation
-TREATMENT = "each takes the last value before it where its column moves smoothly, else the mean"
 
 
 @stored("repair")

@@ -1,5 +1,6 @@
 """The job that reports on a run: its metrics, HTML report, tables and final settings."""
 
+from svmcrf.config.params_file import resolved_params
 from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.csv_files import write_item_files, write_plot_data
@@ -10,7 +11,6 @@ from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.summary import describe
 from svmcrf.pipeline.jobs.evaluate import read_result
 from svmcrf.pipeline.jobs.task import Split, Splits, Task
-from svmcrf.settings.params_file import resolved_params
 from svmcrf.storage.atomic import write_text
 
 

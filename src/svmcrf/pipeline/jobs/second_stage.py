@@ -7,7 +7,6 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.data.scores import Confidence, Scores
 from svmcrf.data.sequences import Column
-from svmcrf.model.predicting import predict_with_confidence
 from svmcrf.pipeline.jobs import stages
 from svmcrf.pipeline.jobs.task import Task
 
@@ -18,7 +17,7 @@ def run(task: Task) -> None:
     confidence: Floats = np.empty(0)
     scores = task.load("apply_scores", Scores) if settings.reads_scores else None
     if len(apply) and settings.gives_probabilities:
-        predicted, confidence = predict_with_confidence(labeller, apply, scores, task.threads)
+        predicted, confidence = labeller.predict_with_confidence(apply, scores, task.threads)
     elif len(apply):
         predicted = labeller.predict(apply, scores, task.threads)
     task.save("predicted.npz", predicted)

@@ -1,16 +1,15 @@
 """The job that tags one file of `data.predict`, as `svmcrf tag` does."""
 
-from argparse import Namespace
 from contextlib import chdir
 
-from svmcrf.cli.reading import read_options
-from svmcrf.cli.tag import tag_files
 from svmcrf.errors import require
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.model import Model
 from svmcrf.pipeline.checksums import checksum
 from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings, warning_line
 from svmcrf.storage.atomic import replacing, write_text
+from svmcrf.tagging.files import options_for_model, tag_files
 
 
 def run(task: Task) -> None:
@@ -21,7 +20,7 @@ def run(task: Task) -> None:
         replacing(task.folder / "tagged.txt") as temporary,
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as output,
     ):
-        options = read_options(Namespace(), model.reading)  # as with no flags
+        options = options_for_model(model.reading, {}) if model.reading else ReadOptions()
         tag_files(model, [path], options, output, threads=task.threads)
         require(checksum(path) == task.values["sha256"], f"{path}: changed meanwhile; run again")
     lines = [warning_line(text if path in text else f"{path}: {text}") for text in warnings]

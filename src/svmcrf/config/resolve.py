@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from statistics import median_low
 from typing import Any
 
+from svmcrf.config.checking import check_values
+from svmcrf.config.parts import PARTS
+from svmcrf.config.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.errors import require
-from svmcrf.parts import PARTS
-from svmcrf.settings.checking import check_values
 from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.declare import Part
-from svmcrf.settings.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.settings.sections import LINK, SECTIONS, Candidates, Settings, section_of
 
 _DESCRIBE_DATA = ("svm.image",)  # these describe the data, so a preset does not override them

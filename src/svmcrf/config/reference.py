@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from svmcrf.settings.checking import allowed
-from svmcrf.settings.schema import KEYS, TITLES, by_section
+from svmcrf.config.checking import allowed
+from svmcrf.config.schema import KEYS, TITLES, by_section
 
 
 def reference_tables() -> str:

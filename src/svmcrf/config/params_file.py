@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from svmcrf.settings.schema import KEYS, MODEL_KEYS, TITLES, by_section
+from svmcrf.config.schema import KEYS, MODEL_KEYS, TITLES, by_section
 from svmcrf.settings.sections import Settings
 
 _FULL_HEADING = """\

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from annotated_types import Ge, Gt, Le, Lt
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from svmcrf.config.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.errors import InputError, require
-from svmcrf.settings.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.settings.sections import LINK, Candidates
 
 _NOUNS = {

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
+from svmcrf.config.parts import PARTS
+from svmcrf.config.project import DataSection, EvaluateSection, SplitSection, SvmJobs
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.parts import PARTS
 from svmcrf.scorers.registry import SCORERS, VIEWS
 from svmcrf.settings.declare import About, declared
-from svmcrf.settings.project import DataSection, EvaluateSection, SplitSection, SvmJobs
 from svmcrf.settings.sections import SECTIONS, Settings, section_of
 
 Condition = Callable[[Settings], object]

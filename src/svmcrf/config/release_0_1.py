@@ -7,9 +7,9 @@ counted as unset unless `data.keep` named its key.
 from collections.abc import Mapping
 from typing import Any
 
+from svmcrf.config.checking import check_values
+from svmcrf.config.schema import KEYS
 from svmcrf.errors import require
-from svmcrf.settings.checking import check_values
-from svmcrf.settings.schema import KEYS
 
 KEEP = "data.keep"
 UPGRADE = (

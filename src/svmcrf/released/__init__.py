@@ -1,1 +1,0 @@
-"""Code that exists only to keep the files and projects of earlier releases working."""
