@@ -6,12 +6,35 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from svmcrf.settings.sections import LINK, SECTIONS, Settings, section_of
 
-StageOutputs = dict[str, Any]
-"""By name: `fit` and `apply`, which are the sequences, and whatever stages have made."""
+if TYPE_CHECKING:  # importing these would bring every stage's code into every stage's job
+    from svmcrf.data.scores import Scores
+    from svmcrf.data.sequences import Sequences
+    from svmcrf.features.bins import Bins
+    from svmcrf.features.layout import Features
+    from svmcrf.model.labeller import Labeller
+    from svmcrf.scorers.first_stage import FirstStage
+    from svmcrf.views.base import FittedView
+
+
+class StageOutputs(TypedDict, total=False):
+    """The values that stages pass to each other. One is absent if its stage has not run."""
+
+    data: "Sequences"  # as they were read
+    viewed: "Sequences"  # the same, with the columns that an encoder or a gazetteer adds
+    viewers: tuple["FittedView", ...]
+    fit: "Sequences"  # those to train on
+    apply: "Sequences"  # those to label afterwards, such as a validation part
+    first_stage: "FirstStage"
+    fit_scores: "Scores"
+    apply_scores: "Scores"
+    bins: "Bins"
+    features: "Features"
+    labeller: "Labeller"
+
 
 PARTS = "parts"  # stands for the sections of scorers, and of the views that only they read
 _SHARED_VIEWS = ("encoder", "gazetteer")
@@ -65,7 +88,8 @@ class Stage:
 
     def make(self, run: Run, made: Mapping[str, Any]) -> StageOutputs:
         needed = (made.get(name) for name in self.needs)
-        return dict(zip(self.makes, import_module(self.module).run(run, *needed), strict=True))
+        values = import_module(self.module).run(run, *needed)
+        return cast(StageOutputs, dict(zip(self.makes, values, strict=True)))
 
 
 def _scored(settings: Settings) -> bool:
@@ -106,7 +130,7 @@ class StageCache:
     def make(self, run: Run, until: str = STAGES[-1].name) -> StageOutputs:
         """Run the stages as far as `until`, and return all that is given or has been made."""
         idle = {name for each in STAGES if not each.runs(run.settings) for name in each.makes}
-        made = {name: value for name, value in self._given.items() if name not in idle}
+        made = cast(StageOutputs, {k: value for k, value in self._given.items() if k not in idle})
         key: list[Any] = []
         for stage in STAGES:
             if stage.runs(run.settings) and stage.makes[0] not in self._given:
@@ -114,7 +138,7 @@ class StageCache:
                 if self._last.get(stage.name, ([], {}))[0] != key:
                     self._last.pop(stage.name, None)  # frees its memory first
                     self._last[stage.name] = key, stage.make(run, made)
-                made |= self._last[stage.name][1]
+                made.update(self._last[stage.name][1])
             if stage.name == until:
                 break
         return made

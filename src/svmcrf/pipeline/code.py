@@ -14,6 +14,7 @@ from svmcrf.pipeline.checksums import digest
 PACKAGE = Path(__file__).parent.parent
 
 _IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
+_ONLY_FOR_TYPES = re.compile(r"^if TYPE_CHECKING:.*\n(?: +.*\n|\n)*", re.MULTILINE)  # never runs
 _INCLUDE = re.compile(r'^#include "(\w+)\.hpp"', re.MULTILINE)
 _KERNELS = "svmcrf.kernels"
 # These files build every kernel. Their includes are not followed, as they name all the kernels.
@@ -83,7 +84,7 @@ def _imports(name: str) -> list[str]:
     if path.suffix == ".hpp":
         return [f"{_KERNELS}.{header}" for header in _INCLUDE.findall(_text(path))]
     found = []
-    for plain, source, members in _IMPORT.findall(_text(path)):
+    for plain, source, members in _IMPORT.findall(_ONLY_FOR_TYPES.sub("", _text(path))):
         module = plain or source
         if not module.startswith("svmcrf"):
             found.append(module.partition(".")[0])

@@ -38,7 +38,8 @@ def train(
     """
     check_limits(data, settings)
     run = Run(settings, threads, progress, scorer, start)
-    data, viewers = VIEW.make(run, {"data": data}).values()
+    viewed = VIEW.make(run, {"data": data})
+    data = viewed["viewed"]
     if settings.features.text != "categories" and not data.text:
         message = f"the data has no text column, so the text features {settings.features.text}"
         warnings.warn(f"{message} do nothing; leave them out, or give the words", stacklevel=2)
@@ -55,7 +56,7 @@ def train(
     check_compatible(run.settings)
     announce(run.settings)
     made = StageCache({"fit": data}).make(run)
-    model = Model(run.settings, made.get("first_stage"), made["labeller"], views=viewers)
+    model = Model(run.settings, made.get("first_stage"), made["labeller"], views=viewed["viewers"])
     if settings.choose.lag is not None and (loss := what_is_lost(model, settings.choose.lag)):
         warnings.warn(f"{loss}; that follows from a setting that you wrote", stacklevel=2)
     return model

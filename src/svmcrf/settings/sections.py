@@ -50,8 +50,8 @@ def _has_nonlinear_kernel(settings: "Settings") -> bool:
     return _has_kernel(settings) and settings.svm.kernel != "linear"
 
 
-def _learner_is(*names: str) -> Any:
-    return lambda settings: settings.crf.learner in names
+def _learner_has_kernel(settings: "Settings") -> bool:
+    return settings.crf.can.has_kernel
 
 
 @stored("svm-settings")
@@ -263,7 +263,7 @@ class CrfSettings:
         "the penalty is |w|^2 / (2 sigma^2): lower it if the chain overfits",
         "Keerthi's lambda is 1 / sigma^2, and CRFsuite's `c2` half that",
         argument="sigma",
-        when=_learner_is("crf", "ssvm", "m3n", "cgm"),
+        when=lambda settings: settings.crf.can.has_penalty,
     )
     l1: NonNegative = setting(
         0.0, "an L1 penalty, for sparse weights", argument="l1", when=_trains_chain
@@ -279,7 +279,7 @@ class CrfSettings:
         "sgd or lbfgs",
         "Auto: stochastic gradient where a pass is costly and there are many sequences",
         argument="optimizer",
-        when=_learner_is("crf"),
+        when=lambda settings: settings.crf.can.maximises_likelihood,
     )
     tolerance: Positive | None = setting(
         None,
@@ -300,15 +300,17 @@ class CrfSettings:
         "viterbi: the likeliest labelling; marginal: each item's likeliest label",
         argument="decoding",
     )
-    kernel: Kernel = setting("quadratic", "for m3n and cgm", when=_learner_is("m3n", "cgm"))
+    kernel: Kernel = setting("quadratic", "for m3n and cgm", when=_learner_has_kernel)
     gamma: Positive | None = setting(
         None,
         "for m3n and cgm",
         "Auto: 1 / columns. A clique divides it by its size",
-        when=_learner_is("m3n", "cgm"),
+        when=_learner_has_kernel,
     )
     clique: Annotated[int, Ge(1), Le(5)] = setting(
-        2, "for cgm: neighbouring items that are labelled together", when=_learner_is("cgm")
+        2,
+        "for cgm: neighbouring items that are labelled together",
+        when=lambda settings: settings.crf.learner == "cgm",
     )
     seed: Seed = setting(0, "for the order in which solvers visit sequences", argument="seed")
 

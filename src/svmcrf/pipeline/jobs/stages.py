@@ -2,7 +2,7 @@
 
 from contextlib import chdir
 from importlib import import_module
-from typing import get_type_hints
+from typing import Any, get_type_hints
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
@@ -28,7 +28,7 @@ def run(task: Task) -> StageOutputs:
     settings = task.settings(stage.reads)
     # An earlier stage runs if any candidate needs it, so the chosen model may not read its files.
     skipped = {name for each in STAGES if not each.runs(settings) for name in each.makes}
-    given: StageOutputs = {
+    given: dict[str, Any] = {
         side: task.sequences(side) for side in ("fit", "apply") if side in stage.needs
     }
     for name, expected in _classes(stage).items():
