@@ -41,9 +41,9 @@ def test_by_time_with_the_end_excluded(write, times):
     [
         ("one,2,4,b\none,0,3,a\n", "line 2: .*'2' to '4' overlaps that on line 3"),
         ("one,0,1,a\none,2,5,b\n", "line 3: .*lies outside its sequence, of 4 items"),
-        ("one,2,2,a\n", "line 2: .*is empty"),
+        ("one,2,1,a\n", "line 2: .*ends before it starts"),
         ("one,0.5,2,a\n", "line 2: .*give --time"),
-        ("one.txt,0,2,a\n", "line 2: no sequence is named 'one.txt'; .* like 'one'"),
+        ("uno,0,2,a\n", "line 2: no sequence is named 'uno'; .* like 'one'"),
     ],
 )
 def test_faults_are_named_with_their_line(write, intervals, message):

@@ -110,7 +110,6 @@ def test_blank_rows(write, content, options, lengths):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN + "Total,,1210.25,15,\n", "line 7: is a row of totals"),
         (CLEAN + ",,1210.25,15,\n", "line 7: the column 'sequence' is empty"),
         (CLEAN + "a,0,1,1,up\n", "line 7: sequence 'a' comes back .* time does not go on"),
         (text(HEADER, *(f"{row},note" for row in ROWS)), "line 2: has 6 cells, as the other rows"),

@@ -101,14 +101,14 @@ def test_offsets_that_fit_both_ways_follow_the_rest_of_the_file(records):
         tags = records(doubtful, javascript)[0].truth.strings()
     assert (tags.index("B-PER"), tags[7:]) == (3, ["O", "B-PER", "O", "O", "B-LOC"])
     assert records(doubtful, python)[0].truth.strings().index("B-PER") == 4
-    with pytest.warns(UserWarning, match="fit whether an emoji counts as one or"):
+    with pytest.warns(UserWarning, match="fit whether they count characters or count an emoji"):
         assert records(doubtful)[0].truth.strings().index("B-PER") == 4
 
 
 def test_one_layer_of_spans_serves_a_whole_file(records):
     sentence = {"text": "Ada ran", "spans": {"sc": [{"start": 0, "end": 7, "label": "SENT"}]}}
     both = [sentence | {"ents": ents} for ents in ([], [[0, 3, "PER"]])]
-    with pytest.warns(UserWarning, match="line 2: has spans under ents and spans; reading ents"):
+    with pytest.warns(UserWarning, match="line 2: has spans under ents and sc; reading ents"):
         assert records(*both)[0].truth.strings() == ["O", "O", "B-PER", "O"]
     assert records(*both, label="spans")[0].truth.distinct() == ("B-SENT", "I-SENT")
 

@@ -12,7 +12,11 @@ _METAVARS = {
     "group_pattern": "REGEX",
     "encoding": "E",
     "columns": "A,B,C",
-    "intervals": "FILE",
+    "intervals": "PATTERN",
+    "name_pattern": "REGEX",
+    "interval_columns": "START,END,LABEL[,SEQUENCE]",
+    "background": "LABEL",
+    "rate": "HZ",
     "unlabelled": "MARK",
     "sheet": "NAME",
     "tokeniser": "NAME",
@@ -36,7 +40,7 @@ def parser() -> argparse.ArgumentParser:
         "data",
         nargs="*",
         metavar="DATA",
-        help="your labelled files, or quoted globs; with none, the project reproduces the paper",
+        help="labelled files, folders or quoted globs; with none, the project reproduces the paper",
     )
     _add_reading_flags(init, training=True)
 
@@ -50,6 +54,14 @@ def parser() -> argparse.ArgumentParser:
     tag.add_argument("--confidence", action="store_true", help="add each prediction's probability")
     tag.add_argument(
         "--segments", action="store_true", help="write a row for each run or span instead"
+    )
+    tag.add_argument(
+        "--to",
+        choices=("csv", "audacity", "raven"),
+        help="with --segments: the kind of label file to write (default: csv)",
+    )
+    tag.add_argument(
+        "-o", "--output", metavar="FOLDER", help="with --segments: write a file for each recording"
     )
     tag.add_argument("--lag", type=int, metavar="N", help="answer each row at most N rows later")
     _add_data(tag, training=False)
@@ -87,7 +99,9 @@ def _add_measuring(command: argparse.ArgumentParser) -> None:
 
 
 def _add_data(command: argparse.ArgumentParser, training: bool) -> None:
-    command.add_argument("data", nargs="+", metavar="DATA", help="files, or - for standard input")
+    command.add_argument(
+        "data", nargs="+", metavar="DATA", help="files, folders, or - for standard input"
+    )
     command.add_argument(
         "--threads",
         type=_positive,
@@ -145,5 +159,7 @@ def _add_reading_flags(command: argparse.ArgumentParser, training: bool) -> None
                 how = {"choices": get_args(option.type)}
             elif get_origin(option.type) is tuple:
                 how["action"] = "append"
-                summary += "" if option.name == "columns" else "; repeatable"
+                summary += "" if option.name.endswith("columns") else "; repeatable"
+            elif option.name == "rate":
+                how["type"] = float
             group.add_argument(f"--{option.name.replace('_', '-')}", help=summary, **how)

@@ -106,6 +106,10 @@ def _dispatch(arguments: Namespace) -> None:
         "standard input is closed; name a file in place of -",
     )
     name = arguments.command
+    if name == "tag" and (arguments.to or arguments.output):
+        require(
+            arguments.segments, "--to and -o write segments; add --segments, or redirect with >"
+        )
     if name == "tag" and arguments.lag is not None:
         name = "tag --lag"
     elif name == "tag" and arguments.segments:

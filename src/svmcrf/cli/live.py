@@ -9,6 +9,7 @@ from typing import TextIO
 
 from svmcrf.cli.reading import load_model, read_options
 from svmcrf.errors import require
+from svmcrf.io.readers.options import TEXT_FORMATS
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, join_source_lines
 from svmcrf.io.readers.read import arrivals
 from svmcrf.model.live import MAX_LAG, Answers, Live
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> None:
     model = load_model(arguments.model)
     options = read_options(arguments, model.reading)
     require(
-        options.format not in ("jsonl", "text"),
+        options.format not in TEXT_FORMATS,
         "--lag follows rows of a table or of CoNLL; leave it out for raw text",
     )
     tagger = _Tagger(Live(model, arguments.lag, arguments.confidence), sys.stdout)

@@ -1,18 +1,16 @@
 """`svmcrf tag`: write the input with predictions, or its segments, a batch at a time."""
 
 import sys
-import warnings
 from argparse import Namespace
-from dataclasses import replace
+from pathlib import Path
 
 from svmcrf.cli.reading import load_model, read_options
-from svmcrf.evaluation.origins import sequence_names
-from svmcrf.evaluation.tables import csv_lines
-from svmcrf.io.readers.read import stream
-from svmcrf.io.readers.texts import Documents
-from svmcrf.model.documents import find_spans
-from svmcrf.model.segments import Segment, segments
-from svmcrf.tagging.files import tag_files, warn_if_unlike
+from svmcrf.errors import require
+from svmcrf.io.paths import matching_files
+from svmcrf.io.readers.read import data_files
+from svmcrf.storage.atomic import write_text
+from svmcrf.tagging.files import tag_files
+from svmcrf.tagging.segment_files import SegmentFormat, segment_files, write_segments
 
 
 def run(arguments: Namespace) -> None:
@@ -22,27 +20,25 @@ def run(arguments: Namespace) -> None:
 
 
 def run_segments(arguments: Namespace) -> None:
-    """Write a CSV row for each span, or for each run of one label."""
+    """Write each span, or each run of one label: to standard output, or a file a recording."""
     model = load_model(arguments.model)
     if arguments.confidence:
         model.require_probabilities()
     options = read_options(arguments, model.reading)
-    done = 0  # the documents of earlier batches
-    for number, (data, source_lines) in enumerate(stream(arguments.data, options)):
-        if not options.time:  # a time column that was only guessed does not set the unit
-            if data.times is not None and number == 0:
-                hint = f"start and end count items; for times, give --time {options.clock}"
-                warnings.warn(hint, stacklevel=1)
-            data = replace(data, times=None)
-        if number == 0 and data.items:
-            warn_if_unlike(model, data)
-        rows: list[tuple]
-        if isinstance(source_lines, Documents):
-            found = find_spans(model, source_lines.documents, arguments.threads)
-            rows = [(at, *span) for at, spans in enumerate(found, done) for span in spans]
-            done += len(found)
-        else:
-            names = sequence_names(data).strings()
-            rows = [(names[s.sequence], *s[1:]) for s in segments(model, data, arguments.threads)]
-        sys.stdout.write(csv_lines(rows if number else [Segment._fields, *rows]))
-        sys.stdout.flush()
+    to: SegmentFormat = arguments.to or "csv"
+    if arguments.output is None:
+        write_segments(model, arguments.data, options, sys.stdout, to, arguments.threads)
+        return
+    folder = Path(arguments.output)
+    require(
+        arguments.output != "-" and (folder.is_dir() or not folder.exists()),
+        f"{folder}: is not a folder; give -o a folder's name",
+    )
+    texts = segment_files(model, arguments.data, options, to, arguments.threads)
+    inputs = [arguments.model, *data_files(arguments.data)]
+    inputs += matching_files(options.intervals) if options.intervals else []
+    protected = {Path(path).resolve() for path in inputs}
+    for path in (folder / name for name in texts):
+        require(path.resolve() not in protected, f"{path}: is an input; give -o another folder")
+    for name, text in texts.items():
+        write_text(folder / name, text)

@@ -21,6 +21,7 @@ from svmcrf.storage.schema import stored
 
 UNKNOWN = "\0"  # the label of an item that has none
 _PER_SEQUENCE_FIELDS = ("groups", "folds", "names", "files")
+_PER_ITEM_FIELDS = ("labels", "lines", "times", "weights")
 
 
 @stored("column")
@@ -192,6 +193,12 @@ class Sequences:
             _taken(self.times, rows),
             _taken(self.weights, rows),
         )
+
+    def reordered(self, rows: Ints) -> "Sequences":
+        """Return the data with its items in this order, which must keep each in its sequence."""
+        each = {name: _taken(getattr(self, name), rows) for name in _PER_ITEM_FIELDS}
+        text = {name: column.take(rows) for name, column in self.text.items()}
+        return replace(self, numbers=self.numbers[rows], text=text, **each)
 
     def stretch(self, start: int, end: int) -> "Sequences":
         """Return the inputs of the items `start:end` as a single sequence, without labels."""

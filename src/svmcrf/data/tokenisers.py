@@ -7,6 +7,8 @@ from itertools import islice
 from typing import Any, Literal
 
 Tokeniser = Literal["fine", "words", "spaces", "characters"]
+LineBreaks = Literal["space", "token", "end"]
+"""Whether a line break is only white space, is a token of its own, or ends a sequence."""
 Bounds = list[tuple[int, int]]
 
 # Scripts that put no spaces between words, or that attach particles to names, as Korean does.

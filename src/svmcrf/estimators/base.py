@@ -19,7 +19,8 @@ from svmcrf.arrays import Floats
 from svmcrf.config.checking import check_values
 from svmcrf.config.parts import PARTS
 from svmcrf.config.resolve import Resolved
-from svmcrf.data.documents import CharacterSpan, SpanAligner
+from svmcrf.data.documents import line_breaks_for
+from svmcrf.data.span_aligner import CharacterSpan, SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError, require
 from svmcrf.estimators.arguments import (
@@ -113,11 +114,14 @@ class SequenceEstimator(BaseEstimator):
             place = f"spans[{index}]"
             marked = listed(text_spans, place, "a list of (start, end, label)")
             try:
-                documents.append(aligner.document(text, list(map(CharacterSpan.of, marked)), place))
+                parsed = [CharacterSpan.of(span, text) for span in marked]
             except InputError as error:
                 raise InputError(f"{place}: {error}") from error
+            documents.append(aligner.document(text, parsed, place))
         for report in aligner.finish():
             warnings.warn(report, stacklevel=2)
+        line_breaks = line_breaks_for(documents)
+        documents = [(each.parts(line_breaks) or [each])[0] for each in documents]
         trained = copy(self)  # so that the user's `parts` stays as it was given
         if not any(isinstance(part, Choose) for part in self.parts or ()):
             trained.parts = [Choose(effort="normal", metric="span_f1"), *(self.parts or ())]
@@ -126,7 +130,7 @@ class SequenceEstimator(BaseEstimator):
         model = self._fitted().model
         assert model.reading is not None  # `fit` sets it for lists of tokens
         reading = replace(model.reading, format="jsonl", label=None, tokeniser=tokeniser)
-        return self._set_model(replace(model, reading=reading))
+        return self._set_model(replace(model, reading=replace(reading, line_breaks=line_breaks)))
 
     def _fit(self, X: Any, y: Any, groups: Any, sample_weight: Any = None) -> Self:
         require_count("threads", self.threads)

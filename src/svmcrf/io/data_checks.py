@@ -1,32 +1,40 @@
-"""Warnings about data that can be read, but that probably holds a mistake."""
+"""The plausibility check: data that can be read, by any reader, but probably holds a mistake."""
 
 import re
 import shlex
 import warnings
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
-from svmcrf.io.readers.options import ReadOptions
+from svmcrf.data.spans import are_span_labels, runs, spans
+from svmcrf.errors import require
+from svmcrf.io.readers.cells import is_missing, looks_like_number
+from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.roles import ID
 
 RARE_ITEMS = 3  # a label with fewer items is more often a typing error than a class
 _SHOWN = 24
+_FEW = 0.05  # labelled items, as a share of all, that are suspiciously few
+_SAMPLE_ITEMS = 5000
+_MIN_ITEMS = 20  # a pattern in fewer items than this may be chance
+_FAR = 100  # times the range of a column's other values
 _SPAN_TAG = re.compile(r"O|[BIESLUM]-.+")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 
 
 def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
-    """Warn of likely mistakes in training data, such as misspelt labels or a leaked label."""
+    """Warn of likely mistakes in training data, and refuse data with nothing to learn from."""
     counts = label_counts(data.truth)
-    rare = [f"{label!r} ({n})" for label, n in sorted(counts.items()) if n < RARE_ITEMS]
-    if _look_like_measurements(list(counts)) and rare:
-        _warn(f"the labels in column {reading.label} look like measurements; check --label")
-    elif rare:
-        _warn(f"very rare labels: {short_list(rare, 8)}; check their spelling")
-    if len(data) == 1 and reading.sequence != "":
+    _check_labels(data, reading, counts)
+    _warn_of_rare_labels(data, reading, counts)
+    _warn_of_rival_labellings(data, reading)
+    _warn_of_far_first_rows(data)
+    _warn_of_rising_columns(data, reading)
+    if len(data) == 1 and reading.sequence != "" and reading.format not in SPAN_FORMATS:
         ids = [shlex.quote(name) for name, why in reading.left_out if why == ID]
         flag = f"--sequence {ids[0]}" if ids else "--sequence"
         _warn(f"the data is one sequence; if it is not, give {flag}")
@@ -40,6 +48,139 @@ def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
         )
     if reading.format == "conll":
         _warn_of_conll_columns(data, reading, counts)
+
+
+def _check_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
+    where = "--intervals, their unit and --rate" if reading.intervals else "--label"
+    require(counts, f"no item has a label, so there is nothing to learn; check {where}")
+    labelled = sum(counts.values())
+    between = "give --background LABEL if what lies between them is one more label"
+    if reading.format in SPAN_FORMATS:
+        require(
+            list(counts) != ["O"],
+            "no text has a span, so there is nothing to learn; name their layer with --label",
+        )
+        if labelled < data.items and "O" not in counts:
+            _warn("no word is known to lie outside a span; add texts that are annotated in full")
+    elif len(counts) == 1:
+        remedy = between if labelled < data.items and not reading.background else f"check {where}"
+        label = next(iter(counts))
+        _warn(f"the data has only one label, {label!r}, which every item will get; {remedy}")
+    elif labelled < _FEW * data.items:
+        _warn(
+            f"only {labelled:,} of {data.items:,} items have a label; check {where}, or {between}"
+        )
+    marks = [label for label in counts if is_missing(label)]
+    if marks and len(counts) > len(marks) and all(map(looks_like_number, counts.keys() - marks)):
+        _warn(
+            f"{marks[0]!r} is a label of its own, though the others are numbers; if it means not "
+            f"known, give --unlabelled {shlex.quote(marks[0])}"
+        )
+
+
+def _warn_of_rare_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
+    of_spans = span_counts(data, reading)
+    rare = [f"{name!r} ({n})" for name, n in sorted((of_spans or counts).items()) if n < RARE_ITEMS]
+    if _look_like_measurements(list(counts)) and rare:
+        _warn(f"the labels in column {reading.label} look like measurements; check --label")
+    elif rare:
+        kind = "span types" if of_spans else "labels"
+        _warn(f"very rare {kind}: {short_list(rare, 8)}; check their spelling")
+
+
+def warn_of_suspect_intervals(data: Sequences, reading: ReadOptions) -> None:
+    """Warn if the items that intervals labelled suggest another unit, or included ends."""
+    covered = data.truth.coded_as([UNKNOWN, reading.background or UNKNOWN]) < 0
+    found = runs(data.truth, data.offsets)
+    found = found.take(covered[found.first])
+    if not len(found):
+        return
+    owners = np.searchsorted(data.offsets, found.first, "right") - 1
+    lasts = np.append(np.diff(owners) != 0, True)
+    reach = (found.end[lasts] - data.offsets[owners[lasts]]).sum() / data.lengths[
+        owners[lasts]
+    ].sum()
+    if reach < _FEW / 2:
+        _warn(
+            f"{reading.intervals}: the intervals all lie in the first {reach:.1%} of their "
+            "recordings; check that they and the data have one unit, such as seconds"
+        )
+    gaps = (found.first[1:] - found.end[:-1])[~lasts[:-1]]
+    if len(gaps) > 1 and gaps.min() == 1 and np.mean(gaps == 1) >= 0.8:
+        _warn(
+            f"{reading.intervals}: leaves a gap of one item between intervals, so its ends seem to "
+            "be included; exclude them, and count items from 0 (0,20 is the first twenty)"
+        )
+
+
+def _warn_of_rival_labellings(data: Sequences, reading: ReadOptions) -> None:
+    """Warn of texts that come again with other labels, as when annotators' files are joined.
+
+    Short sentences of a corpus do that by chance, so there it must affect a tenth of them.
+    """
+    if not (reading.tokens and data.text) or data.numbers.shape[1]:
+        return
+    first: dict[bytes, tuple[int, bytes]] = {}
+    rivals = []
+    words, labels = data.split(next(iter(data.text.values())).codes), data.split(data.truth.codes)
+    for sequence, (text, tags) in enumerate(zip(words, labels, strict=True)):
+        earlier, its_tags = first.setdefault(text.tobytes(), (sequence, tags.tobytes()))
+        if its_tags != tags.tobytes():
+            rivals.append((earlier, sequence))
+    if rivals and (reading.format == "jsonl" or len(rivals) >= 0.1 * len(data)):
+        places = " and ".join(_place(data, int(data.offsets[each])) for each in rivals[0])
+        _warn(
+            f"texts that come again with other labels: {len(rivals):,}, as at {places}; "
+            "keep one annotator's, and remove the records that they did not annotate"
+        )
+
+
+def _warn_of_far_first_rows(data: Sequences) -> None:
+    """Warn if a file's first row is no measurement, as when it holds a start time or a rate."""
+    if isinstance(data.numbers, SparseRows) or data.files is None or not data.number_names:
+        return
+    firsts = data.offsets[:-1][np.diff(data.files.codes, prepend=-1) != 0]
+    for first, end in pairwise([*firsts.tolist(), data.items]):
+        rest = data.numbers[first + 3 : end][:: (end - first) // _SAMPLE_ITEMS + 1]
+        if len(rest) < _MIN_ITEMS:
+            continue
+        low, high = np.fmin.reduce(rest).astype(float), np.fmax.reduce(rest).astype(float)
+        values = data.numbers[first]
+        far = (high > low) & (np.maximum(values - high, low - values) > _FAR * (high - low))
+        if far.any():
+            column = far.argmax()
+            _warn(
+                f"{_place(data, first)}: {data.number_names[column]!r} is {values[column]:.10g}, "
+                f"far from its later values ({low[column]:.4g} to {high[column]:.4g}); remove the "
+                "first rows if they hold a start time, a rate or the like"
+            )
+            return
+
+
+def _warn_of_rising_columns(data: Sequences, reading: ReadOptions) -> None:
+    """Warn of inputs that rise at every step, except for falling back as a counter does."""
+    if isinstance(data.numbers, SparseRows) or not data.number_names:
+        return
+    values = data.numbers[: min(_SAMPLE_ITEMS, 2**22 // data.numbers.shape[1])].astype(float)
+    within = ~np.isin(np.arange(1, len(values)), data.offsets)
+    steps = np.diff(values, axis=0)[within]
+    if len(steps) < _MIN_ITEMS:
+        return
+    wraps = steps < (np.fmin.reduce(values) - np.fmax.reduce(values)) / 2
+    rising = ((steps > 0) | wraps).all(axis=0) & (wraps.mean(axis=0) < 0.1)
+    names = [data.number_names[column] for column in np.flatnonzero(rising)]
+    if names := [repr(name) for name in names if name not in reading.input]:
+        _warn(
+            f"the input {short_list(names, 8)} only rises, like a time or a counter; give it to "
+            "--time or --ignore, or confirm it with --input"
+        )
+
+
+def _place(data: Sequences, item: int) -> str:
+    if data.files is None or data.lines is None:
+        return f"item {item}"
+    sequence = np.searchsorted(data.offsets, item, "right") - 1
+    return f"{data.files.values[data.files.codes[sequence]]}, line {data.lines[item]}"
 
 
 def _warn_of_conll_columns(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
@@ -110,11 +251,14 @@ def warn_of_empty_columns(data: Sequences) -> None:
         _warn(f"no value in {data.items:,} items for the input {short_list(empty)}; check the file")
 
 
-def warn_of_new_labels(labels: Column, known: Sequence[str]) -> None:
-    counts = label_counts(labels)
+def warn_of_new_labels(data: Sequences, known: Sequence[str], reading: ReadOptions | None) -> None:
+    kind, counts = "labels", label_counts(data.truth)
+    if reading and (of_spans := span_counts(data, reading)):
+        kind, counts = "span types", of_spans
+        known = sorted({label[2:] for label in known} - {""})
     if new := [f"{label!r} ({n:,})" for label, n in counts.items() if label not in known]:
         _warn(
-            f"training never saw the labels {short_list(new, 8)}, so those items count as wrong; "
+            f"training never saw the {kind} {short_list(new, 8)}, so those count as wrong; "
             f"the model has {short_list(list(map(repr, known)), 8)}"
         )
 
@@ -159,6 +303,13 @@ def label_counts(labels: Column) -> dict[str, int]:
     counts = np.bincount(labels.codes)
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     return {labels.values[at]: int(counts[at]) for at in order if labels.values[at] != UNKNOWN}
+
+
+def span_counts(data: Sequences, reading: ReadOptions) -> dict[str, int]:
+    """Return the number of spans of each type, if the user gave spans rather than labels."""
+    if reading.format not in SPAN_FORMATS or not are_span_labels(data.truth.distinct()):
+        return {}
+    return label_counts(spans(data.truth, data.offsets).types)
 
 
 def missing_counts(data: Sequences) -> dict[str, int]:

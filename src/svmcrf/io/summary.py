@@ -5,8 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from svmcrf.data.sequences import Sequences
-from svmcrf.io.data_checks import label_counts, missing_counts, short_list, warn_of_suspect_data
-from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.data_checks import (
+    label_counts,
+    missing_counts,
+    short_list,
+    span_counts,
+    warn_of_suspect_data,
+)
+from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.source import counted
 
 # What `views.repair.Repair` does with missing values.
@@ -15,17 +21,20 @@ _TREATMENT = "each takes the last value before it where its column moves smoothl
 __all__ = ["describe", "warn_of_suspect_data"]
 
 _LABELS_SHOWN = 6
+_LINE_BREAKS = {"token": "each is a token", "end": "each line of a text is a sequence"}
 
 
 def describe(data: Sequences, reading: ReadOptions) -> list[str]:
     """Return lines that give the data's size, labels and columns' roles, and what was skipped."""
     counts = label_counts(data.truth)
-    commonest = [f"{label!r} ({count:,})" for label, count in counts.items()][:_LABELS_SHOWN]
+    of_spans = span_counts(data, reading)
+    shown = of_spans or counts
+    commonest = [f"{label!r} ({count:,})" for label, count in shown.items()][:_LABELS_SHOWN]
     lines = [
         f"Read {counted(len(data), 'sequence')}, {counted(data.items, 'item')} and "
-        f"{counted(len(counts), 'label')} as {reading.format}.",
-        f"Labels{_label_origin(reading)}: {', '.join(commonest) or 'none'}"
-        f"{', ...' if len(counts) > _LABELS_SHOWN else '.'}",
+        f"{counted(len(shown), 'span type' if of_spans else 'label')} as {reading.format}.",
+        f"{'Spans' if of_spans else 'Labels'}{_label_origin(reading)}: "
+        f"{', '.join(commonest) or 'none'}{', ...' if len(shown) > _LABELS_SHOWN else '.'}",
         *(f"{role}: {columns}." for role, columns in _roles(data, reading).items() if columns),
     ]
     if reading.left_out:
@@ -47,24 +56,34 @@ def describe(data: Sequences, reading: ReadOptions) -> list[str]:
 
 def _label_origin(reading: ReadOptions) -> str:
     if reading.intervals:
-        return f", from intervals by {reading.time or 'item'}"
-    return f", from column {reading.label}" if reading.label else ""
+        unit = reading.time or ("second" if reading.rate else "item")
+        return f", from intervals by {unit}"
+    source = "" if reading.format in SPAN_FORMATS else "column "
+    return f", from {source}{reading.label}" if reading.label else ""
 
 
 def _roles(data: Sequences, reading: ReadOptions) -> dict[str, str | None]:
     text = list(data.text)
     word = text.pop(0) if reading.tokens and text else None
-    width = data.numbers.shape[1]
+    width, is_text = data.numbers.shape[1], reading.format in SPAN_FORMATS
     return {
         "Sequences": _sequence_rule(data, reading) if reading.table else None,
         "Groups": reading.group or (reading.group_pattern and "from the files' names"),
-        "Time": reading.time or reading.clock,
-        "Words": None if reading.format == "jsonl" else word and f"column {word}",
-        "Tokeniser": reading.tokeniser if reading.format == "jsonl" else None,
+        "Time": _time(reading),
+        "Background": reading.background and repr(reading.background),
+        "Words": None if is_text else word and f"column {word}",
+        "Tokeniser": reading.tokeniser if is_text else None,
+        "Line breaks": _LINE_BREAKS.get(reading.line_breaks) if is_text else None,
         "Numeric columns": short_list(data.number_names) or (f"{width:,}" if width else None),
         "Text columns": short_list(text),
         "Ignored": short_list(reading.ignore),
     }
+
+
+def _time(reading: ReadOptions) -> str | None:
+    if reading.rate:
+        return f"{reading.rate:g} items a second"
+    return " and ".join(filter(None, (reading.date, reading.time or reading.clock)))
 
 
 def _sequence_rule(data: Sequences, reading: ReadOptions) -> str:

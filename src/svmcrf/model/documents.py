@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from svmcrf.data.documents import Document, as_sequences
 from svmcrf.data.spans import are_span_labels
+from svmcrf.data.tokenisers import LineBreaks
 from svmcrf.errors import require
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
@@ -36,16 +37,22 @@ def _only_column(model: Model) -> str:
     return text[0]
 
 
+def line_breaks_of(model: Model) -> LineBreaks:
+    return model.reading.line_breaks if model.reading else "space"
+
+
 def find_spans(model: Model, documents: Sequence[Document], threads: int = 1) -> list[list[Span]]:
     """Return each document's spans. If the labels mark none, runs of any label but `O` serve."""
     found: list[list[Span]] = [[] for _ in documents]
-    filled = [at for at, each in enumerate(documents) if each.bounds]
+    line_breaks = line_breaks_of(model)
+    parts = [(at, part) for at, each in enumerate(documents) for part in each.parts(line_breaks)]
+    data = as_sequences([part for _, part in parts], _only_column(model))
     outside = None if are_span_labels(model.labels) else "O"
-    for each in segments(model, as_sequences(documents, _only_column(model)), threads):
-        if each.label != outside:
-            bounds = documents[filled[each.sequence]].bounds
-            start, end = bounds[int(each.start)][0], bounds[int(each.end) - 1][1]
-            found[filled[each.sequence]].append(Span(start, end, each.label, each.confidence))
+    for each in segments(model, data, threads):
+        at, part = parts[each.sequence]
+        start, end = part.bounds[int(each.start)][0], part.bounds[int(each.end) - 1][1]
+        if each.label != outside and start <= end:  # or else it holds only a line break
+            found[at].append(Span(start, end, each.label, each.confidence))
     return found
 
 

@@ -9,7 +9,7 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.features.templates import AS_IS
 from svmcrf.io import data_checks
-from svmcrf.io.readers.options import TABLE_FORMATS, TEXT_FORMATS, ReadOptions
+from svmcrf.io.readers.options import SPAN_FORMATS, TABLE_FORMATS, TEXT_FORMATS, ReadOptions
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
 from svmcrf.model.documents import find_spans, json_line
@@ -46,7 +46,9 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
     if flags.get("format") == "auto":
         del flags["format"]
     wanted: Any = flags.get("format")
-    if (wanted in TEXT_FORMATS and kept.tokens) or (wanted, kept.format) == ("conll", "jsonl"):
+    if (wanted in TEXT_FORMATS and kept.tokens) or (
+        wanted == "conll" and kept.format in SPAN_FORMATS
+    ):
         kept = kept.for_text_in(wanted)
     formats = {kept.format, flags.get("format", kept.format)}
     require(
@@ -63,6 +65,9 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
         warnings.warn(message, stacklevel=1)
     if "group" in flags or "group_pattern" in flags:
         kept = replace(kept, group=None, group_pattern=None)
+    if "time" in flags or "rate" in flags:
+        date = kept.date if flags.get("time") in (kept.time, kept.clock) else None
+        kept = replace(kept, time=None, rate=None, date=date, clock=kept.clock or kept.time)
     required = tuple(filter(None, (flags.get("group"), flags.get("time"))))
     kept = replace(kept, intervals=None, required=required, format_given=bool(wanted))
     return replace(kept, **flags)
@@ -71,7 +76,7 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
 def warn_if_unlike(model: Model, data: Sequences) -> None:
     """Warn where the data does not look like what the model was trained on."""
     if data.labels is not None:
-        data_checks.warn_of_new_labels(data.labels, model.labels)
+        data_checks.warn_of_new_labels(data, model.labels, model.reading)
     data_checks.warn_of_empty_columns(data)
     if text := model.labeller.features.text:
         atoms = (atom for each in text.templates for variant in each.variants for atom in variant)

@@ -11,9 +11,9 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.documents import Document
-from svmcrf.data.tokenisers import Tokeniser, tokens
+from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import require
-from svmcrf.model.documents import Span, find_spans
+from svmcrf.model.documents import Span, find_spans, line_breaks_of
 from svmcrf.model.model import Model
 from svmcrf.model.segments import Segment, segments
 from svmcrf.parallel import map_threads
@@ -182,7 +182,8 @@ class Tagger:
     def tokenize(self, text: str) -> list[str]:
         """Return the tokens into which `tag` cuts a text, which `predict` also takes."""
         require(isinstance(text, str), f"text is {text!r:.60}; give a string")
-        return tokens(text, self._tokeniser)
+        parts = Document.raw(text, self._tokeniser).parts(line_breaks_of(self.model))
+        return [word for part in parts for word in part.words]
 
     @property
     def _tokeniser(self) -> Tokeniser:

@@ -6,19 +6,24 @@ declares neither, and may have titles above its header, so it is converted to CS
 
 import csv
 import io
+import json
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
-from itertools import chain, islice
+from datetime import datetime, time, timedelta
+from itertools import chain, islice, product
+from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers import limits
 from svmcrf.io.readers.options import Format, ReadOptions
-from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.source import Source, counted
 from svmcrf.io.readers.typed_columns import NumberColumn, TextColumn, distinct_values
+from svmcrf.io.readers.worksheet import SheetDetails
 
 _MIN_BATCH_CELLS = 100_000
 # A small file can repeat one long string in every row, and tagging would write it out for each.
@@ -84,7 +89,14 @@ def _sheet_as_csv(source: Source, options: ReadOptions) -> Iterator[str]:
     require(name in book.sheetnames, f"has no sheet {name!r} among {names}; give --sheet")
     sheet = book[name]
     sheet.reset_dimensions()  # the size that a file declares is often wrong
-    rows = sheet.iter_rows(values_only=True)
+    details = SheetDetails.of(zipfile.ZipFile(file), name)
+    if details.unsaved:
+        source.warn(
+            None,
+            f"{counted(len(details.unsaved), 'formula')}, as in {details.unsaved[0]}, with no "
+            "saved value, read as empty; open the workbook in a spreadsheet, and save it again",
+        )
+    rows = details.filled(sheet.iter_rows(values_only=True))
     width = count = cells = characters = 0
     while True:
         with warnings.catch_warnings(action="ignore"):
@@ -119,6 +131,9 @@ def _cell_text(value: Any) -> str:
         return "" if value != value else repr(value).removesuffix(".0")
     if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
         return str(value.date())
+    if isinstance(value, timedelta) and value >= timedelta(0):  # as h:mm:ss, with no days
+        hours, rest = divmod(timedelta(seconds=value.total_seconds()), timedelta(hours=1))
+        return f"{hours}{str(rest)[1:]}"
     return "" if value is None else str(value)
 
 
@@ -128,9 +143,8 @@ def _csv(rows: list[Any]) -> str:
     return text.getvalue()
 
 
-def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[list[str], Columns]]:
-    """Yield the columns' names with each batch. Ignored nested columns come last, and empty."""
-    import pyarrow as pa
+def _opened_parquet(source: Source) -> tuple[Any, Any]:
+    """Return a Parquet file and its metadata, once that shows it to be within the limits."""
     import pyarrow.parquet as pq
 
     file = source.seekable(limits.ARCHIVE_BYTES)
@@ -141,6 +155,56 @@ def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[lis
     )
     group_bytes = (about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     _require_unpacked(sum(group_bytes), limits.ARCHIVE_BYTES)
+    return file, about
+
+
+def nested_columns(source: Source) -> list[str]:
+    """Return the names of a Parquet file's columns of lists or records."""
+
+    def names() -> Iterator[str]:
+        import pyarrow as pa
+
+        schema = _opened_parquet(source)[1].schema.to_arrow_schema()
+        yield from (field.name for field in schema if pa.types.is_nested(field.type))
+
+    return list(_with_input_errors(source, "parquet", names()))
+
+
+def parquet_records(source: Source, name_tags: bool) -> Iterator[list[dict[str, Any]]]:
+    """Yield a Parquet file's rows as dicts, in batches.
+
+    With `name_tags`, numbered tags get the names that Hugging Face's `datasets` stored with them.
+    """
+
+    def batches() -> Iterator[list[dict[str, Any]]]:
+        import pyarrow.parquet as pq
+
+        file, about = _opened_parquet(source)
+        table = pq.ParquetFile(file, metadata=about)
+        stored = json.loads((about.metadata or {}).get(b"huggingface", "{}")) if name_tags else {}
+        features = stored.get("info", {}).get("features", {})
+        tags = {key: names for key, each in features.items() if (names := _tag_names(each))}
+        for batch in table.iter_batches(1000):
+            records = batch.to_pylist()
+            for record, (key, names) in product(records, tags.items()):
+                record[key] = record[key] and [names.get(tag, tag) for tag in record[key]]
+            yield records
+
+    return _with_input_errors(source, "parquet", batches())
+
+
+def _tag_names(feature: Any) -> dict[int, str]:
+    entry = feature[0] if isinstance(feature, list) else feature.get("feature")
+    names = entry.get("names") if isinstance(entry, dict) else None
+    return dict(enumerate(names)) if isinstance(names, list) else {}
+
+
+def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[list[str], Columns]]:
+    """Yield the columns' names with each batch. Ignored nested columns come last, and empty."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    file, about = _opened_parquet(source)
     schema = about.schema.to_arrow_schema()
     nested = [field.name for field in schema if pa.types.is_nested(field.type)]
     for name in nested:
@@ -154,8 +218,10 @@ def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[lis
     table = pq.ParquetFile(file, metadata=about, read_dictionary=flat)
     cells = max(_MIN_BATCH_CELLS, source.block_characters)
     characters = 0
+    partitions = _partitions(source, options, names)
     for batch in table.iter_batches(cells // len(flat) + 100, columns=flat):
-        columns = list(map(_typed_column, batch.columns))
+        pairs = zip(flat, batch.columns, strict=True)
+        columns = [_readable_column(name, array, options) for name, array in pairs]
         sizes = [column.characters for column in columns if isinstance(column, TextColumn)]
         require(
             max(sizes, default=0) <= cells * _CHARACTERS_PER_CELL,
@@ -163,7 +229,35 @@ def _parquet_batches(source: Source, options: ReadOptions) -> Iterator[tuple[lis
         )
         characters += sum(sizes)
         _require_unpacked(characters, limits.ARCHIVE_BYTES)
-        yield names + nested, columns + [[""] * len(batch) for _ in nested]
+        constant = partitions | dict.fromkeys(nested, "")
+        yield [*names, *constant], columns + [[value] * len(batch) for value in constant.values()]
+
+
+def _partitions(source: Source, options: ReadOptions, names: list[str]) -> dict[str, str]:
+    """Return the columns that a partitioned data set keeps in folder names like `subject=7`.
+
+    Only those that the options name are read, since any folder may have such a name.
+    """
+    wanted = {name.casefold() for name in options.known_columns} - {*map(str.casefold, names)}
+    found = {}
+    for folder in Path(source.name).parent.parts:
+        if pair := re.fullmatch(r"([^=]+)=(.*)", folder):
+            name, value = map(unquote, pair.groups())
+            if name.casefold() in wanted:
+                found[name] = "" if value == "__HIVE_DEFAULT_PARTITION__" else value
+            elif name not in names:
+                source.skipped[f"folders' values of {name}, which --input would read"] += 1
+    return found
+
+
+def _readable_column(name: str, array: Any, options: ReadOptions) -> Sequence[str]:
+    import pyarrow as pa
+
+    try:
+        return _typed_column(array)
+    except pa.ArrowInvalid:
+        require(name in options.ignore, f"the column {name!r} holds bytes, not text; --ignore it")
+        return [""] * len(array)
 
 
 def _typed_column(array: Any) -> Sequence[str]:

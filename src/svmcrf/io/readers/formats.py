@@ -1,11 +1,13 @@
 """The registry of file formats, and the detection of a file's format."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from svmcrf.errors import require
-from svmcrf.io.readers import conll, conllu, npz, svmlight, table, texts
+from svmcrf.io.paths import brat_pair
+from svmcrf.io.readers import brat, conll, conllu, npz, svmlight, table, texts
 from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import is_missing, looks_like_number
 from svmcrf.io.readers.header import (
@@ -15,14 +17,16 @@ from svmcrf.io.readers.header import (
     early_rows,
     find_header,
     full_row_above,
+    joined_header,
     numbered_columns,
     usual_separator,
     usual_width,
 )
-from svmcrf.io.readers.options import TEXT_FORMATS, Format, ReadOptions
+from svmcrf.io.readers.options import RAW_FORMATS, SPAN_FORMATS, TEXT_FORMATS, Format, ReadOptions
 from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_time
+from svmcrf.io.readers.unsupported import refuse_unsupported
 
 _COLUMN_OPTIONS = (
     *("label", "ignore", "input", "word"),
@@ -50,16 +54,22 @@ READERS: dict[Format, Reader] = {
     "svmlight": Reader(svmlight.pieces, (".svm", ".svmlight", ".libsvm"), (), svmlight.PATTERN),
     "npz": Reader(npz.pieces, (".npz",)),
     "jsonl": Reader(texts.json_pieces, texts.SUFFIXES, ("label", "word", "group")),
+    "brat": Reader(brat.pieces),
     "text": Reader(texts.raw_pieces),
+    "document": Reader(texts.document_pieces),
 }
 _CRFSUITE_LINE = re.compile(r"\S+(\t([^\t]+=[^\t]*|__[BE]OS__|bias)){2,}\t?")
 
 
 def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
     """Return the options with the format that the file's suffix, or else its content, shows."""
+    if texts.holds_parquet_records(source, options):
+        return replace(options, format="jsonl")
     for name, reader in READERS.items():
         if source.suffix in reader.suffixes:
             return replace(options, format=name)
+    if brat.is_annotated(source.name):
+        return replace(options, format="brat")
     if texts.is_json(source, options.encoding):
         return replace(options, format="jsonl")
     if kind := binary_format(source):
@@ -88,18 +98,36 @@ def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
     )
 
 
+def adapt_to_brat(paths: Sequence[str], options: ReadOptions) -> ReadOptions:
+    """Choose the format brat if any of the files is brat's, and no other format was asked for."""
+    annotations = [path for path in paths if path.endswith(".ann")]
+    for path in annotations:
+        text = brat_pair(path)[1]
+        require(Path(text).is_file(), f"{path}: is a brat file, and its text {text} is missing")
+    if not annotations or options.format_given:
+        return options
+    if options.resolved and options.tokens:
+        return replace(options.for_text_in("brat"), format_given=True)
+    return replace(options, format="brat") if options.format == "auto" else options
+
+
 def adapt_to_text_format(source: Source, options: ReadOptions, tagging: bool) -> ReadOptions:
     """Adapt a text model's options to a file that is not in the format it was trained on.
 
-    Any model of words can read JSON, and one trained on JSON can also read raw text and CoNLL.
+    Any model of words can read JSON and brat, and one trained on those can also read raw text and
+    CoNLL. One trained on brat's documents takes each text file as a document.
     """
     if options.format_given or not (options.resolved and options.tokens):
         return options
-    if texts.is_json(source, options.encoding):
+    if brat.is_annotated(source.name) and not tagging:
+        return options.for_text_in("brat")
+    if texts.is_json(source, options.encoding) or texts.holds_parquet_records(source, options):
         return options.for_text_in("jsonl")
-    if options.format != "jsonl":
+    if options.format not in SPAN_FORMATS:
         return options
-    return options.for_text_in("text" if tagging and source.suffix != ".conll" else "conll")
+    if not tagging or source.suffix == ".conll":
+        return options.for_text_in("conll")
+    return options.for_text_in("document" if options.format == "brat" else "text")
 
 
 def _table_or_tokens(source: Source, options: ReadOptions, gaps: bool) -> ReadOptions:
@@ -109,7 +137,7 @@ def _table_or_tokens(source: Source, options: ReadOptions, gaps: bool) -> ReadOp
         header = find_header(source, [n for n in options.known_columns if not _is_integer(n)])
         if header and _heads_a_table(source, header, gaps):
             return _as_table(options, header.separator)
-        header = apparent_header(source)
+        header = apparent_header(source) or joined_header(source, None, ())
         if header and not header.names[0].startswith(("#", "-DOCSTART-")):
             return _as_table(options, header.separator)
     separator = usual_separator(source)
@@ -153,7 +181,9 @@ def _as_table(options: ReadOptions, separator: str) -> ReadOptions:
 def _heads_a_table(source: Source, header: Header, gaps: bool) -> bool:
     """Return whether the line is a header, rather than a CoNLL token that has a column's name."""
     if header.separator in ",;|" or len(header.names) < 2:
-        return len(header.names) > 1 and usual_separator(source) == header.separator
+        return (
+            len(header.names) > 1 and usual_separator(source, header.line - 1) == header.separator
+        )
     rows = early_rows(source, header.separator, header.line).values()
     tag_recurs = any(row[-1] == header.names[-1] and tuple(row) != header.names for row in rows)
     if tag_recurs and (gaps or header.separator == " " or header.line > 1):
@@ -176,7 +206,9 @@ def check_options(options: ReadOptions) -> None:
     """Refuse an option that does not apply to the format, rather than ignore it."""
     for name in _COLUMN_OPTIONS:
         require(
-            name in READERS[options.format].takes or not getattr(options, name),
+            name in READERS[options.format].takes
+            or not getattr(options, name)
+            or (name == "label" and options.intervals),
             f"the {name} option does not apply to {options.format} files; "
             "leave it out, or give --format, or --columns for a table with no header",
         )
@@ -188,14 +220,15 @@ def check_options(options: ReadOptions) -> None:
 
 def check_kind(source: Source, options: ReadOptions) -> None:
     """Refuse a file that no reader supports, or that the expected format would misread."""
+    refuse_unsupported(source)
     is_json = texts.is_json(source, options.encoding)
     if is_json and options.format not in ("auto", *TEXT_FORMATS):
         raise source.error(
             1, f"is JSON where {options.format} is expected; JSON is read as text with spans"
         )
-    if source.suffix in (".xls", ".ods", ".xlsb", ".numbers") and b"\0" in source.start():
-        raise source.error(None, f"is a {source.suffix} workbook; save it as .xlsx or CSV")
-    if not options.table and options.format not in ("auto", "npz", "text"):
+    if options.format == "jsonl" and binary_format(source) == "parquet":
+        return
+    if not options.table and options.format not in ("auto", "npz", *RAW_FORMATS):
         line = source.start().partition(b"\n")[0]
         if binary_format(source) or (source.suffix == ".csv" and (b"," in line or b";" in line)):
             raise source.error(

@@ -1,11 +1,13 @@
 """Detect a table's layout: its separator, its columns' names, and where its rows start."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice, pairwise
 
 from svmcrf.io.readers import limits
 from svmcrf.io.readers.cells import holds_numbers, is_missing, looks_like_number
@@ -21,6 +23,10 @@ _SEPARATORS = ",;\t| "
 _TITLE_LINES = 30
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 _USUAL_NAMES = {*WORD_NAMES, "sequence", "label", "labels", "tag", "tags", "pos", "ner", "id"}
+_USUAL_NAMES |= {"ner_tags", "pos_tags"}
+_HEADER_ROWS = 6
+_CANDIDATE_LINES = 200
+_PANDAS_BLANK = re.compile(r"Unnamed: \d+_level_\d+")
 NO_HEADER = (
     "give --label if the label column has another name, --columns A,B,C if the table has no "
     "header, or --format conll for a token a line"
@@ -49,7 +55,7 @@ class Header:
     @cached_property
     def _places(self) -> dict[str, int]:
         folded = [name.casefold() for name in self.names]
-        counts = Counter(folded)
+        counts = Counter(name.casefold() for name in set(self.names))
         loose = {name: place for place, name in enumerate(folded) if counts[name] == 1}
         return loose | {name: place for place, name in enumerate(self.names)}
 
@@ -74,7 +80,7 @@ def normalise_spaces(line: str) -> str:
 
 def early_rows(source: Source, separator: str, after: int = 0) -> dict[int, list[str]]:
     """Return the first rows after line `after` that are not blank, keyed by line number."""
-    lines = enumerate(source.first_lines(SAMPLE_LINES)[after:], after + 1)
+    lines = enumerate(source.first_lines(after + SAMPLE_LINES)[after:], after + 1)
     return _filled((number, split_line(line, separator)) for number, line in lines)
 
 
@@ -87,9 +93,14 @@ def usual_width(rows: Collection[Sequence[str]]) -> int:
     return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
 
 
-def usual_separator(source: Source) -> str:
-    """Return the first separator that gives most early lines one width, or else a comma."""
-    lines = [line for line in source.first_lines(SAMPLE_LINES) if line.strip()]
+def usual_separator(source: Source, after: int = 0) -> str:
+    """Return the separator of the first lines after line `after`."""
+    return _separator_of(source.first_lines(after + SAMPLE_LINES)[after:])
+
+
+def _separator_of(lines: list[str]) -> str:
+    """Return the first separator that gives most of the lines one width, or else a comma."""
+    lines = [line for line in lines if line.strip()]
     for separator in "\t;,| ":
         counts = Counter(
             len(split_line(line, separator)) for line in lines if separator in line.strip()
@@ -104,10 +115,28 @@ def usual_separator(source: Source) -> str:
 
 
 def find_header(source: Source, expected: Collection[str]) -> Header | None:
-    """Return the early line that, split at some separator, has most of the `expected` names."""
+    """Return the line that, split at some separator, has most of the `expected` names.
+
+    The first lines are searched, and the rest of the first block only if they have no header that
+    is as wide as the rows at its end.
+    """
+    early = list(enumerate(source.first_lines(_TITLE_LINES), 1))
+    best = _best_header(source, expected, early)
+    if len(early) < _TITLE_LINES or (best and _is_as_wide_as_rows(source, best)):
+        return best
+    later = [line for line in _lines_with(source, expected) if line[0] > _TITLE_LINES]
+    found = _best_header(source, expected, later)
+    if not found or not _is_as_wide_as_rows(source, found) or _row_of_data_above(source, found):
+        return best
+    return found
+
+
+def _best_header(
+    source: Source, expected: Collection[str], lines: Iterable[tuple[int, str]]
+) -> Header | None:
     wanted = {name.casefold() for name in expected}
     best, most = None, (0, False, 0)
-    for number, line in enumerate(source.first_lines(_TITLE_LINES), 1):
+    for number, line in lines:
         for separator in [mark for mark in _SEPARATORS if mark in line] or _SEPARATORS[0]:
             header = _header_at(number, separator, split_line(line, separator))
             found = len(wanted.intersection(map(str.casefold, header.names)))
@@ -115,6 +144,85 @@ def find_header(source: Source, expected: Collection[str]) -> Header | None:
             if found and rank > most and (separator != " " or _fits_spaces(source, header)):
                 best, most = header, rank
     return best
+
+
+def _lines_with(source: Source, names: Collection[str]) -> Iterator[tuple[int, str]]:
+    """Yield the first lines that hold one of the first names and no number, with their numbers."""
+    words = [name.casefold() for name in names if not looks_like_number(name)][:5]
+    text = source.head.casefold()
+    if words := [word for word in words if word in text]:
+        lines = enumerate(source.head.split("\n"), 1)
+        holding = (each for each in lines if any(word in each[1].casefold() for word in words))
+        for number, line in islice(holding, _CANDIDATE_LINES):
+            if not any(map(looks_like_number, re.split("[,;\t|]", line))):
+                yield number, line
+
+
+def _last_lines(source: Source) -> list[str]:
+    """Return the last lines of the first block, which lie below any preamble."""
+    lines = source.head.rsplit("\n", SAMPLE_LINES + 1)[:-1]
+    return [line for line in lines[-SAMPLE_LINES:] if line.strip()]
+
+
+def _is_as_wide_as_rows(source: Source, header: Header) -> bool:
+    rows = [split_line(line, header.separator) for line in _last_lines(source)[-5:]]
+    return len(header.names) > 1 and usual_width(rows) - len(header.names) in (0, 1)
+
+
+def joined_header(source: Source, found: Header | None, expected: Collection[str]) -> Header | None:
+    """Return a header of several rows as one, if its single rows do not name the columns.
+
+    DeepLabCut writes such headers, and so does pandas for columns with several levels. `found` is
+    one of its rows, if any was recognised.
+    """
+    separator = found.separator if found else usual_separator(source)
+    rows = early_rows(source, separator, max(found.line - _HEADER_ROWS, 0) if found else 0)
+    width = len(found.names) if found else usual_width(rows.values())
+    rows = {at: row for at, row in rows.items() if len(row) == width}
+    start = found.line if found else min(rows, default=0)
+    first = next((at for at, row in rows.items() if at >= start and _has_number(row)), None)
+    below = [cell for at, row in rows.items() if first and at >= first for cell in row]
+    if first is None or not 0 < first - start <= _HEADER_ROWS or not holds_numbers(below):
+        return None
+    top = start
+    while (row := rows.get(top - 1)) and not _has_number(row) and any(row[1:]):
+        top -= 1
+    levels = [
+        [_PANDAS_BLANK.sub("", cell) for cell in row]
+        for at, row in rows.items()
+        if top <= at < first
+    ]
+    # The row that would be the header on its own, with the one below it if that may be of units.
+    own, under = rows.get(start, []), rows.get(start + 1, []) if start + 1 < first else []
+    named = [*filter(None, own)]
+    unnamed = any(cell and not name for name, cell in zip(own[1:], under[1:], strict=False))
+    if len(levels) < 2 or (len({*named}) == len(named) and not unnamed):
+        return None
+    names = _joined_names(levels, {name.casefold() for name in expected})
+    named = [*filter(None, names)]
+    return Header(top, separator, names, first - 1) if len({*named}) == len(named) else None
+
+
+def _joined_names(levels: list[list[str]], expected: Collection[str]) -> tuple[str, ...]:
+    """Join each column's cells with `_`, unless one of them is an expected name of it alone."""
+    telling = [row for row in levels if len({*row[1:]}) > 1 or len(row) < 3] or levels
+    for upper, lower in reversed(list(pairwise(telling))):  # a name holds until the next one
+        for place in range(1, len(upper)):
+            upper[place] = upper[place] or (upper[place - 1] if lower[place] and place > 1 else "")
+    columns = [dict.fromkeys(filter(None, cells)) for cells in zip(*telling, strict=True)]
+    counts = Counter(part for parts in columns for part in parts)
+    return tuple(
+        next((p for p in parts if counts[p] == 1 and p.casefold() in expected), "_".join(parts))
+        for parts in columns
+    )
+
+
+def _is_value(cell: str) -> bool:
+    return looks_like_number(cell) or is_time(cell)
+
+
+def _has_number(row: Sequence[str]) -> bool:
+    return any(map(_is_value, row))
 
 
 def apparent_header(source: Source) -> Header | None:
@@ -129,7 +237,7 @@ def apparent_header(source: Source) -> Header | None:
     short = separator != " " or sum(row[0].isdigit() for row in rows.values()) > len(rows) / 2
     least = max(width - short, min(width, 2))  # R writes no heading above its row names
     line = next((at for at, row in rows.items() if len([*filter(None, row)]) >= least), None)
-    if line is None or any(looks_like_number(cell) or is_time(cell) for cell in rows[line]):
+    if line is None or _has_number(rows[line]):
         return None
     below = [row for at, row in rows.items() if at > line and len(row) == width]
     usual = _USUAL_NAMES.issuperset(map(str.casefold, rows[line]))
@@ -149,17 +257,23 @@ def text_header(
     source: Source, options: ReadOptions, expected: Collection[str], remedy: str = NO_HEADER
 ) -> Header:
     """Return the header of a table in text, from `options.columns` or the `expected` names."""
-    header = (
-        _header_from_options(source, options) if options.columns else find_header(source, expected)
-    )
-    header = header or apparent_header(source) or _first_row_as_header(source, options)
+    joined = None
+    if options.columns:
+        header = _header_from_options(source, options)
+    else:
+        header = find_header(source, expected)
+        joined = joined_header(source, header or apparent_header(source), expected)
+        is_named = options.resolved or (options.label and not options.intervals)
+        while is_named and not (header or joined) and source.read_ahead():
+            header = find_header(source, expected)
+    header = joined or header or apparent_header(source) or _first_row_as_header(source, options)
     if header is None:
         raise source.error(
             1,
             f"found no header with a column {next(iter(expected))!r} (the file starts "
             f"{''.join(source.first_lines(1))[:60]!r}); {remedy}",
         )
-    _check_names(source, header)
+    _check_names(source, header, options)
     _check_lines_above(source, header)
     header = _with_unnamed_column(source, header)
     rows = early_rows(source, header.separator, header.above)
@@ -177,7 +291,7 @@ def schema_header(
     header = _header_at(1, ",", names)
     if options.columns and not _is_header(header.names, options.columns):
         header = replace(header, names=_given_names(source, options, 1, len(names), False))
-    _check_names(source, header)
+    _check_names(source, header, options)
     if any(isinstance(cells, NumberColumn) and cells[:1][0] for cells in columns):
         return header  # a row of units has no number in it
     early = zip(*(cells[: SAMPLE_LINES - 1] for cells in columns), strict=True)
@@ -212,6 +326,20 @@ def full_row_above(source: Source, header: Header) -> int | None:
     return None
 
 
+def _row_of_data_above(source: Source, header: Header) -> int | None:
+    """Return the number of a full line above the header that has numbers where the rows do."""
+    if full_row_above(source, header) is None:
+        return None
+    below = islice(early_rows(source, header.separator, header.line).values(), 10)
+    patterns = {tuple(map(_is_value, row)) for row in below}
+    for number, line in enumerate(source.first_lines(header.line - 1), 1):
+        row = [cell.strip() for cell in split_line(line, header.separator)]
+        is_full = sum(map(bool, row)) >= max(len({*header.names} - {""}), 2)
+        if is_full and (tuple(map(_is_value, row)) in patterns or not patterns):
+            return number
+    return None
+
+
 def _header_at(line: int, separator: str, cells: Sequence[str]) -> Header:
     header = Header(line, separator, tuple(map(str.strip, cells)), line)
     return (
@@ -224,7 +352,8 @@ def _header_at(line: int, separator: str, cells: Sequence[str]) -> Header:
 def _fits_spaces(source: Source, header: Header) -> bool:
     """Return whether a space-separated line heads the rows below it, rather than being a title."""
     rows = early_rows(source, " ", header.line).values()
-    fits = usual_width(rows) - len(header.names) in (0, 1) and usual_separator(source) in " \t"
+    fits = usual_width(rows) - len(header.names) in (0, 1)
+    fits = fits and usual_separator(source, header.line - 1) in " \t"
     return header.written_by_svmcrf or (fits and not header.names[0].startswith("#"))
 
 
@@ -240,16 +369,16 @@ def _first_row_as_header(source: Source, options: ReadOptions) -> Header | None:
     return None
 
 
-def _separator_and_rows(source: Source) -> tuple[str, dict[int, list[str]]]:
-    """Return the likely separator, and the early rows without `#` comments."""
-    separator = usual_separator(source)
-    rows = early_rows(source, separator)
+def _separator_and_rows(source: Source, after: int = 0) -> tuple[str, dict[int, list[str]]]:
+    """Return the likely separator, and the first rows after line `after` without `#` comments."""
+    separator = usual_separator(source, after)
+    rows = early_rows(source, separator, after)
     return separator, {at: row for at, row in rows.items() if not row[0].startswith("#")} or rows
 
 
 def _header_from_options(source: Source, options: ReadOptions) -> Header | None:
     """Return the header that `options.columns` gives, unless the file starts with its own."""
-    separator, rows = _separator_and_rows(source)
+    separator, rows = _separator_and_rows(source, _titles(source, options.columns))
     if not rows:
         return None
     line, first = next(iter(rows.items()))
@@ -258,6 +387,28 @@ def _header_from_options(source: Source, options: ReadOptions) -> Header | None:
     last_is_empty = not any(row[-1] for row in rows.values())
     names = _given_names(source, options, line, usual_width(rows.values()), last_is_empty)
     return Header(line, separator, names, line - 1)
+
+
+def _titles(source: Source, names: Sequence[str]) -> int:
+    """Return the number of lines above the rows of a table that has no header.
+
+    The rows start at the first line that has numbers or times in most of the columns in which the
+    last lines have them, or that has nothing but numbers and missing values.
+    """
+    last = _last_lines(source)
+    last = last[len(last) // 2 :]
+    separator = _separator_of(last)
+    rows = [split_line(line, separator) for line in last]
+    width = usual_width(rows)
+    columns = enumerate(zip(*(row for row in rows[-9:] if len(row) == width), strict=True))
+    typed = [at for at, cells in columns if 2 * sum(map(_is_value, cells)) > len(cells)]
+    for count, line in enumerate(io.StringIO(source.head) if typed else ()):
+        row = [cell.strip() for cell in split_line(line.removesuffix("\n"), separator)]
+        fits = [_is_value(cell) or (is_missing(cell) and any(row[1:])) for cell in row]
+        is_row = len(row) == width and 2 * sum(fits[at] for at in typed) > len(typed)
+        if is_row or (len(row) > 1 and all(fits)) or _is_header(row, names):
+            return count
+    return 0
 
 
 def _is_header(row: Sequence[str], names: Sequence[str]) -> bool:
@@ -319,13 +470,13 @@ def _skip_units_row(
     `text` names the columns that are known to hold text.
     """
     rows = {at: row for at, row in rows.items() if len(row) == len(header.names)}
-    if len(rows) < 3 or header.above < header.line:
+    if len(rows) < 3 or header.above != header.line:
         return header
     (line, first), *rest = rows.items()
     units = {*first} == {"", "-"}  # a dash stands for no unit
     for name, cell, *below in zip(header.names, first, *(row for _, row in rest), strict=True):
         if not is_missing(cell):
-            if looks_like_number(cell) or is_time(cell) or cell in below:
+            if _is_value(cell) or cell in below:
                 return header
             units = units or (name not in text and _all_numbers(below))
     if not units or line != header.line + 1:
@@ -334,16 +485,19 @@ def _skip_units_row(
     return replace(header, above=line)
 
 
-def _check_names(source: Source, header: Header) -> None:
+def _check_names(source: Source, header: Header, options: ReadOptions) -> None:
     if len(header.names) > limits.COLUMNS:
         raise source.error(header.line, f"has over {limits.COLUMNS:,} columns; use SVMlight")
+    ignored = {name.casefold() for name in options.ignore}
     for name, count in Counter(filter(None, header.names)).items():
-        if count > 1:
-            raise source.error(header.line, f"two columns are named {name!r}; rename one")
+        if count > 1 and name.casefold() not in ignored:
+            raise source.error(
+                header.line, f"two columns are named {name!r}; rename one, or give it to --ignore"
+            )
 
 
 def _check_lines_above(source: Source, header: Header) -> None:
-    if header.above == header.line and (line := full_row_above(source, header)):
+    if header.above == header.line and (line := _row_of_data_above(source, header)):
         raise source.error(
             line,
             f"is a full row above the header on line {header.line}; move or remove it, or, if the "

@@ -1,39 +1,50 @@
 """Interpret one JSON record, as doccano, Prodigy, spaCy, Label Studio or Hugging Face writes it."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from svmcrf.data.documents import CharacterSpan, Document, SpanAligner
+from svmcrf.data.documents import Document
 from svmcrf.data.sequences import UNKNOWN
+from svmcrf.data.span_aligner import CharacterSpan, SpanAligner, is_whole
+from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions
 
 _TEXT_KEYS = ("text", "data", "content", "sentence")
-_WORD_KEYS = ("tokens", "words")
-_SPAN_KEYS = ("ents", "spans", "entities", "label", "labels", "annotations", "completions")
+WORD_KEYS = ("tokens", "words")
+SPAN_KEYS = ("ents", "spans", "entities", "label", "labels", "annotations", "completions")
 _TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label")
-_IGNORED_ID = -100  # Hugging Face's mark for a token that is not scored
-_SEVERAL_ANNOTATIONS = (
+ANNOTATION_KEYS = (*SPAN_KEYS, *_TAG_KEYS)
+_UNKNOWN_TAGS = ("", "-100", "-1")  # Hugging Face's marks for unscored and hidden tags
+_ADDRESS = re.compile(r"(?:[a-z][\w+-]*://|(/data/))\S+")
+SEVERAL_ANNOTATIONS = (
     "tasks with several annotations, of which one was read (the ground truth, or the first)"
 )
+_EXPORT_INSTEAD = {
+    "timeserieslabels": "export the ranges as a table of start, end and label for --intervals",
+    "hypertextlabels": "annotate the plain text, with the tags Text and Labels",
+    "paragraphlabels": "annotate the plain text, with the tags Text and Labels",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Record:
     """One annotated text. `options.word` and `options.label` override the usual keys."""
 
     fields: dict[str, Any]
     options: ReadOptions
+    line: int = 0
+    place: str = ""  # as a message shows it
 
     @classmethod
-    def of(cls, value: Any, options: ReadOptions) -> "Record":
-        if isinstance(value, list) and list(map(type, value)) == [
-            str,
-            dict,
-        ]:  # spaCy's training pairs
+    def of(cls, value: Any, options: ReadOptions, line: int, place: str) -> "Record":
+        if _is_pair(value):
             value = value[1] | {"text": value[0]}
         require(isinstance(value, dict), f'{value!r:.60} is no record; write {{"text": ...}}')
-        return cls(value, options)
+        return cls(value, options, line, place)
 
     def get(self, key: str) -> Any:
         """Look a key up in the record, or under `data`, where Label Studio keeps the input."""
@@ -42,35 +53,77 @@ class Record:
 
     def skipped_as(self) -> str | None:
         """Return why the record must not be trained on, or None if it may be."""
-        if self.fields.get("answer") in ("reject", "ignore"):
-            return f"records with the answer {self.fields['answer']}"
-        return "tasks without an annotation" if self._annotations() == [] else None
+        fields = self.fields
+        if fields.get("answer") in ("reject", "ignore"):
+            return f"records with the answer {fields['answer']}"
+        unseen = fields.get("annotation_id", True) in (None, "") or fields.get("skipped") is True
+        return "tasks without an annotation" if unseen or self._annotations == [] else None
 
     def identity(self) -> dict[str, Any]:
         """Return the keys that identify the record, to be copied to the output."""
         return {key: self.fields[key] for key in ("id", "meta") if key in self.fields}
 
+    def group(self) -> Any:
+        key = self.options.group
+        group = self.get(key) if key else None
+        needed = key and (not self.options.resolved or key in self.options.required)
+        require(group is not None or not needed, f"has no key {key!r}; add it")
+        return group
+
+    @cached_property
     def layers(self) -> dict[str, list[Any]]:
-        """Return the spans under each key that has some.
+        """The spans of each layer that has some: a key, a spaCy group or a Label Studio control."""
+        layers: dict[str, list[Any]] = {}
+        if self._annotations is not None:
+            for region in filter(_is_labelled_region, self._regions):
+                layers.setdefault(str(region.get("from_name", "label")), []).append(
+                    region.get("value")
+                )
+            return layers
+        controls = [key for key, value in self.fields.items() if _are_label_studio_spans(value)]
+        for key in dict.fromkeys((*SPAN_KEYS, *controls)):
+            layers |= _span_lists(key, self.fields.get(key))
+        return layers
 
-        A list of strings does not count, since it classifies the whole text.
+    def text_key(self, layer: str) -> str | None:
+        """Return the key of the text that a Label Studio control marks, if the task has it."""
+        targets = (r.get("to_name") for r in self._regions if r.get("from_name") == layer)
+        return next(
+            (t for t in targets if isinstance(t, str) and isinstance(self.get(t), str)), None
+        )
+
+    def is_about_another_text(self, layer: str) -> bool:
+        key = self.text_key(layer)
+        return key is not None and self.get(key) != self._text
+
+    def contradicted_tags(self) -> str | None:
+        """Return the key of the record's tags, if they do not mark the tokens that its spans do.
+
+        That is so when imported tags were corrected in a tool, which keeps them in its export.
         """
-        lists = self._lists()
-        return {key: spans for key, spans in lists.items() if not _is_list_of(spans, str)}
-
-    def _lists(self) -> dict[str, list[Any]]:
-        keys = [self.options.label] if self.options.label else _SPAN_KEYS
-        return {key: spans for key in keys if (spans := _flat(self.fields.get(key))) is not None}
+        if self._text is None or self._words is None or not (tags := self._tags):
+            return None
+        bounds = Document.of_words(self._words, self._text, None).bounds
+        try:
+            spans = self._parsed([span for layer in self.layers.values() for span in layer])
+            tags = list(map(self._tag, tags))
+        except InputError:
+            return None
+        types = {at: span.label for span in spans for at in _within(span, self._text)}
+        for (start, _), tag in zip(bounds, tags, strict=False):
+            kind = types.get(start)
+            if (kind is None) != (tag in ("O", "0")) or (kind and tag[2:] not in (kind, "")):
+                return next(key for key in _TAG_KEYS if self.get(key) is self._tags)
+        return None
 
     def has_tokens(self) -> bool:
         """Return whether to use the record's own tokens, rather than tokenise its text."""
-        return self._words() is not None and (self._text() is None or bool(self._tags()))
+        return self._words is not None and (self._text is None or bool(self._tags))
 
-    def unlabelled(self, aligner: SpanAligner) -> Document:
-        words, text = self._words(), self._text()
-        if words is not None and self.has_tokens():
-            return Document.of_words(words, text, None)
-        if text is None:
+    def unlabelled(self, tokeniser: Tokeniser) -> Document:
+        if self._words is not None and self.has_tokens():
+            return Document.of_words(self._words, self._text, None)
+        if self._text is None:
             key, data = self.options.word or "text", self.fields.get("data")
             require(key not in self.fields, f"its {key!r} is {self.get(key)!r:.40}; give a string")
             keys = ", ".join(data if isinstance(data, dict) else self.fields)
@@ -78,24 +131,50 @@ class Record:
                 f"has no string as {key!r} among its keys ({keys:.80}); "
                 "name the key of the text or tokens with --word"
             )
-        return Document.raw(text, aligner.tokeniser)
+        return Document.raw(self._text, tokeniser)
 
-    def labelled(self, aligner: SpanAligner, place: str) -> Document:
-        """Return the record as a document, which has no tags if the record has no annotation."""
-        words, text, tags = self._words(), self._text(), self._tags()
+    def labelled(self, aligner: SpanAligner, skipped: Counter[str]) -> Document:
+        """Return the record as a document, which has no tags if the record has no annotation.
+
+        The regions that are left out are counted in `skipped`.
+        """
+        words, text, tags = self._words, self._text, self._tags
         if words is not None and tags is not None and self.has_tokens():
             require(
                 len(words) == len(tags),
                 f"has {len(words)} tokens and {len(tags)} tags; give a tag for each token",
             )
             return Document.of_words(words, text, list(map(self._tag, tags)))
-        if len(self._annotations() or ()) > 1:
-            aligner.note(_SEVERAL_ANNOTATIONS, place)
-        if text is None or (spans := self._spans()) is None:
-            return self.unlabelled(aligner)
-        marked = [CharacterSpan.of(each) for span in spans for each in _one_span_per_label(span)]
-        return aligner.document(text, marked, place)
+        if len(self._annotations or ()) > 1:
+            aligner.note(SEVERAL_ANNOTATIONS, self.place)
+        given = self._spans(skipped)
+        for span in given or ():
+            _refuse_other_media(span)
+        if text is None or given is None:
+            return self.unlabelled(aligner.tokeniser)
+        self._refuse_address(text, given)
+        accepted = [span for span in given if not _is_rejected(span)]
+        if len(accepted) < len(given):
+            skipped["spans with the answer reject or ignore"] += len(given) - len(accepted)
+        partial = bool(self.fields.get("_is_binary") and given)
+        return aligner.document(text, self._parsed(accepted), self.place, partial)
 
+    def _parsed(self, spans: list[Any]) -> list[CharacterSpan]:
+        single = (each for span in spans for each in _one_span_per_label(span))
+        return [CharacterSpan.of(span, self._text or "") for span in single]
+
+    def _refuse_address(self, text: str, spans: list[Any]) -> None:
+        """Refuse a text that is the address of a file, unless its spans do mark parts of it."""
+        if not (address := _ADDRESS.fullmatch(text)):
+            return
+        ends: Any = (span.get("end") for span in spans if isinstance(span, dict))
+        if address[1] or any(not is_whole(end) or end > len(text) for end in ends):
+            raise InputError(
+                f"holds the address {text!r:.60} in place of a text; import texts into the tool as "
+                "JSON, or give a recording's labels to --intervals as a table"
+            )
+
+    @cached_property
     def _text(self) -> str | None:
         found = [*map(self.get, [self.options.word] if self.options.word else _TEXT_KEYS)]
         if isinstance(data := self.fields.get("data"), dict) and not self.options.word:
@@ -104,50 +183,147 @@ class Record:
                 found += texts
         return next((value for value in found if isinstance(value, str)), None)
 
+    @cached_property
     def _words(self) -> list[str] | None:
-        found = map(self.get, [self.options.word] if self.options.word else _WORD_KEYS)
+        found = map(self.get, [self.options.word] if self.options.word else WORD_KEYS)
         return next((value for value in found if _is_list_of(value, str)), None)
 
+    @cached_property
     def _tags(self) -> list[Any] | None:
         found = map(self.get, [self.options.label] if self.options.label else _TAG_KEYS)
-        return next((value for value in found if _is_list_of(value, str | int | None)), None)
+        return next(
+            (value for value in found if _is_list_of(value, str | int | float | None)), None
+        )
 
-    def _tag(self, tag: str | int | None) -> str:
-        names = self.options.tag_names
-        if tag in (None, "", _IGNORED_ID):
+    def _tag(self, given: Any) -> str:
+        tag, names = str(int(given) if is_whole(given) else given), self.options.tag_names
+        if given is None or given != given or tag in _UNKNOWN_TAGS:
             return UNKNOWN
-        if isinstance(tag, int) and names:
-            require(0 <= tag < len(names), f"--tag-names has no name for the tag {tag}; add it")
-            return names[tag]
-        return str(tag)
+        is_number = not isinstance(given, str) or (tag.isdecimal() and tag not in names)
+        if names and is_number and re.fullmatch(r"-?\d{1,99}", tag):
+            number = int(tag)
+            require(0 <= number < len(names), f"--tag-names has no name for the tag {tag}; add it")
+            return names[number]
+        return tag
 
+    @cached_property
     def _annotations(self) -> list[dict[str, Any]] | None:
-        """Return Label Studio's annotations, without cancelled ones, and the ground truth first."""
+        """Label Studio's annotations, without cancelled ones, and the ground truth first."""
         given: Any = self.fields.get("annotations", self.fields.get("completions"))
         if not (isinstance(self.fields.get("data"), dict) and _is_list_of(given, dict)):
             return None
-        done = [each for each in given if not each.get("was_cancelled")]
+        done = [each for each in given if not (each.get("was_cancelled") or each.get("skipped"))]
         return sorted(done, key=lambda each: not each.get("ground_truth"))
 
-    def _spans(self) -> list[Any] | None:
-        if annotations := self._annotations():
-            results: Any = annotations[0].get("result")
+    @cached_property
+    def _regions(self) -> list[dict[str, Any]]:
+        results: Any = self._annotations[0].get("result") if self._annotations else []
+        return results if _is_list_of(results, dict) else []
+
+    def _spans(self, skipped: Counter[str]) -> list[Any] | None:
+        """Return the spans of the chosen layers, or None if nobody has annotated the text."""
+        if self._annotations:
+            results = self._annotations[0].get("result")
             require(_is_list_of(results, dict), "its annotation has no list `result`; export again")
-            named = [r for r in results if self.options.label in (None, r.get("from_name"))]
-            return [each.get("value") for each in named if each.get("type") == "labels"]
-        none = [] in self._lists().values() or self.fields.get("answer") == "accept"
-        return next(iter(self.layers().values()), [] if none else None)
+        others = (region for region in self._regions if not _is_labelled_region(region))
+        skipped.update(f"regions of the type {region.get('type')}" for region in others)
+        label = self.options.label
+        wanted = [label] if label in (*self.layers, *self.fields) else label and label.split(",")
+        spans = []
+        for name, layer in self.layers.items():
+            if not wanted or name in wanted:
+                spans += layer
+            elif not any(name in _span_lists(key, self.fields.get(key)) for key in wanted):
+                skipped[f"spans of the layer {name}"] += len(layer)
+        for key in wanted or ():  # a key of any name, which may hold several groups
+            if key not in self.layers and self._annotations is None:
+                spans += [
+                    s for each in _span_lists(key, self.fields.get(key)).values() for s in each
+                ]
+        return spans if spans or self._is_annotated(wanted or SPAN_KEYS) else None
+
+    def _is_annotated(self, keys: Any) -> bool:
+        """Return whether a record that has no spans in the chosen layers says that it has none."""
+        fields, groups = self.fields, self.fields.get("spans")
+        if self._annotations or "annotation_id" in fields or fields.get("answer") == "accept":
+            return True
+        if isinstance(groups, dict) and any(groups.get(key) == [] for key in keys):
+            return True
+        return any(_is_empty_list(fields.get(key)) for key in keys)
+
+
+def wrapped_records(value: Any, options: ReadOptions) -> list[Any] | None:
+    """Return the records of a dict that is none itself, but has a list of them under one key."""
+    if not isinstance(value, dict) or _is_record(value, options):
+        return None
+    lists = [
+        entries
+        for entries in value.values()
+        if isinstance(entries, list)
+        and any(entries)
+        and all(each is None or _is_record(each, options) for each in entries)
+    ]
+    return lists[0] if len(lists) == 1 else None
+
+
+def _is_record(value: Any, options: ReadOptions) -> bool:
+    if not isinstance(value, dict) or "start" in value:
+        return _is_pair(value)
+    record = Record(value, options)
+    return record._text is not None or bool(record._words)
+
+
+def _is_pair(value: Any) -> bool:
+    """Return whether this is one of spaCy's training pairs, a text and its annotations."""
+    return isinstance(value, list) and list(map(type, value)) == [str, dict]
 
 
 def _is_list_of(value: Any, kind: Any) -> bool:
     return isinstance(value, list) and all(isinstance(entry, kind) for entry in value)
 
 
-def _flat(value: Any) -> list[Any] | None:
-    """Return a list of spans, flattening spaCy's dict of span groups. Other values give None."""
+def _is_empty_list(value: Any) -> bool:
+    return value == [] or (isinstance(value, dict) and all(v == [] for v in value.values()))
+
+
+def _span_lists(key: str, value: Any) -> dict[str, list[Any]]:
+    """Return the spans under a key, by group if it holds spaCy's dict of span groups.
+
+    A list of strings or numbers does not count: it classifies the whole text, or tags its tokens.
+    """
     if isinstance(value, dict) and _is_list_of([*value.values()], list):
-        return [span for group in value.values() for span in group]
-    return value if isinstance(value, list) else None
+        if "start" not in value:
+            return {name: spans for name, spans in value.items() if spans}
+        # Hugging Face keeps a list of dicts as a dict of lists.
+        value = [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
+    is_spans = isinstance(value, list) and not _is_list_of(value, str | int | float | None)
+    return {key: value} if is_spans else {}
+
+
+def _are_label_studio_spans(value: Any) -> bool:
+    """Return whether these are a control's regions in JSON-MIN, whose key is the control's name."""
+    if not (isinstance(value, list) and value and isinstance(value[0], dict)):
+        return False
+    return "start" in value[0] and any(key.endswith("labels") for key in value[0])
+
+
+def _is_labelled_region(region: dict[str, Any]) -> bool:
+    return str(region.get("type")).endswith("labels")
+
+
+def _is_rejected(span: Any) -> bool:
+    return isinstance(span, dict) and span.get("answer") in ("reject", "ignore")
+
+
+def _refuse_other_media(span: Any) -> None:
+    for key in span if isinstance(span, dict) and not {"labels", "label"} & span.keys() else ():
+        if key.endswith("labels"):
+            remedy = _EXPORT_INSTEAD.get(key, "only spans of plain text are")
+            raise InputError(f"has Label Studio's regions of the type {key}, not read; {remedy}")
+
+
+def _within(span: CharacterSpan, text: str) -> range:
+    return range(max(span.start, 0), min(span.end, len(text)))
 
 
 def _one_span_per_label(span: Any) -> list[Any]:

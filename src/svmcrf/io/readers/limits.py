@@ -7,6 +7,8 @@ from svmcrf.errors import require
 
 LINE_CHARACTERS = 16_000_000
 JSON_CHARACTERS = 500_000_000  # of a JSON file that is not one record per line
+DOCUMENT_BYTES = 100_000_000  # of a text file that is one record
+PREAMBLE_CHARACTERS = 16_000_000  # above a table's header
 COLUMNS = 100_000  # of a table, a CoNLL file or an array
 SPARSE_INDEX = 50_000_000
 SEQUENCE_ITEMS = 10_000_000

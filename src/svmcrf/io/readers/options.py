@@ -6,21 +6,24 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from svmcrf.data.tokenisers import Tokeniser, tokeniser_like
+from svmcrf.data.tokenisers import LineBreaks, Tokeniser, tokeniser_like
 from svmcrf.errors import InputError, require
-from svmcrf.settings.declare import setting
+from svmcrf.settings.declare import Positive, setting
 from svmcrf.storage.schema import stored
 
 if TYPE_CHECKING:  # `svmcrf --help` reads this module, and must not wait for NumPy
     from svmcrf.data.sequences import Sequences
 
 Format = Literal[
-    "auto", "csv", "tsv", "parquet", "xlsx", "conll", "conllu", "svmlight", "npz", "jsonl", "text"
-]
+    "auto", "csv", "tsv", "parquet", "xlsx", "conll", "conllu", "svmlight", "npz",
+    "jsonl", "brat", "text", "document",
+]  # fmt: skip
 Decimal = Literal["auto", "point", "comma"]
 BlankRows = Literal["auto", "end", "skip"]
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
-TEXT_FORMATS = ("jsonl", "text")
+SPAN_FORMATS = ("jsonl", "brat")  # texts whose labels are given as spans
+RAW_FORMATS = ("text", "document")
+TEXT_FORMATS = (*SPAN_FORMATS, *RAW_FORMATS)
 TOKEN_FORMATS = ("conll", "conllu", *TEXT_FORMATS)
 PREDICTION_COLUMNS = ("prediction", "confidence")  # the columns that `tag` adds to a table
 _COLUMN_NAMING_OPTIONS = (
@@ -46,7 +49,9 @@ class ReadOptions:
     """
 
     format: Format = setting("auto", "auto goes by a file's name and first lines")
-    label: str | None = setting(None, "the label column; auto: `label`, or the format's usual one")
+    label: str | None = setting(
+        None, "the label column, or the tier or layer to read; auto: `label`, or the usual one"
+    )
     sequence: str | None = setting(
         None, "the column that names the sequence; auto: `sequence`; '' makes each file one"
     )
@@ -65,7 +70,17 @@ class ReadOptions:
     input: tuple[str, ...] = setting((), "columns that are inputs, whatever they look like")
     word: str | None = setting(None, "the column that holds the words")
     columns: tuple[str, ...] = setting((), "the names for a table with no header")
-    intervals: str | None = setting(None, "a table of labels: sequence,start,end,label")
+    intervals: str | None = setting(
+        None, "a file of labelled intervals, or a folder or glob with one for each recording"
+    )
+    name_pattern: str | None = setting(
+        None, "a regular expression: the part of their names by which those files are paired"
+    )
+    interval_columns: tuple[str, ...] = setting(
+        (), "for intervals in an unknown layout, the columns of start, end, label and any sequence"
+    )
+    background: str | None = setting(None, "the label of the items that have none")
+    rate: Positive | None = setting(None, "items per second, for data with no time column")
     unlabelled: str | None = setting(None, "a label that means not known, as an empty cell does")
     blank_rows: BlankRows = setting(
         "auto", "whether a table's blank rows end sequences; auto: only among words"
@@ -87,28 +102,39 @@ class ReadOptions:
     text_columns: tuple[str, ...] = ()
     width: int = 0  # the number of columns in a CoNLL file (with its label) or in an .npz's X
     clock: str | None = None  # the column that looks like the time, if `time` names none
+    date: str | None = None  # the column of dates, if the time column holds only the time of day
     left_out: tuple[tuple[str, str], ...] = ()  # each column that is not an input, and why not
     skipped: tuple[tuple[str, int], ...] = ()  # each kind of skipped content, and its count
+    # The defaults of these two are how the models of earlier releases read files.
+    oldest_first: bool = False  # whether a recording that lists its newest row first is reversed
+    line_breaks: LineBreaks = "space"
 
     def __post_init__(self) -> None:
-        for option in ("columns", "tag_names"):
+        for option in ("columns", "tag_names", "interval_columns"):
             if len(names := getattr(self, option)) == 1:  # written as A,B,C
                 object.__setattr__(self, option, tuple(map(str.strip, names[0].split(","))))
         formats = get_args(Format)
         require(self.format in formats, f"format {self.format!r}: use {', '.join(formats)}")
         require(not (self.group and self.group_pattern), "give a group or its pattern, not both")
+        require(not (self.time and self.rate), "give a time column or a rate, not both")
+        require(self.rate is None or 0 < self.rate < 1e12, "rate: give a number above 0, in Hz")
+        require(
+            len(self.interval_columns) in (0, 3, 4),
+            "interval columns: name the start, end and label, as in onset,offset,behaviour",
+        )
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except (LookupError, ValueError) as error:
             raise InputError(
                 f"encoding {self.encoding!r} is unknown; use a name such as utf-8 or cp1252"
             ) from error
-        try:
-            re.compile(self.group_pattern or "")
-        except re.error as error:
-            raise InputError(
-                f"group pattern {self.group_pattern!r}: {error}; write a regular expression"
-            ) from error
+        for kind, pattern in (("group", self.group_pattern), ("name", self.name_pattern)):
+            try:
+                re.compile(pattern or "")
+            except re.error as error:
+                raise InputError(
+                    f"{kind} pattern {pattern!r}: {error}; write a regular expression"
+                ) from error
 
     @property
     def tokens(self) -> bool:
@@ -128,6 +154,7 @@ class ReadOptions:
             self.within,
             self.group,
             self.time,
+            self.clock,
         )
         inputs = (*self.number_columns, *self.text_columns, *self.input, self.word)
         return [*filter(None, (*roles, *self.ignore, *inputs, *dict(self.left_out)))]
@@ -137,7 +164,9 @@ class ReadOptions:
         if format == self.format:
             return self
         kept = ReadOptions(format, encoding=self.encoding, unlabelled=self.unlabelled)
-        kept = replace(kept, tokeniser=self.tokeniser, resolved=self.resolved)
+        kept = replace(
+            kept, tokeniser=self.tokeniser, line_breaks=self.line_breaks, resolved=self.resolved
+        )
         if format == "conll":
             return replace(kept, label="1", text_columns=("0",), width=2)
         return replace(kept, text_columns=self.text_columns[:1])
@@ -164,8 +193,16 @@ class ReadOptions:
 
 
 def with_tokeniser(options: ReadOptions, data: "Sequences") -> ReadOptions:
-    """If the words came already tokenised, record the tokeniser that best reproduces them."""
-    if options.tokeniser or not (options.tokens and data.text):
+    """Record how to cut raw text so that it is like the training data.
+
+    Words that came already tokenised get the tokeniser that best reproduces them. Each of their
+    sequences counts as a line.
+    """
+    if not (options.tokens and data.text):
+        return options
+    if options.format not in SPAN_FORMATS:
+        options = replace(options, line_breaks="end")
+    if options.tokeniser:
         return options
     words = next(iter(data.text.values()))
     return replace(options, tokeniser=tokeniser_like(map(words.values.__getitem__, words.codes)))

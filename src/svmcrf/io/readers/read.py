@@ -1,6 +1,5 @@
 """Read files whole for training and evaluation, or in batches for tagging."""
 
-import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -12,10 +11,14 @@ import numpy as np
 
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import InputError, require
-from svmcrf.io.readers import formats, intervals, limits
+from svmcrf.io.data_checks import warn_of_suspect_intervals
+from svmcrf.io.paths import item_files, matching_files, part_of_name, recording_names
+from svmcrf.io.readers import formats, limits
 from svmcrf.io.readers.options import TEXT_FORMATS, ReadOptions, with_tokeniser
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, renamed, repeated
 from svmcrf.io.readers.source import AS_THEY_ARRIVE, Source, opened
+from svmcrf.io.readers.time_order import oldest_first
+from svmcrf.io.tracks.alignment import labelled
 
 BATCH_VALUES = 50_000
 BLOCK_CHARACTERS = 1 << 22  # a larger block stores fewer copies of each distinct string
@@ -25,8 +28,8 @@ TAGGING_BLOCK_CHARACTERS = 1 << 18
 def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOptions]:
     """Return the files' sequences, and the options that will read later files the same way.
 
-    The path `-` is standard input. If the options are already resolved, the files may lack labels,
-    provided that all of them do.
+    A folder stands for its files, and `-` for standard input. If the options are already resolved,
+    the files may lack labels, provided that all of them do.
     """
     pieces: list[Piece] = []
     size = 0
@@ -40,18 +43,30 @@ def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOpt
                 None, f"has no label column, though {pair[1].source.name} has; add it"
             )
         pieces.append(_grouped_by_name(piece, required=not options.resolved))
-    whole = join(pieces)
-    data = intervals.labelled(whole.data, whole.options) if options.intervals else whole.data
+    whole = oldest_first(join(pieces))
+    data, skipped = whole.data, Counter[str]()
+    for source in dict.fromkeys(piece.source for piece in pieces):
+        skipped.update(source.skipped)
+    if options.intervals:
+        data, of_tracks = labelled(data, whole.options)
+        skipped.update(of_tracks)
+        warn_of_suspect_intervals(data, whole.options)
+    elif data.labels is not None and options.background:
+        data = replace(data, labels=renamed(data.labels, {UNKNOWN: options.background}))
     if data.labels is not None and options.unlabelled is not None:
         data = replace(data, labels=renamed(data.labels, {options.unlabelled: UNKNOWN}))
-    sources = dict.fromkeys(piece.source for piece in pieces)
-    skipped = sum((source.skipped for source in sources), Counter[str]())
-    reading = replace(whole.options, skipped=tuple(skipped.items()))
+    reading = replace(whole.options, skipped=tuple((+skipped).items()))
     return data, reading if options.resolved else with_tokeniser(reading, data)
 
 
 def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequences, SourceLines]]:
     """Yield batches of whole sequences without labels, each with the lines that it came from."""
+    for batch in map(oldest_first, _batches(paths, options)):
+        assert batch.source_lines
+        yield batch.data, batch.source_lines
+
+
+def _batches(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
     held: list[Piece] = []
     size = 0
     for piece in _pieces(paths, options, True, TAGGING_BLOCK_CHARACTERS):
@@ -59,9 +74,7 @@ def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequenc
         size += piece.size
         limits.check_values(piece.source.name, size)
         if piece.closed:
-            whole = join(held)
-            assert whole.source_lines
-            yield whole.data, whole.source_lines
+            yield join(held)
             held, size = [], 0
         elif size >= BATCH_VALUES and len(piece.data) > piece.continues:
             whole = join(held)
@@ -69,13 +82,11 @@ def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequenc
             assert whole.source_lines
             if last:  # the last sequence may continue in the next piece, so it is held back
                 done, rest = whole.source_lines.cut(int(data.offsets[last]))
-                yield data.take(np.arange(last)), done
+                yield replace(whole, data=data.take(np.arange(last)), source_lines=done)
                 whole = replace(whole, data=data.take(np.array([last])), source_lines=rest)
             held, size = [whole], whole.size
     if held:
-        whole = join(held)
-        assert whole.source_lines
-        yield whole.data, whole.source_lines
+        yield join(held)
 
 
 def arrivals(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
@@ -93,6 +104,10 @@ def _pieces(
 ) -> Iterator[Piece]:
     """Detect the format, and yield its reader's pieces after the checks common to all formats."""
     require(paths, "no data files were given; name one or more")
+    paths = data_files(paths)
+    options = formats.adapt_to_brat(paths, options)
+    paths = item_files(paths)
+    stems = recording_names([path for path in paths if path != "-"])
     filled: set[str] = set()
     names: list[str] = []
 
@@ -100,6 +115,7 @@ def _pieces(
         nonlocal options
         for path in paths:
             with opened(path, options.encoding, block, len(paths) > 1) as source:
+                source.stem = stems.get(path, source.stem)
                 if not names:
                     options = formats.adapt_to_text_format(source, options, tagging)
                 names.append(source.name)
@@ -127,8 +143,19 @@ def _pieces(
             yield _with_origin(piece, count - piece.continues)
             count += len(piece.data) - piece.continues
     for name in names:
-        if name not in filled:
+        # Where each file is one document, an empty one is like an empty record.
+        if name not in filled and not (filled and options.format in ("brat", "document")):
             raise InputError(f"{name}: holds no items; check the path")
+
+
+def data_files(paths: Sequence[str]) -> list[str]:
+    """Replace each folder by its files."""
+    files = []
+    for path in map(str, paths):
+        found = matching_files(path) if Path(path).is_dir() else [path]
+        require(found, f"{path}: is a folder with no files; check the path")
+        files += found
+    return files
 
 
 def _with_origin(piece: Piece, first: int) -> Piece:
@@ -144,8 +171,7 @@ def _grouped_by_name(piece: Piece, required: bool) -> Piece:
     pattern = piece.options.group_pattern
     if not pattern:
         return piece
-    found = re.search(pattern, Path(piece.source.name).name)
-    group = found and found[1 if found.re.groups else 0]
+    group = part_of_name(pattern, Path(piece.source.name).name)
     if not group:
         if not required:
             return piece

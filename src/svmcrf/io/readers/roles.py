@@ -25,9 +25,9 @@ from svmcrf.io.readers.times import is_time
 from svmcrf.io.readers.typed_columns import NumberColumn
 
 SAMPLE_CELLS = 200_000
-COUNTER, ID = "a counter", "an id"
+COUNTER, ID, TIME = "a counter", "an id", "a time"
 WORD_NAMES = {"word", "words", "token", "tokens", "form", "text"}
-_TIME, _EMPTY = "a time", "empty"
+_EMPTY = "empty"
 _DATE_NAMES = {"timestamp", "datetime", "date", "epoch"}
 _CLOCK_NAMES = {
     "time",
@@ -167,7 +167,7 @@ def assign(
     number_columns = [sample.name for sample in inputs if sample.name in numeric]
     text = [sample for sample in inputs if sample.name not in numeric]
     word = options.word or _word_column(text, bool(number_columns), options)
-    times = [sample for sample in samples if reasons.get(sample.name) == _TIME]
+    times = [sample for sample in samples if reasons.get(sample.name) == TIME]
     clock = max(times, key=lambda sample: len(sample.values)).name if times else None
     return replace(
         options,
@@ -187,7 +187,7 @@ def _reason_to_leave_out(sample: _Sample, table: bool) -> str | None:
     if table and sample.empty and (sample.cells.values == ("",) or not _has_word_name(sample)):
         return _EMPTY
     if sample.holds_times:
-        return _TIME
+        return TIME
     if sample.numeric and (why := _counter_or_time(sample)):
         return why
     return ID if _is_id(sample) else None
@@ -196,23 +196,23 @@ def _reason_to_leave_out(sample: _Sample, table: bool) -> str | None:
 def _counter_or_time(sample: _Sample) -> str | None:
     """Return whether a numeric column is a time or a counter, or None if it is neither."""
     if _DATE_NAMES.intersection(sample.words[-1:]) or "timestamp" in sample.words:
-        return _TIME
+        return TIME
     steps = sample.steps(sample.numbers)
     moves = steps[steps != 0]
     monotonic = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
     named = {*sample.words[:1]} & _CLOCK_NAMES or {*sample.words[-1:]} & _CLOCK_ENDINGS
     if named and monotonic and len(moves) >= 3:
-        return _TIME
+        return TIME
     if len(moves) < _MIN_EVIDENCE or not monotonic:
         return None
     low, high = np.nanmin(sample.numbers), np.nanmax(sample.numbers)
     if any(first <= low and high <= last for first, last in _DATE_RANGES):
-        return _TIME
+        return TIME
     usual = np.median(steps)
     even = (steps * usual >= 0).all() and np.mean(np.abs(steps - usual) < 0.02 * abs(usual)) >= 0.9
     if (steps % 1 == 0).all():
         return COUNTER if even or (steps > 0).all() else None
-    return _TIME if even else None
+    return TIME if even else None
 
 
 def _is_id(sample: _Sample) -> bool:

@@ -44,6 +44,10 @@ class Chunk:
     gaps: Bools  # whether each row follows a blank one
     text: str | None  # the rows as they were written, if they have no quotes or padding
 
+    def take(self, rows: Ints) -> "Chunk":
+        columns = [take_cells(cells, rows) for cells in self.columns]
+        return Chunk(self.lines[rows], columns, self.gaps[rows], None)
+
 
 class _Rows(NamedTuple):
     """A chunk before its gaps are known. A quoted line break makes a row end on a later line."""
@@ -55,7 +59,11 @@ class _Rows(NamedTuple):
 
 
 def open_table(
-    source: Source, options: ReadOptions, expected: Collection[str], remedy: str = NO_HEADER
+    source: Source,
+    options: ReadOptions,
+    expected: Collection[str],
+    remedy: str = NO_HEADER,
+    may_be_empty: bool = False,
 ) -> tuple[Header, Iterator[Chunk]]:
     """Return a table's header, and the rows below it without the blank ones.
 
@@ -66,18 +74,22 @@ def open_table(
         names, batches = read_parquet(source, options)
         first = next(batches)
         header = schema_header(source, options, names, first)
-        return header, _chunks(source, header, _typed_rows(source, header, chain([first], batches)))
-    header = text_header(as_text(source, options), options, expected, remedy)
-    return header, _chunks(source, header, _text_rows(source, header))
+        rows = _typed_rows(source, header, chain([first], batches))
+    else:
+        header = text_header(as_text(source, options), options, expected, remedy)
+        rows = _text_rows(source, header)
+    return header, _chunks(source, header, rows, may_be_empty)
 
 
-def _chunks(source: Source, header: Header, parts: Iterable[_Rows]) -> Iterator[Chunk]:
+def _chunks(
+    source: Source, header: Header, parts: Iterable[_Rows], may_be_empty: bool
+) -> Iterator[Chunk]:
     last = None  # the line on which the last row ended
     for starts, ends, columns, text in parts:
         gaps = starts > np.append(starts[0] if last is None else last, ends[:-1]) + 1
         last = ends[-1]
         yield Chunk(starts, columns, gaps, text)
-    if last is None:
+    if last is None and not may_be_empty:
         raise source.error(header.line, "no rows follow the header; check the path")
 
 

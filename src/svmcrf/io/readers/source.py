@@ -30,6 +30,8 @@ class Source:
         self, name: str, stream: Any, encoding: str, block: int, one_of_many: bool
     ) -> None:
         self.name = name
+        # The name of the recording in it: the file's without its suffix, unless others share that.
+        self.stem = Path(name.removesuffix(".gz")).stem
         self.one_of_many = one_of_many  # whether other files are read along with it
         self.skipped: Counter[str] = Counter()  # counts of skipped content, such as comments
         self._stream = stream
@@ -43,17 +45,12 @@ class Source:
     def suffix(self) -> str:
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
-    @property
-    def stem(self) -> str:
-        """The file's name without its folder and suffix."""
-        return Path(self.name.removesuffix(".gz")).stem
-
     def error(self, line: Line, message: str) -> InputError:
         """Return an error whose message starts with the file's name, and the line if given."""
         return InputError(self._at(line, message))
 
     def warn(self, line: Line, message: str) -> None:
-        warnings.warn(self._at(line, message), stacklevel=2)
+        warn(self._at(line, message))
 
     def start(self) -> bytes:
         """Return the first bytes, without consuming them."""
@@ -65,7 +62,9 @@ class Source:
     def seekable(self, most: int) -> Any:
         """Return a seekable binary file. A pipe or gzip is read into memory, up to `most` bytes."""
         plain = isinstance(self._stream, io.BufferedReader) and self._stream.seekable()
-        return self._stream if plain else io.BytesIO(self.content(most))
+        if not plain and not isinstance(self._stream, io.BytesIO):
+            self._stream = io.BytesIO(self.content(most))
+        return self._stream
 
     def converted(self, blocks: Iterator[str]) -> "Source":
         """Use `blocks` of whole lines as this input's text, unless it is converted already."""
@@ -82,20 +81,41 @@ class Source:
             raise self.error(None, f"is larger than {most:,} bytes; split it")
         return bytes(content)
 
+    def whole_text(self) -> str:
+        """Return the text with its own line ends and any byte-order mark, which offsets count."""
+        content = self.content(limits.DOCUMENT_BYTES)
+        try:
+            text = content.decode(self._encoding)
+        except UnicodeDecodeError as error:
+            raise self._undecodable(content.count(b"\n", 0, error.start) + 1) from error
+        if "\0" in text:
+            raise self._undecodable(None, " (it holds NUL)")
+        return text
+
     def first_lines(self, most: int) -> list[str]:
         """Return up to `most` lines of the first block. `blocks` still yields them later."""
-        return self._head.split("\n", most)[:-1]
+        return self.head.split("\n", most)[:-1]
+
+    def read_ahead(self) -> bool:
+        """Add the next block to the first. Return False at the end, or if it has grown too long."""
+        if self.block_characters == AS_THEY_ARRIVE or len(self.head) > limits.PREAMBLE_CHARACTERS:
+            return False
+        size = len(self.head)
+        while len(self.head) < 2 * size and (block := self._block(self.head.count("\n") + 1)):
+            self.head += block
+        return len(self.head) > size
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Yield the number of each block's first line, and the block's text."""
-        line, block = 1, self._head
+        line, block = 1, self.head
         while block:
             yield line, block
             line += block.count("\n")
             block = self._block(line)
 
     @cached_property
-    def _head(self) -> str:
+    def head(self) -> str:
+        """The first block, from which the file's layout is detected."""
         head = self._block(1)
         if self.block_characters == AS_THEY_ARRIVE and head.count("\n") == 1:
             head += self._block(2)  # the layout cannot be detected from a header alone
@@ -167,6 +187,10 @@ def opened(path: str, encoding: str, block: int, one_of_many: bool) -> Iterator[
             if stream.peek(2).startswith(_GZIP_MAGIC):
                 stream = files.enter_context(gzip.open(stream))
         yield Source(name, stream, encoding, block, one_of_many)
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2)
 
 
 def counted(number: int, noun: str) -> str:

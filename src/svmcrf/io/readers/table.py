@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from svmcrf.io.readers.sequence_ids import merge_interleaved
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.table_file import TableFile, double_spaced
 from svmcrf.io.readers.tagged_table import TaggedTable
+from svmcrf.io.readers.times import is_date_alone, is_time_of_day
 from svmcrf.io.readers.typed_columns import dictionary_encoded, first_cells
+from svmcrf.io.readers.unsupported import refuse_spans_in_cells
 
 Parts = Iterable[tuple[TableFile, Chunk]]
 
@@ -46,6 +49,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         held: list[Piece] = []  # kept until the file ends, in case its sequences are interleaved
         size = 0
         for _, chunk in group:
+            chunk = file.without_totals(chunk, options)
             data, continues = file.read(chunk, options)
             source_lines = output.source_lines(file.source, file.header, chunk) if tagging else None
             piece = Piece(file.source, options, data, continues, source_lines)
@@ -77,12 +81,15 @@ def _resolve(
     names = first.header.names
     options = options.with_column_names(lambda name: names[first.place(name)], except_for="label")
     label = first.header.find(options.label or "label")
-    if options.label or not (tagging or options.intervals):
+    first_rows = {name: cells[:20] for name, cells in zip(names, sample[0][1].columns, strict=True)}
+    if not options.intervals:
+        refuse_spans_in_cells(first.source, first_rows, None if label is None else names[label])
+    if (options.label or not tagging) and not options.intervals:
         label = first.place(options.label or "label", "name the label column with --label")
     sequence = first.sequence_place(options)
     options = replace(
         options,
-        label=None if label is None else names[label],
+        label=options.label if label is None else names[label],  # or else it names a tier
         sequence=options.sequence if sequence is None else names[sequence],
     )
     rows = max(roles.SAMPLE_CELLS // len(names), 100)
@@ -93,7 +100,32 @@ def _resolve(
     options = roles.assign(first.source, columns, _sequence_numbers(sample, options, rows), options)
     if options.blank_rows == "auto" and options.word and options.sequence is None:
         options = replace(options, blank_rows="end")
+    return _with_date_column(replace(options, oldest_first=True), sample[0][1], first)
+
+
+def _with_date_column(options: ReadOptions, chunk: Chunk, file: TableFile) -> ReadOptions:
+    """Recognise a time that is written in two columns: the date, and the time of day."""
+    role = "time" if options.time else "clock"
+    shown = getattr(options, role)
+    times = [shown, *(name for name, why in options.left_out if why == roles.TIME)]
+    cells = {
+        name: [*map(str.strip, chunk.columns[file.place(name)][:200])] for name in times if name
+    }
+    dates = [name for name in cells if cells[name][0] and all(map(_is_date_or_empty, cells[name]))]
+    clocks = [name for name in cells if all(map(is_time_of_day, cells[name]))]
+    if not dates or not clocks:
+        return options
+    if shown in clocks:
+        return replace(options, date=dates[0])
+    if shown == dates[0] and len({*cells[shown]}) < len(cells[shown]):
+        left_out = (*(each for each in options.left_out if each[0] != shown), (shown, roles.TIME))
+        changes: dict[str, Any] = {role: clocks[0], "date": shown, "left_out": left_out}
+        return replace(options, **changes)
     return options
+
+
+def _is_date_or_empty(cell: str) -> bool:
+    return not cell or is_date_alone(cell)
 
 
 def _sequence_numbers(sample: Parts, options: ReadOptions, rows: int) -> Ints:

@@ -57,6 +57,18 @@ class TableFile:
         remedy = "add it, or give --sequence another column, or '' if a file is one sequence"
         return self.place(options.sequence, remedy) if options.sequence else None
 
+    def without_totals(self, chunk: Chunk, options: ReadOptions) -> Chunk:
+        if not options.number_columns:
+            return chunk
+        time, label = (
+            self._find(options.time or options.clock),
+            self._find(options.label or "label"),
+        )
+        words = {label, *map(self._find, options.text_columns)}
+        places = {0, time or 0, self.sequence_place(options) or 0}.difference(words)
+        numeric = {time, *map(self._find, options.number_columns)}
+        return self.totals.without_named(chunk, sorted(places), numeric, label)
+
     def read(self, chunk: Chunk, options: ReadOptions) -> tuple[Sequences, bool]:
         """Return the chunk's items, and whether its first sequence began in an earlier chunk."""
         if not self._rows:
@@ -65,10 +77,6 @@ class TableFile:
         if not self._tagging and (place := self._find(options.label or "label")) is not None:
             labels = renamed(self._text(chunk, place, None), {"": UNKNOWN})
         time = self._find(options.time or options.clock)
-        if options.number_columns:
-            words = map(self._find, (options.label, *options.text_columns))
-            places = {0, time or 0, self.sequence_place(options) or 0}.difference(words)
-            self.totals.refuse_named(chunk, sorted(places), labels)
         starts, names = self._sequences(chunk, options, time is not None)
         offsets, continues = offsets_from_starts(starts)
         numeric = {name: chunk.columns[self._places[name]] for name in options.number_columns}
@@ -80,11 +88,21 @@ class TableFile:
             if (place := self._find(options.group)) is not None:
                 data = replace(data, groups=self._groups(chunk, place, starts).take(offsets[:-1]))
         self._rows += len(starts)
-        times = None if time is None else _times(chunk.columns[time])
+        times = None if time is None else _times(chunk.columns[time], self._dates(chunk, options))
         return replace(data, names=names and names.take(offsets[:-1]), times=times), continues
 
     def _find(self, name: str | None) -> int | None:
         return self.header.find(name) if name else None
+
+    def _dates(self, chunk: Chunk, options: ReadOptions) -> list[str] | None:
+        """Return each row's date, if that is in a column apart from the time of day."""
+        place = self._find(options.date)
+        if place is None:
+            return None
+        dates = filled_down(self._text(chunk, place, None))
+        dates = renamed(dates, {"": self._above.get(place, "")})
+        self._above[place] = dates.values[dates.codes[-1]]
+        return dates.strings()
 
     def _start(self, chunk: Chunk, options: ReadOptions) -> None:
         """Locate the input columns, and warn of any column that the model does not use."""
@@ -99,7 +117,9 @@ class TableFile:
         unused = [
             name or f"unnamed column {place + 1}"
             for place, name in enumerate(self.header.names)
-            if place not in known and any(map(str.strip, chunk.columns[place])) and (name or place)
+            if (self.header.find(name) if name else place) not in known
+            and any(map(str.strip, chunk.columns[place]))
+            and (name or place)
         ]
         if unused:
             self.source.warn(self.header.line, f"not among the model's inputs: {_listed(unused)}")
@@ -188,9 +208,12 @@ class TableFile:
         return column
 
 
-def _times(cells: Sequence[str]) -> Column:
+def _times(cells: Sequence[str], dates: list[str] | None) -> Column:
     """Make a `Column` of times without looking for duplicates, since times seldom repeat."""
-    return Column(np.arange(len(cells), dtype=np.int32), tuple(map(str.strip, cells)))
+    times: Iterable[str] = map(str.strip, cells)
+    if dates:
+        times = map(" ".join, zip(dates, times, strict=True))
+    return Column(np.arange(len(cells), dtype=np.int32), tuple(times))
 
 
 def double_spaced(chunk: Chunk) -> bool:

@@ -1,31 +1,30 @@
-"""The readers of running text: JSON records (`jsonl`), and one document per line (`text`)."""
+"""The readers of running text: records (`jsonl`), lines (`text`) and whole files (`document`)."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from svmcrf.data.documents import Document, SpanAligner, as_sequences
+from svmcrf.data.documents import Document, as_sequences, line_breaks_for
 from svmcrf.data.sequences import Column
-from svmcrf.errors import InputError, require
-from svmcrf.io.readers import limits
-from svmcrf.io.readers.json_records import Record
+from svmcrf.data.span_aligner import SpanAligner
+from svmcrf.data.tokenisers import Tokeniser
+from svmcrf.errors import InputError
+from svmcrf.io.readers.binary_tables import binary_format, nested_columns
+from svmcrf.io.readers.json_records import ANNOTATION_KEYS, WORD_KEYS, Record
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, SourceLines
+from svmcrf.io.readers.record_choice import selected_layer, selected_records
+from svmcrf.io.readers.record_files import record_batches
 from svmcrf.io.readers.source import Source
 
 WORDS = "0"  # the text column's name, as in a CoNLL file
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*"([^"\\]|\\.)*+"\s*,\s*\{)')
-_BETWEEN = re.compile(r"[\s,]*")
-_NO_SPANS = "records with no key for spans, which were read as having none"
-
-JsonValue = tuple[int, str, Any]
-"""A record's line number, its place as a message shows it, and its parsed value."""
+_NO_SPANS = "records with no key for spans"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,110 +43,166 @@ def is_json(source: Source, encoding: str) -> bool:
     return source.suffix in SUFFIXES or bool(_JSON_START.match(start))
 
 
+def holds_parquet_records(source: Source, options: ReadOptions) -> bool:
+    """Return whether a Parquet file has a text in each row, as Hugging Face's data sets do."""
+    if binary_format(source) != "parquet":
+        return False
+    if options.resolved and options.format in ("jsonl", "brat"):
+        return True
+    nested = set(nested_columns(source)) - set(options.ignore)
+    wanted = {options.label, *ANNOTATION_KEYS, *(WORD_KEYS if options.resolved else ())}
+    return bool(nested & wanted) or (len(nested) > 1 and bool(nested & {options.word, *WORD_KEYS}))
+
+
+def tokeniser_for(options: ReadOptions) -> Tokeniser:
+    return options.tokeniser or ("words" if options.resolved else "fine")
+
+
+def resolved(options: ReadOptions) -> ReadOptions:
+    return replace(options, text_columns=(WORDS,), resolved=True)
+
+
 def raw_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
     for source in sources:
-        if not tagging:
-            raise source.error(None, "is raw text, which has no labels; give spans as JSON lines")
+        _require_tagging(source, tagging)
         if source.suffix in (".csv", ".tsv") and not options.format_given:
             source.warn(None, "is read as raw text, a document a line, and not as a table")
         for first, block in source.blocks():
-            lines = block.split("\n")[:-1]
-            documents = [Document.raw(line, options.tokeniser or "words") for line in lines]
-            yield _piece(source, options, documents, range(first, first + len(lines)), True)
+            documents = []
+            for line, text in enumerate(block.split("\n")[:-1], first):
+                kept = {"file": source.name, "line": line} if source.one_of_many else {}
+                documents.append(replace(Document.raw(text, tokeniser_for(options)), kept=kept))
+            yield _to_tag(source, options, documents, range(first, first + len(documents)))
+
+
+def document_pieces(
+    sources: Iterable[Source], options: ReadOptions, tagging: bool
+) -> Iterator[Piece]:
+    for source in sources:
+        _require_tagging(source, tagging)
+        document = Document.raw(source.whole_text(), tokeniser_for(options))
+        kept = {"file": source.name, "id": source.stem}
+        yield _to_tag(source, options, [replace(document, kept=kept, name=source.stem)], [1])
+
+
+def _require_tagging(source: Source, tagging: bool) -> None:
+    if not tagging:
+        raise source.error(None, "is raw text, which has no labels; give spans as JSON or brat")
 
 
 def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
-    for source in sources:
-        if not tagging:
-            yield _labelled(source, options)
-            continue
-        aligner = SpanAligner(options.tokeniser or "words")
-        for batch in _batches(source):
-            documents = []
-            for _, place, value in batch:
+    if tagging:
+        for source in sources:
+            yield from _unlabelled(source, options)
+        return
+    files = [_Annotated.of(source, options) for source in sources]
+    if not options.resolved:  # the model keeps one way to read, so all the files decide it
+        documents = [document for file in files for document in file.documents]
+        tokeniser = tokeniser_for(options) if any(file.tokenised_here for file in files) else None
+        options = replace(
+            resolved(files[-1].options),
+            tokeniser=tokeniser or options.tokeniser,
+            line_breaks=line_breaks_for(documents),
+        )
+    for file in files:
+        yield file.piece(options)
+
+
+def _unlabelled(source: Source, options: ReadOptions) -> Iterator[Piece]:
+    origin = {"file": source.name} if source.one_of_many else {}
+    for batch in record_batches(source, options):
+        documents = []
+        for line, place, value in batch:
+            with _errors_located_at(source, place):
+                record = Record.of(value, options, line, place)
+                document = record.unlabelled(tokeniser_for(options))
+            documents.append(replace(document, kept=origin | record.identity()))
+        yield _to_tag(source, options, documents, [line for line, *_ in batch])
+
+
+@dataclass(frozen=True, eq=False)
+class _Annotated:
+    """The annotated records of one file, as documents."""
+
+    source: Source
+    options: ReadOptions  # with the layer that was read
+    records: list[Record]
+    documents: list[Document]
+
+    @classmethod
+    def of(cls, source: Source, options: ReadOptions) -> "_Annotated":
+        records = []
+        for batch in record_batches(source, options):
+            for line, place, value in batch:
                 with _errors_located_at(source, place):
-                    record = Record.of(value, options)
-                    documents.append(replace(record.unlabelled(aligner), kept=record.identity()))
-            yield _piece(source, options, documents, [line for line, *_ in batch], True)
+                    records.append(Record.of(value, options, line, place))
+        aligner = SpanAligner(tokeniser_for(options))
+        records = selected_records(source, records, aligner)
+        options = selected_layer(source, records, options)
+        found = []
+        for record in (replace(each, options=options) for each in records):
+            with _errors_located_at(source, record.place):
+                document = record.labelled(aligner, source.skipped)
+                record.group()
+            if document.bounds:
+                found.append((record, document))
+            else:
+                source.skipped["empty texts"] += 1
+        annotated = [pair for pair in found if pair[1].tags is not None]
+        if found and not annotated and not options.resolved:
+            raise source.error(
+                found[0][0].line,
+                f"no record has {options.label or 'spans or tags'}; write spans as "
+                '"label": [[start, end, type]], or name their key with --label',
+            )
+        for record, document in found if annotated else ():
+            if document.tags is None:
+                source.skipped[_NO_SPANS] += 1
+                aligner.note(f"{_NO_SPANS}, which were skipped as not annotated", record.place)
+        try:
+            for report in aligner.finish():
+                source.warn(None, report)
+        except InputError as error:
+            raise InputError(f"{source.name}, {error}") from error
+        kept = annotated or found
+        return cls(source, options, [pair[0] for pair in kept], [pair[1] for pair in kept])
+
+    @property
+    def tokenised_here(self) -> bool:
+        return not all(record.has_tokens() for record in self.records)
+
+    def piece(self, options: ReadOptions) -> Piece:
+        pairs = zip(self.records, self.documents, strict=True)
+        parts = [
+            (record, part) for record, each in pairs for part in each.parts(options.line_breaks)
+        ]
+        lines = [record.line for record, _ in parts]
+        piece = piece_of(self.source, options, [part for _, part in parts], lines)
+        labels = piece.data.labels.distinct() if piece.data.labels else ()
+        if labels and all(map(str.isdigit, labels)):
+            self.source.warn(
+                None,
+                "the tags are numbers, so they mark no spans; "
+                "give their names in order, as in --tag-names O,B-PER,I-PER",
+            )
+        groups = [record.group() for record, _ in parts]
+        if groups and None not in groups:
+            return replace(piece, data=replace(piece.data, groups=Column.of([*map(str, groups)])))
+        return piece
 
 
-def _labelled(source: Source, options: ReadOptions) -> Piece:
-    """Read a whole file of annotated records as one piece."""
-    aligner = SpanAligner(options.tokeniser or ("words" if options.resolved else "fine"))
-    documents, lines, places, groups = [], [], [], []
-    tokenised_here = False
-    found = [each for batch in _batches(source) for each in batch]
-    options = _with_one_layer(source, options, found)
-    for line, place, value in found:
-        with _errors_located_at(source, place):
-            record = Record.of(value, options)
-            skipped = record.skipped_as()
-            document = None if skipped else record.labelled(aligner, place)
-            if document is None or not document.bounds:
-                source.skipped[skipped or "empty texts"] += 1
-                continue
-            groups.append(_group(record, options))
-        tokenised_here |= not record.has_tokens()
-        documents.append(document)
-        lines.append(line)
-        places.append(place)
-    if any(each.tags is not None for each in documents):
-        for at, each in enumerate(documents):
-            if each.tags is None:
-                aligner.note(_NO_SPANS, places[at])
-                documents[at] = replace(each, tags=["O"] * len(each.bounds))
-    elif documents and not options.resolved:
-        raise source.error(
-            lines[0],
-            f"no record has {options.label or 'spans or tags'}; write spans as "
-            '"label": [[start, end, type]], or name their key with --label',
-        )
-    for report in aligner.finish():
-        source.warn(None, report)
-    if not options.resolved:
-        tokeniser = aligner.tokeniser if tokenised_here else options.tokeniser
-        options = replace(options, tokeniser=tokeniser, text_columns=(WORDS,), resolved=True)
-    piece = _piece(source, options, documents, lines, False)
-    _warn_of_numeric_tags(piece)
-    if groups and None not in groups:
-        return replace(piece, data=replace(piece.data, groups=Column.of(list(map(str, groups)))))
-    return piece
-
-
-def _with_one_layer(source: Source, options: ReadOptions, found: list[JsonValue]) -> ReadOptions:
-    """If a record has spans under several keys, warn, and use the first for the whole file."""
-    for line, _, value in found:
-        if isinstance(value, dict) and len(keys := [*Record(value, options).layers()]) > 1:
-            remedy = "--label names another"
-            source.warn(line, f"has spans under {' and '.join(keys)}; reading {keys[0]}; {remedy}")
-            return replace(options, label=keys[0])
-    return options
-
-
-def _group(record: Record, options: ReadOptions) -> Any:
-    group = record.get(options.group) if options.group else None
-    needed = options.group and (not options.resolved or options.group in options.required)
-    require(group is not None or not needed, f"has no key {options.group!r}; add it")
-    return group
-
-
-def _warn_of_numeric_tags(piece: Piece) -> None:
-    labels = piece.data.labels.distinct() if piece.data.labels else ()
-    if labels and all(map(str.isdigit, labels)):
-        piece.source.warn(
-            None,
-            "the tags are numbers, so they mark no spans; "
-            "give their names in order, as in --tag-names O,B-PER,I-PER",
-        )
-
-
-def _piece(
-    source: Source, options: ReadOptions, documents: list[Document], lines: Any, tagging: bool
+def piece_of(
+    source: Source, options: ReadOptions, documents: list[Document], lines: Sequence[int]
 ) -> Piece:
+    """Make a sequence of each document that has tokens. `lines` gives each one's line."""
     data = as_sequences(documents, (*options.text_columns, WORDS)[0])
-    lines = np.repeat(np.array(lines, np.int64), [len(each.bounds) for each in documents])
-    source_lines = Documents.of(documents) if tagging else None
-    return Piece(source, options, replace(data, lines=lines), False, source_lines, closed=True)
+    of_items = np.repeat(np.array(lines, np.int64), [len(each.bounds) for each in documents])
+    return Piece(source, options, replace(data, lines=of_items), False, None, closed=True)
+
+
+def _to_tag(source: Source, options: ReadOptions, documents: list[Document], lines: Any) -> Piece:
+    piece = piece_of(source, options, documents, lines)
+    return replace(piece, source_lines=Documents.of(documents))
 
 
 @contextmanager
@@ -156,49 +211,3 @@ def _errors_located_at(source: Source, place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{source.name}, {place}: {error}") from error
-
-
-def _batches(source: Source) -> Iterator[list[JsonValue]]:
-    """Yield records a block of lines at a time. A file that is not JSON lines is parsed whole."""
-    blocks = source.blocks()
-    for first, block in blocks:
-        if first == 1 and not _has_record_per_line(block):
-            parts, size = [block], len(block)
-            for _, part in blocks:
-                parts.append(part)
-                if (size := size + len(part)) > limits.JSON_CHARACTERS:
-                    raise source.error(None, "is too large to be one JSON value; use JSON lines")
-            found = list(_values(source, "".join(parts)))
-            yield from (found[at : at + 1000] for at in range(0, len(found), 1000))
-            return
-        lines = [(at, line) for at, line in enumerate(block.split("\n"), first) if line.strip()]
-        yield [each for at, line in lines for each in _values(source, line, at)]
-
-
-def _has_record_per_line(block: str) -> bool:
-    line = block.lstrip().partition("\n")[0].strip()
-    return not line or (line[0] + line[-1] in ("{}", "[]") and len(line) > 2)
-
-
-def _values(source: Source, text: str, line: int = 1) -> Iterator[JsonValue]:
-    """Yield the JSON values in a text. The entries of a top-level list are separate records."""
-    decoder, at, counted, entry = json.JSONDecoder(), 0, 0, None
-    while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, at), at
-        opens = text[at] == "[" and entry is None and not re.match(r'\s*"', text[at + 1 : at + 99])
-        if opens or (text[at] == "]" and entry is not None):
-            at, entry = at + 1, 0 if opens else None
-            continue
-        try:
-            value, at = decoder.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            line += text.count("\n", at, min(getattr(error, "pos", at), len(text) - 1))
-            reason = getattr(error, "msg", "it is nested too deeply, or a number is too long")
-            raise source.error(
-                line, f"is not JSON ({reason}); fix it, or give --format text for raw text"
-            ) from error
-        entry = None if entry is None else entry + 1
-        place = f"line {line} (record {entry})" if entry else f"line {line}"
-        yield line, place, value
-    if entry is not None:
-        raise source.error(line, "the JSON list never ends, so the file is cut short; restore it")

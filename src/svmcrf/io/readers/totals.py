@@ -1,15 +1,15 @@
 """Detect a spreadsheet's row of totals, which would otherwise be read as an item."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 
 from svmcrf.arrays import Floats
-from svmcrf.data.sequences import Column, Sequences
+from svmcrf.data.sequences import Sequences
 from svmcrf.io.readers.rows import Chunk
 from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.typed_columns import NumberColumn
+from svmcrf.io.readers.typed_columns import NumberColumn, blank_cells
 
 _TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|average|mean):?\s*|.* total\s*", re.IGNORECASE)
 
@@ -23,21 +23,38 @@ class TotalsCheck:
         self._rows = 0
         self._line: int | None = None  # the last row's line, if that row sums those above it
 
-    def refuse_named(self, chunk: Chunk, places: Iterable[int], labels: Column | None) -> None:
-        """Refuse a last or unlabelled row that has a word such as `Total` in one of `places`.
+    def without_named(
+        self, chunk: Chunk, places: Iterable[int], numeric: Container[int | None], label: int | None
+    ) -> Chunk:
+        """Warn of a last or unlabelled row that alone has a word such as `Total` in `places`.
 
-        Words such as `mean` count only if no other row of the chunk has them.
+        The row is left out if it cannot be an item: if its label is empty, or if the word stands
+        in one of the `numeric` columns.
         """
-        rows = [-1] if labels is None else [*np.flatnonzero(~labels.known()).tolist(), -1]
-        for cells in map(chunk.columns.__getitem__, places):
-            if isinstance(cells, NumberColumn):
+        last = len(chunk.lines) - 1
+        unlabelled = (
+            set() if label is None else {*np.flatnonzero(blank_cells(chunk.columns[label]))}
+        )
+        dropped = []
+        for place in places:
+            if isinstance(cells := chunk.columns[place], NumberColumn):
                 continue
-            for cell in filter(_TOTAL.fullmatch, dict.fromkeys(map(cells.__getitem__, rows))):
-                if "total" in cell.casefold() or cells.count(cell) == 1:
-                    raise self._source.error(
-                        chunk.lines[cells.index(cell)],
-                        f"is a row of totals ({cell.strip()!r}), not an item; remove it",
-                    )
+            found = {cells[row]: row for row in unlabelled} | {cells[-1]: last}
+            for cell in filter(_TOTAL.fullmatch, found):
+                rows = [row for row, each in enumerate(cells) if each == cell]
+                if not last or (place not in numeric and (np.diff(rows) == 1).any()):
+                    continue  # it is a sequence's name
+                if place in numeric or unlabelled.issuperset(rows):
+                    dropped += rows
+                    outcome = "and was left out"
+                else:
+                    outcome = "but was read as an item; remove it if it is none"
+                self._source.warn(
+                    chunk.lines[rows[0]],
+                    f"looks like a row of totals ({cell.strip()!r}), {outcome}",
+                )
+        kept = np.setdiff1d(np.arange(last + 1), dropped) if dropped else ()
+        return chunk.take(np.asarray(kept)) if len(kept) else chunk
 
     def add(self, data: Sequences) -> None:
         """Add a chunk to the columns' sums, and note whether its last row equals those above."""

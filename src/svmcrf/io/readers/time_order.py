@@ -1,0 +1,67 @@
+"""Turn round the recordings that list their newest row first."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from svmcrf.arrays import Ints
+from svmcrf.data.sequences import Sequences, gather
+from svmcrf.io.readers.pieces import Piece
+from svmcrf.io.readers.source import warn
+from svmcrf.io.readers.times import DAY, is_time, readings, steadiest
+
+_SAMPLE_ROWS = 20
+_TIME_NAME = re.compile(r"time|date|epoch|sec|milli|frame|^ts?\b", re.IGNORECASE)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def oldest_first(piece: Piece) -> Piece:
+    """Reverse each of the piece's sequences whose time only falls. They must be complete.
+
+    A column of numbers counts only if it is named like a time, since a depth may well fall.
+    """
+    data, name = piece.data, piece.options.time or piece.options.clock or ""
+    if not piece.options.oldest_first or data.times is None or not len(data):
+        return piece
+    firsts, lasts = (
+        data.times.take(at).strings() for at in (data.offsets[:-1], data.offsets[1:] - 1)
+    )
+    if not is_time(firsts[0]) and not _TIME_NAME.search(name):
+        return piece
+    in_order = [bool(_ISO_DATE.match(a)) and a <= b for a, b in zip(firsts, lasts, strict=True)]
+    # Dates are slow to parse, so a sequence's first rows decide whether to look at all of it.
+    sequences = _falling(data, np.flatnonzero(np.logical_not(in_order)), _SAMPLE_ROWS, 0)
+    sequences = _falling(data, sequences, data.items, 2)
+    if not len(sequences):
+        return piece
+    warn(f"the column {name!r} runs backwards, so the rows were read in reverse order")
+    rows, order = data.rows(sequences), np.arange(data.items)
+    ends = data.offsets[sequences] + data.offsets[sequences + 1] - 1
+    order[rows] = np.repeat(ends, data.lengths[sequences]) - rows
+    lines = piece.source_lines and replace(
+        piece.source_lines, items=piece.source_lines.items[order]
+    )
+    return replace(piece, data=data.reordered(order), source_lines=lines)
+
+
+def _falling(data: Sequences, sequences: Ints, rows: int, least: int) -> Ints:
+    """Return the sequences whose first `rows` times never rise, and fall `least` times or more."""
+    if not len(sequences):
+        return sequences
+    assert data.times is not None
+    items, offsets = gather(data.offsets, sequences)
+    owners = np.repeat(np.arange(len(sequences)), np.diff(offsets))
+    kept = np.arange(len(items)) - offsets[owners] < rows
+    owners, cells = owners[kept], data.times.take(items[kept]).strings()
+    ways = steadiest(readings(cells))
+    is_clock = ways[0].kind == "clock times"
+    steps = np.diff(ways[-1 if is_clock else 0].at(slice(None)))
+    if is_clock:
+        steps = (steps + DAY / 2) % DAY - DAY / 2  # across midnight
+    within = np.diff(owners) == 0
+    rises, falls = (
+        np.bincount(owners[1:][within & moves], minlength=len(sequences))
+        for moves in (~(steps <= 0), steps < 0)
+    )
+    return sequences[(rises == 0) & (falls >= least)]

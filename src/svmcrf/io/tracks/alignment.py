@@ -1,0 +1,153 @@
+"""Label items from label tracks. An item gets the label of the interval that holds its time."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from svmcrf.arrays import Ints
+from svmcrf.data.sequences import UNKNOWN, Column, Sequences
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.source import counted, warn
+from svmcrf.io.tracks.formats import read_track
+from svmcrf.io.tracks.pairing import Pairing
+from svmcrf.io.tracks.timing import Clock, Timed
+from svmcrf.io.tracks.track import Track
+
+_ROUNDING = 6e-7  # seconds; tools write six decimals, so a bound may fall just after its item
+
+
+def labelled(data: Sequences, options: ReadOptions) -> tuple[Sequences, Counter[str]]:
+    """Return the data with the labels of `options.intervals`, and counts of what was skipped.
+
+    Items that no interval covers get the background label, if their recording was annotated.
+    """
+    pairing, clock = Pairing(data, options), Clock(data, options)
+    must_match = not options.resolved and data.labels is None
+    labels = [UNKNOWN, options.background or UNKNOWN]  # followed by each interval's
+    codes = np.zeros(data.items, np.int64)
+    annotated = np.zeros(len(data), bool)
+    skipped = Counter[str]()
+    for path, candidates in pairing.files():
+        track = read_track(path, options, must_match)
+        sequences, own = pairing.sequences(track, candidates)
+        annotated[own] = True
+        for sequence in own:
+            codes[slice(*data.offsets[sequence : sequence + 2])] = 1
+        aligner = _Aligner(track, clock.counts_items)
+        for timed in clock.timed(track, sequences):
+            rows = aligner.interval_of_each_item(timed)
+            codes[timed.items] = np.where(rows < 0, 1, rows + len(labels))
+        aligner.report()
+        labels += [label or UNKNOWN for label in track.labels]
+        skipped += track.source.skipped
+    skipped["label files with no recording"] += pairing.unpaired
+    if not annotated.all():
+        warn(
+            f"{options.intervals}: has no interval for {(~annotated).sum():,} of the sequences, "
+            f"such as {pairing.names[annotated.argmin()]!r}, which stay unlabelled"
+        )
+    return replace(data, labels=Column.of(labels).take(codes)), +skipped
+
+
+class _Aligner:
+    """Aligns one track, a sequence at a time, and gathers its faults so as to report each once."""
+
+    def __init__(self, track: Track, counts_items: bool) -> None:
+        self._track, self._counts_items = track, counts_items
+        self._labels = Column.of(track.labels).codes
+        self._faults: dict[str, list[int]] = {}
+
+    def interval_of_each_item(self, timed: Timed) -> Ints:
+        """Return the row of the interval that labels each item, or -1 if none does."""
+        if len(wrong := timed.rows[timed.ends < timed.starts]):
+            raise self._track.error(wrong[0], "ends before it starts; swap its bounds")
+        lasting = np.flatnonzero(timed.starts < timed.ends)
+        self._track.source.skipped["events of no length"] += len(timed.rows) - len(lasting)
+        if not len(lasting):
+            return np.full(len(timed.times), -1)
+        kept = lasting[np.lexsort((-timed.ends[lasting], timed.starts[lasting]))]
+        timed = replace(
+            timed, rows=timed.rows[kept], starts=timed.starts[kept], ends=timed.ends[kept]
+        )
+        order = np.argsort(timed.times, kind="stable")
+        times = timed.times[order]
+        steps = np.diff(times)
+        step = float(np.median(steps[steps > 0])) if steps.any() else float(self._counts_items)
+        self._check_within(timed, 1.001 * steps.max(initial=0))
+        self._check_overlaps(timed, step)
+        slack = min(_ROUNDING, step / 10)
+        firsts, ends = (np.searchsorted(times, at - slack) for at in (timed.starts, timed.ends))
+        self._track.source.skipped["intervals that hold no item"] += int((firsts == ends).sum())
+        rows = np.empty(len(times), np.int64)
+        rows[order] = np.append(timed.rows, -1)[_latest_open(firsts, ends, len(times))]
+        return rows
+
+    def report(self) -> None:
+        for fault, rows in self._faults.items():
+            more = f" ({counted(len(rows), 'such interval')} in all)" if len(rows) > 1 else ""
+            self._track.warn(rows[0], fault + more)
+
+    def _note(self, fault: str, rows: Ints) -> None:
+        if len(rows):
+            self._faults.setdefault(fault, []).extend(rows.tolist())
+
+    def _check_within(self, timed: Timed, step: float) -> None:
+        """Check that the intervals lie within their sequence.
+
+        Times may reach one step beyond it, since an annotation seldom ends exactly at an item. A
+        tool's track may go on after an excerpt of its recording has ended.
+        """
+        rows, starts, ends, track = timed.rows, timed.starts, timed.ends, self._track
+        if self._counts_items:
+            if len(wrong := rows[(starts < 0) | (ends > len(timed.times))]):
+                raise track.error(
+                    wrong[0],
+                    f"lies outside its sequence, of {len(timed.times):,} items; count items from 0 "
+                    "and exclude the end, or give --time or --rate",
+                )
+            return
+        first, last = timed.times.min(), timed.times.max()
+        outside = (ends <= first - step) | (starts > last + step)
+        fault = "lies outside its sequence's times; check their unit and start, or --rate"
+        if outside.all() or (outside.any() and not track.tool):
+            raise track.error(rows[outside][0], fault)
+        self._note(fault, rows[outside])
+        if step:
+            beyond = (starts < first - step) | (ends > last + step)
+            self._note("reaches outside its sequence's times", rows[beyond & ~outside])
+
+    def _check_overlaps(self, timed: Timed, step: float) -> None:
+        """Find the intervals that share an item's length or more with one of another label."""
+        rows, track = timed.rows, self._track
+        reach = np.maximum.accumulate(timed.ends)
+        furthest = np.maximum.accumulate(np.arange(len(rows)) * (timed.ends == reach))
+        earlier, later = rows[furthest[:-1]], rows[1:]
+        shared = np.minimum(reach[:-1], timed.ends[1:]) - timed.starts[1:]
+        clashes = (shared > 0.999 * step) & (self._labels[earlier] != self._labels[later])
+        if clashes.any() and not track.tool:
+            line = track.line(earlier[clashes][0])
+            raise track.error(
+                later[clashes][0],
+                f"overlaps that on line {line}; shorten one, or pick one tier with --label",
+            )
+        self._note("overlaps an earlier one, and labels the items that they share", later[clashes])
+
+
+def _latest_open(firsts: Ints, ends: Ints, items: int) -> Ints:
+    """Return, for each item, the last of the ranges `firsts[i]:ends[i]` that holds it, or -1.
+
+    The ranges are sorted by their first item. Each item is written once, however they nest.
+    """
+    latest = np.full(items, -1)
+    limits, opened, done = ends.tolist(), list[int](), 0
+    for index, first in enumerate([*firsts.tolist(), items]):
+        while opened and done < first:
+            stop = min(limits[opened[-1]], first)
+            latest[done:stop] = opened[-1]
+            done = max(done, stop)
+            if limits[opened[-1]] <= done:
+                opened.pop()
+        done = first
+        opened.append(index)
+    return latest

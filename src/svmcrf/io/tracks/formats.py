@@ -1,0 +1,107 @@
+"""Recognise a label file's format, and read its intervals. Tables are read by `tables.py`."""
+
+import re
+import warnings
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+import numpy as np
+
+from svmcrf.io.readers.cells import looks_like_number
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.source import Source, opened
+from svmcrf.io.readers.unsupported import refuse_unsupported
+from svmcrf.io.tracks.tables import read_table
+from svmcrf.io.tracks.track import Track, spelt
+
+_BLOCK_CHARACTERS = 1 << 22
+_AUDACITY_START = re.compile(r"\s*(-?\d[\d.,]*\t-?\d[\d.,]*(\t[^\t\r\n]*)?\t*([\r\n]|\Z)|\Z)")
+
+Opened = TypeVar("Opened")
+
+
+def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
+    """Read one label file. `options.label` picks its tier, annotator or column of labels.
+
+    Unless that name `must_match`, a file that lacks it is read as if no name had been given.
+    """
+    with opened(path, options.encoding, _BLOCK_CHARACTERS, False) as source:
+        if source.suffix == ".textgrid" or b"ooTextFile" in source.start()[:40]:
+            return _praat(source, options.label, must_match)
+        if source.starts_with(b"0       ") and source.start()[192:195] == b"EDF":
+            track = _edf(source)
+        else:
+            refuse_unsupported(source)
+            start = source.start().decode(options.encoding, "replace").removeprefix("\ufeff")
+            if options.interval_columns or not _AUDACITY_START.match(start):
+                return read_table(source, options, must_match)
+            track = _audacity(source)
+    if options.label and must_match:
+        raise source.error(
+            None, f"has no tiers, nor has the data a column {options.label!r}; leave --label out"
+        )
+    return track
+
+
+def _audacity(source: Source) -> Track:
+    """Read lines of start, end and label. A line that starts with `\\` holds frequencies."""
+    rows, lines = [], []
+    for first, block in source.blocks():
+        for line, text in enumerate(block.split("\n"), first):
+            if text.strip() and not text.startswith("\\"):
+                start, end, label, *_ = (*map(str.strip, text.split("\t")), "", "")
+                if not (looks_like_number(start) and looks_like_number(end)):
+                    raise source.error(
+                        line, "is not an Audacity label; write start, end and label between tabs"
+                    )
+                rows.append((start, end, label))
+                lines.append(line)
+    starts, ends, labels = ([row[place] for row in rows] for place in range(3))
+    return Track(source, starts, ends, labels, np.array(lines, np.int64), "Audacity")
+
+
+def _praat(source: Source, wanted: str | None, must_match: bool) -> Track:
+    """Read one tier of a TextGrid. Its intervals with no text are the gaps between the labels."""
+    from praatio import textgrid
+
+    grid = _opened_by_library(
+        source, "a TextGrid", lambda: textgrid.openTextgrid(source.name, False, "silence", "rename")
+    )
+    names = list(grid.tierNames)
+    if wanted not in names:
+        lasting = [name for name in names if grid.getTier(name).tierType == "IntervalTier"]
+        if (wanted and must_match) or len(lasting) != 1:
+            raise source.error(None, _asking_for_tier(wanted if must_match else None, names))
+        wanted = lasting[0]
+    assert wanted is not None
+    entries = grid.getTier(wanted).entries  # a point has one time, and an interval two
+    return _of_seconds(source, "Praat", [(each[0], each[-2], each[-1]) for each in entries])
+
+
+def _asking_for_tier(wanted: str | None, names: Collection[str]) -> str:
+    cause = f"has no tier {wanted!r} among" if wanted else "has the tiers"
+    return f"{cause} {', '.join(map(repr, names))}; name a tier of intervals with --label"
+
+
+def _edf(source: Source) -> Track:
+    import edfio
+
+    found = _opened_by_library(source, "EDF+", lambda: edfio.read_edf(source.name).annotations)
+    rows = [(each.onset, each.onset + (each.duration or 0), each.text) for each in found]
+    return _of_seconds(source, "EDF+", rows)
+
+
+def _of_seconds(source: Source, tool: str, rows: list[tuple[Any, Any, str]]) -> Track:
+    starts, ends = spelt([row[0] for row in rows]), spelt([row[1] for row in rows])
+    return Track(source, starts, ends, [row[2].strip() for row in rows], tool=tool)
+
+
+def _opened_by_library(source: Source, kind: str, read: Callable[[], Opened]) -> Opened:
+    """Call a library's reader, and report its failure or its warning of damage as an error."""
+    try:
+        with warnings.catch_warnings(action="error", category=UserWarning):
+            return read()
+    except MemoryError:
+        raise
+    except Exception as error:  # a damaged file raises many kinds of error
+        raise source.error(None, f"cannot be read as {kind} ({error}); save it again") from error

@@ -1,0 +1,156 @@
+"""Pair label files with recordings by their names, and find each interval's sequence."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from svmcrf.arrays import Ints
+from svmcrf.data.sequences import Column, Sequences
+from svmcrf.errors import InputError, require
+from svmcrf.io.paths import as_file_name, matching_files, part_of_name, recording_names
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.source import counted
+from svmcrf.io.tracks.track import Track
+
+
+class Pairing:
+    """The label files that `options.intervals` names, and the sequences that each may label."""
+
+    def __init__(self, data: Sequences, options: ReadOptions) -> None:
+        assert options.intervals and data.names is not None and data.files is not None
+        self.names, self._files = data.names.strings(), data.files.strings()
+        self._pattern, self._name_pattern = options.intervals, options.name_pattern
+        self.unpaired = 0  # label files that have no recording
+
+    def files(self) -> Iterator[tuple[str, list[int]]]:
+        """Yield each label file that has a recording, with that recording's sequences."""
+        pattern = self._pattern
+        if pattern == "-" or (Path(pattern).exists() and not Path(pattern).is_dir()):
+            yield pattern, list(range(len(self.names)))
+            return
+        data_files = set(map(os.path.realpath, set(self._files)))
+        paths = [p for p in matching_files(pattern) if os.path.realpath(p) not in data_files]
+        require(paths, f"{pattern}: cannot be read, as no label file matches; check the path")
+        recordings, taken = self._recordings(), dict[int, str]()
+        for path, name in recording_names(paths).items():
+            key = next((key for key in self._keys(name, path) if key in recordings), None)
+            if key is None:
+                self.unpaired += 1
+                continue
+            for sequence in recordings[key]:
+                require(
+                    taken.setdefault(sequence, path) == path,
+                    f"{taken[sequence]} and {path} both pair with {self.names[sequence]!r}; "
+                    "narrow --intervals to one file for each recording",
+                )
+            yield path, list(recordings[key])
+        require(
+            taken,
+            f"{pattern}: no label file is named like a recording ({Path(paths[0]).name!r} beside "
+            f"{self.names[0]!r}); give the part that they share with --name-pattern",
+        )
+
+    def _recordings(self) -> dict[str, dict[int, None]]:
+        """Return the sequences that each name stands for: that of a data file, or a sequence's."""
+        found: dict[str, dict[int, None]] = defaultdict(dict)
+        file_names = recording_names(list(dict.fromkeys(self._files)))
+        for sequence, (name, file) in enumerate(zip(self.names, self._files, strict=True)):
+            for each in ((file_names[file], file), (name, None)):
+                if key := next(self._keys(*each), None):
+                    found[key][sequence] = None
+        return found
+
+    def _keys(self, name: str, path: str | None) -> Iterator[str]:
+        """Yield the names to pair by, the fullest first. `a.Table.1` may pair with `a`."""
+        if self._name_pattern:
+            whole = Path(path).name if path else name
+            yield from filter(None, [part_of_name(self._name_pattern, whole)])
+            return
+        for key in (as_file_name(name), name.rpartition("/")[2]):
+            while key:
+                yield key
+                key = key.rpartition(".")[0]
+
+    def sequences(self, track: Track, candidates: list[int]) -> tuple[Ints, Sequence[int]]:
+        """Return each interval's sequence, and the sequences that the track annotates.
+
+        An interval of a sequence that the data lacks gets -1. That is not an error, because one
+        table may label both the training and the test files.
+        """
+        if not len(track) and len(candidates) == 1:
+            return np.zeros(0, np.int64), candidates
+        names = [self.names[sequence] for sequence in candidates]
+        for _, given in track.recordings:
+            places = self._places(given, names)
+            if (places >= 0).any():
+                name, count = Counter(names).most_common(1)[0]
+                require(
+                    count == 1,
+                    f"{count} sequences are named {name!r}, so intervals cannot tell them apart; "
+                    "rename them, or give each data file a label file of its own",
+                )
+                if len(unmatched := np.flatnonzero(places < 0)):
+                    track.source.warn(
+                        track.line(unmatched[0]),
+                        f"no sequence is named {given[unmatched[0]]!r}; "
+                        f"skipped {counted(len(unmatched), 'such interval')}",
+                    )
+                sequences = np.append(candidates, -1)[places]
+                return sequences, np.unique(sequences[places >= 0]).tolist()
+        only = self._only_sequence(track, candidates)
+        return np.full(len(track), only), [only]
+
+    def _places(self, given: list[str], names: list[str]) -> Ints:
+        """Return the position in `names` of each given name, which may be a media file's path."""
+        index = {name: place for place, name in enumerate(names)}
+        if pattern := self._name_pattern:
+            parts = [part_of_name(pattern, name) for name in names]
+            counts = Counter(parts)
+            index = {p: at for at, p in enumerate(parts) if p and counts[p] == 1} | index
+
+        def place(name: str) -> int:
+            path = PureWindowsPath(name)
+            keys = (name, f"{path.parent.name}/{path.stem}", path.stem)
+            if pattern:
+                keys += (part_of_name(pattern, path.name) or name,)  # type: ignore[assignment]
+            is_file = not path.suffix[1:].isdecimal()  # unlike the id 1.5
+            return next((index[key] for key in keys[: None if is_file else 1] if key in index), -1)
+
+        column = Column.of(given)
+        return np.array(list(map(place, column.values)), np.int64)[column.codes]
+
+    def _only_sequence(self, track: Track, candidates: list[int]) -> int:
+        """Return the one sequence of a track whose rows name none of the data's."""
+        column, given = track.recordings[0] if track.recordings else ("", [])
+        is_paired = track.source.name != self._pattern
+        if len(set(given)) > 1 or (column == "sequence" and given and not is_paired):
+            raise self._unknown_name(track, column, given, candidates)
+        if len(candidates) > 1 and not is_paired:
+            recordings = self._recordings()
+            keys = self._keys(track.source.stem, track.source.name)
+            candidates = next((list(recordings[k]) for k in keys if k in recordings), candidates)
+            is_paired = len(candidates) == 1
+        if len(candidates) > 1:
+            if given:
+                raise self._unknown_name(track, column, given, candidates)
+            raise track.source.error(
+                None,
+                f"has no column 'sequence' to say which of {len(candidates):,} sequences it "
+                "labels; add one, or give --intervals a folder with a file for each",
+            )
+        if given and not is_paired:
+            name = self.names[candidates[0]]
+            track.source.warn(None, f"its column {column!r} says {given[0]!r}; read for {name!r}")
+        return candidates[0]
+
+    def _unknown_name(
+        self, track: Track, column: str, given: list[str], candidates: list[int]
+    ) -> InputError:
+        return track.source.error(
+            track.line(0),
+            f"no sequence is named {given[0]!r}; use the data's names in the column {column!r}, "
+            f"like {self.names[candidates[0]]!r}, or give --name-pattern",
+        )

@@ -1,0 +1,201 @@
+"""Read tables of intervals: our own, Raven's, BORIS's, BIDS's, and any whose columns are named."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.errors import InputError
+from svmcrf.io.readers.binary_tables import as_text, binary_format
+from svmcrf.io.readers.cells import (
+    NumberReader,
+    holds_numbers,
+    is_missing,
+    parse_numbers_either_mark,
+)
+from svmcrf.io.readers.header import Header, numbered_columns, starts_with_data
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.rows import open_table
+from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.times import is_date_alone, is_time_of_day, parse_times
+from svmcrf.io.tracks.track import Track, spelt
+
+_OWN = ("start", "end", "label")
+_RAVEN = ("Begin Time (s)", "End Time (s)")
+_BORIS = ("Start (s)", "Stop (s)", "Behavior")
+_BIDS = ("onset", "duration")
+_RECORDING_NAMES = ("sequence", "recording", "file", "filename", "file_name", "video", "session")
+_RAVEN_DETAILS = re.compile(r"selection|view|channel|(begin|end) .*|.*\(.*\)", re.IGNORECASE)
+_REMEDY = (
+    f"start it with the header sequence,{','.join(_OWN)}, or name its columns with "
+    "--interval-columns START,END,LABEL"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Table:
+    source: Source
+    header: Header
+    lines: Ints
+    columns: list[list[str]]
+    options: ReadOptions
+
+    def has(self, *names: str) -> bool:
+        return all(self.header.find(name) is not None for name in names)
+
+    def __getitem__(self, name: str) -> list[str]:
+        if (place := self.header.find(name)) is None:
+            raise self.error(f"has no column {name!r} among {self.listed}; {_REMEDY}")
+        return self.columns[place]
+
+    @property
+    def listed(self) -> str:
+        return ", ".join(repr(name[:40]) for name in self.header.names[:30])
+
+    def error(self, message: str) -> InputError:
+        return self.source.error(self.header.line, message)
+
+    def seconds(self, name: str) -> Floats:
+        """Return a column of a tool's times. Such a tool writes no thousands separators."""
+        values = parse_numbers_either_mark(self[name])
+        return np.where(np.isinf(values), np.nan, values)
+
+    def track(self, start: str, end: str, label: str, tool: str | None = None) -> Track:
+        return Track(self.source, self[start], self[end], self[label], self.lines, tool)
+
+    def named(self, names: Sequence[str]) -> tuple[tuple[str, list[str]], ...]:
+        return tuple((name, self[name]) for name in names if self.has(name))
+
+
+def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
+    """Read a table of intervals.
+
+    `options.label` names the column of labels or else a value, such as a tier or an annotator, that
+    the rows to be read have in another column.
+    """
+    table, wanted = _opened(source, options), options.label
+    column = wanted if wanted and table.has(wanted) else None
+    # A name that may be left over from the data's own label column does not displace `label`.
+    if column and not must_match and table.has(*_OWN):
+        column = None
+    if given := options.interval_columns:
+        track = replace(table.track(*given[:3]), recordings=_recordings(table, given[3:]))
+    elif table.has(*_RAVEN):
+        track = _raven(table, column)
+    elif table.has(*_BORIS):
+        track = _boris(table, column)
+    elif table.has(*_BIDS) and not table.has(*_OWN[:2]):
+        track = _bids(table, column)
+    elif table.has("Behavior", "Time") and not table.has(*_OWN[:2]):
+        raise table.error("is BORIS's list of tabular events; export the aggregated events instead")
+    else:
+        track = table.track("start", "end", column or "label")
+        track = replace(track, recordings=_recordings(table, ()))
+    if not track.tool:
+        track = _with_dates(table, _with_decimal_mark(table, track))
+    return track if column else _one_tier(table, track, wanted, must_match)
+
+
+def _opened(source: Source, options: ReadOptions) -> _Table:
+    given, layout = options.interval_columns, ReadOptions()
+    by_number = given and all(map(str.isdecimal, given)) and binary_format(source) != "parquet"
+    if by_number and starts_with_data(as_text(source, layout)):
+        layout = ReadOptions(columns=numbered_columns(source))
+    expected = given or (*_OWN, "sequence", *_RAVEN, *_BORIS, *_BIDS, "trial_type")
+    header, chunks = open_table(source, layout, expected, _REMEDY, may_be_empty=True)
+    parts = list(chunks)
+    columns = [
+        [cell.strip() for cell in chain(*(part.columns[place] for part in parts))]
+        for place in range(len(header.names))
+    ]
+    if by_number:
+        header = replace(header, names=tuple(map(str, range(len(header.names)))))
+    lines = np.concatenate([np.zeros(0, np.int64), *(part.lines for part in parts)])
+    return _Table(source, header, lines, columns, options)
+
+
+def _recordings(table: _Table, given: Sequence[str]) -> tuple[tuple[str, list[str]], ...]:
+    return (("sequence", table[given[0]]),) if given else table.named(_RECORDING_NAMES)
+
+
+def _raven(table: _Table, label: str | None) -> Track:
+    """Read a selection table. Its labels are in a column that the annotator added."""
+    if not label:
+        added = [name for name in table.header.names if name and not _RAVEN_DETAILS.fullmatch(name)]
+        words = [name for name in added if any(table[name]) and not holds_numbers(table[name])]
+        choices = ["Annotation"] if "Annotation" in words else words or added
+        if len(choices) != 1 and len(table.lines):
+            raise table.error(f"name its column of labels with --label; it has {table.listed}")
+        label = (*choices, _RAVEN[0])[0]
+    track = table.track(*_RAVEN, label, "Raven")
+    files = table.named(["Begin File"])
+    if files and len(set(files[0][1])) > 1:  # the times then run on from one file to the next
+        if not table.has("File Offset (s)"):
+            raise table.error("covers several files; add the measurement File Offset in Raven")
+        starts = table.seconds("File Offset (s)")
+        ends = starts + table.seconds(_RAVEN[1]) - table.seconds(_RAVEN[0])
+        track = replace(track, starts=spelt(starts), ends=spelt(ends))
+    return replace(track, recordings=files)
+
+
+def _boris(table: _Table, label: str | None) -> Track:
+    """Read aggregated events. Times run on through all the media files of an observation."""
+    track = table.track(*_BORIS[:2], label or _BORIS[2], "BORIS")
+    observations = table.named(["Observation id"])
+    count = len(set(observations[0][1])) if observations else 1
+    media = table.named(["Media file", "Media file name"])
+    return replace(track, recordings=(*observations, *(m for m in media if len({*m[1]}) == count)))
+
+
+def _bids(table: _Table, label: str | None) -> Track:
+    """Read an events file, in which `n/a` marks a missing duration or label."""
+    label = label or next(filter(table.has, ("trial_type", "label", "description", "value")), None)
+    if not label:
+        raise table.error(f"name its column of labels with --label; it has {table.listed}")
+    instant = np.array(list(map(is_missing, table["duration"])), bool)
+    ends = table.seconds("onset") + np.where(instant, 0, table.seconds("duration"))
+    labels = ["" if cell == "n/a" else cell for cell in table[label]]
+    return Track(table.source, table["onset"], spelt(ends), labels, table.lines, "BIDS")
+
+
+def _with_decimal_mark(table: _Table, track: Track) -> Track:
+    """Settle what commas in the bounds mean, as for the numbers of any other table."""
+    bounds = {"start": track.starts, "end": track.ends}
+    if not any("," in cell for cell in chain(*bounds.values())) or not holds_numbers(track.starts):
+        return track
+    numbers = NumberReader(table.source, table.header.separator, table.options.decimal)
+    starts, ends = numbers.read(dict(bounds), table.lines).T.tolist()
+    return replace(track, starts=spelt(starts), ends=spelt(ends))
+
+
+def _with_dates(table: _Table, track: Track) -> Track:
+    """Find the column of dates in a diary whose bounds are times of day."""
+    if len(track) and all(map(is_time_of_day, track.starts)):
+        for cells in table.columns:
+            if all(map(is_date_alone, cells)) and not np.isnan(parse_times(cells)).any():
+                return replace(track, dates=cells)
+    return track
+
+
+def _one_tier(table: _Table, track: Track, wanted: str | None, must_match: bool) -> Track:
+    """Keep the rows that have `wanted` in a column other than the labels'."""
+    if wanted:
+        for cells in table.columns:
+            if cells is not track.labels and wanted in cells:
+                return track.take(np.array(cells, object) == wanted)
+        if must_match and len(track):
+            raise table.error(
+                f"has no column, tier or annotator {wanted!r}, nor has the data such a column; "
+                f"its columns are {table.listed}"
+            )
+    names = ("Subject",) if track.tool == "BORIS" else ("tier", "annotator", "layer")
+    for name, cells in table.named(names):
+        if len(tiers := list(dict.fromkeys(cells))) > 1:
+            cause = f"its column {name!r} has {', '.join(map(repr, tiers[:10]))}"
+            if track.tool:
+                raise table.error(f"{cause}; name one with --label, or give --label {_BORIS[2]}")
+            table.source.warn(None, f"{cause}, which were all read; --label picks one")
+    return track

@@ -1,0 +1,206 @@
+"""Bring the items' times and a track's bounds onto one scale.
+
+The two sides are parsed separately, since they seldom come from the same program. Where either can
+be read in several ways, the pair of readings that overlap best is used.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.data.sequences import Sequences
+from svmcrf.errors import InputError, require
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.source import warn
+from svmcrf.io.readers.times import DAY, Times, past_midnight, readings, steadiest
+from svmcrf.io.tracks.track import Track
+
+_EPOCH = 1e8  # a number this large counts from 1970, and not from the recording's start
+_GOES_BACK = 1800  # seconds; a clock that falls by less only jitters
+_FROM_START = (
+    "which were read as the time since each recording's first item, in seconds; write them as the "
+    "time column is if that is wrong"
+)
+_ANOTHER_DAY = (
+    "has times of day, and the recording comes round to the same times on other days; they were "
+    "read in order from its first day, so add dates if that is wrong"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Timed:
+    """One sequence's items and intervals, on one scale."""
+
+    rows: Ints  # the intervals' positions in their track
+    items: slice
+    times: Floats
+    starts: Floats
+    ends: Floats
+    assumed: str = ""  # what the user should be told of how the bounds were read
+
+    @property
+    def fit(self) -> float:
+        """The overlap of the intervals' extent with the items', as a share of their union.
+
+        It is halved if it rests on an assumption, and is 0 if an interval ends before it starts.
+        """
+        if (self.ends < self.starts).any():
+            return 0.0
+        lows, highs = (self.starts.min(), self.times.min()), (self.ends.max(), self.times.max())
+        share = max(min(highs) - max(lows), 0) / (max(highs) - min(lows) or 1)
+        return share / 2 if self.assumed else share
+
+
+class Clock:
+    """The times of the data's items: from a column, from a sampling rate, or their positions."""
+
+    def __init__(self, data: Sequences, options: ReadOptions) -> None:
+        self._offsets, self._options = data.offsets, options
+        self.counts_items = not (options.time or options.rate)
+        if options.time:
+            self._readings = _column_readings(data, options.time)
+        else:
+            positions = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
+            self._readings = [Times("numbers", positions / (options.rate or 1))]
+
+    def seconds(self, sequence: int) -> Floats:
+        """Return a sequence's times as an annotation tool counts them."""
+        items = self._items(sequence)
+        ways = [(times, _continuous(times, times.at(items))) for times in self._readings]
+        times, own = min(ways, key=lambda way: (np.diff(way[1]) < 0).sum())
+        if times.how and times.kind == "clock times":
+            warn(
+                f"the column {self._options.time!r} was read {times.how}; write hh:mm:ss to be sure"
+            )
+        return own - _origin(times, own)
+
+    def timed(self, track: Track, sequences: Ints) -> list[Timed]:
+        """Return the items and intervals of each sequence that has intervals in the track."""
+        order = np.argsort(sequences, kind="stable")
+        order = order[sequences[order] >= 0]
+        if not len(order):
+            return []
+        groups = np.split(order, np.flatnonzero(np.diff(sequences[order])) + 1)
+        choices = []
+        for times in self._readings:
+            for bounds in self._bounds(track, times):
+                timed = [
+                    _on_one_scale(track, times, bounds, rows, self._items(sequences[rows[0]]))
+                    for rows in groups
+                ]
+                choices.append((timed, bounds.how))
+        fits = [round(sum(each.fit for each in timed), 6) for timed, _ in choices]
+        best, how = choices[int(np.argmax(fits))]
+        rivals = [h for (_, h), fit in zip(choices, fits, strict=True) if 0 < fit < max(fits)]
+        if how and set(rivals) - {how} and self._readings[0].how == "":
+            track.source.warn(None, f"its times were read {how}, as that fits the data's best")
+        for assumed in dict.fromkeys(each.assumed for each in best if each.assumed):
+            track.source.warn(None, assumed)
+        return best
+
+    def _items(self, sequence: int) -> slice:
+        return slice(*self._offsets[sequence : sequence + 2].tolist())
+
+    def _bounds(self, track: Track, times: Times) -> list[Times]:
+        """Return the readings of a track's starts followed by its ends."""
+        cells = [*track.starts, *track.ends]
+        if dated := bool(track.dates and times.kind == "dates"):
+            cells = list(map(" ".join, zip((track.dates or []) * 2, cells, strict=True)))
+        found = readings(cells)
+        values, kind = found[0].values, found[0].kind
+        unread = np.isnan(values)
+        if self.counts_items:
+            self._check_counts(track, kind)
+            unread |= values % 1 != 0
+        if unread.any():
+            spelling = "as the others are"
+            if self.counts_items:
+                spelling = "as a whole number of items, or give --time or --rate"
+            raise track.error(
+                int(unread.argmax()) % len(track), f"cannot be read; write it {spelling}"
+            )
+        if kind == "dates" and times.kind != "dates" and not times.values.min() >= _EPOCH:
+            raise track.error(0, f"has dates, and the data has {times.kind}; give both dates")
+        if dated:  # an interval that passes midnight ends on the day after its date
+            for bounds in found:
+                starts, ends = bounds.values.reshape(2, -1)
+                ends += DAY * (ends < starts)
+        return found
+
+    def _check_counts(self, track: Track, kind: str) -> None:
+        clock = self._options.clock
+        if track.tool or kind != "numbers":
+            what = f"{track.tool} counts seconds" if track.tool else f"has {kind}"
+            raise track.source.error(
+                None, f"{what}, so the data needs times; give --time {clock or 'COL'} or --rate HZ"
+            )
+        if clock:
+            track.source.warn(None, f"counts items from 0; if it counts time, give --time {clock}")
+
+
+def _column_readings(data: Sequences, name: str) -> list[Times]:
+    require(data.times is not None, f"the intervals go by {name!r}; add it, or give --time")
+    assert data.times is not None and data.files is not None and data.lines is not None
+    found = steadiest(readings(data.times.strings()))
+    if len(wrong := np.flatnonzero(np.isnan(found[0].values))[:1]):
+        file = data.files.take(np.searchsorted(data.offsets, wrong, "right") - 1).strings()[0]
+        raise InputError(
+            f"{file}, line {data.lines[wrong[0]]}: the time "
+            f"{data.times.take(wrong).strings()[0]!r} cannot be read; "
+            "write all the times alike, as numbers or like 2024-05-31 14:30:00"
+        )
+    return found
+
+
+def _continuous(times: Times, own: Floats) -> Floats:
+    return past_midnight(own) if times.kind == "clock times" else own
+
+
+def _origin(times: Times, own: Floats) -> float:
+    """Return the time from which a recording's seconds count."""
+    return 0.0 if times.kind == "numbers" and own.min() < _EPOCH else float(own.min())
+
+
+def _on_one_scale(track: Track, times: Times, bounds: Times, rows: Ints, items: slice) -> Timed:
+    """Place one sequence's intervals among its times."""
+    one_zone = (times.zones is None) != (bounds.zones is None)
+    local = one_zone and "numbers" not in (times.kind, bounds.kind)
+    own = _continuous(times, times.at(items, local))
+    timed = Timed(rows, items, own, bounds.at(rows, local), bounds.at(rows + len(track), local))
+    origin = _origin(times, own)
+    from_start = replace(timed, starts=timed.starts + origin, ends=timed.ends + origin)
+    if origin and not track.tool:
+        from_start = replace(from_start, assumed=f"has {bounds.kind}, {_FROM_START}")
+    if local:
+        which = "the data's times" if bounds.zones is None else "its times"
+        timed = replace(timed, assumed=f"only {which} have a zone, so the others were read in it")
+
+    if bounds.kind == "numbers":
+        counts_from_start = track.tool or times.kind != "numbers"
+        return from_start if counts_from_start and timed.ends.max() < _EPOCH else timed
+    if times.kind == "numbers" and not origin:
+        return timed
+    if times.kind == "numbers" and bounds.zones is None:
+        timed = replace(timed, assumed=f"its {bounds.kind} have no zone, and were read as UTC")
+    if bounds.kind == "dates":
+        return timed
+    timed = _on_the_right_day(timed)
+    return timed if timed.fit or times.kind == "clock times" else from_start
+
+
+def _on_the_right_day(timed: Timed) -> Timed:
+    """Move intervals that are times of day to the days of the recording."""
+    starts, ends, first, last = timed.starts, timed.ends, timed.times.min(), timed.times.max()
+    if starts.max() >= DAY:  # they count hours since the start
+        return timed
+    passes_midnight = first // DAY != last // DAY
+    ends = ends + DAY * (starts - ends > (0 if passes_midnight else DAY / 2))
+    if last < DAY and np.diff(timed.times).min(initial=0) < -_GOES_BACK:
+        assumed = "labels every day alike, as the data's clock goes back; give both files dates"
+        return replace(timed, ends=ends, assumed=assumed)
+    if last - first <= DAY:
+        days = np.round((first + last - starts - ends) / 2 / DAY)
+        return replace(timed, starts=starts + DAY * days, ends=ends + DAY * days)
+    days = np.cumsum(np.diff(starts, prepend=starts[0]) < 0) + (first - ends[0]) // DAY + 1
+    return replace(timed, starts=starts + DAY * days, ends=ends + DAY * days, assumed=_ANOTHER_DAY)

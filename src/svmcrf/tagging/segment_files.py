@@ -1,0 +1,138 @@
+"""Write the segments that a model predicts for data files: as CSV, or as a tool's label files."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TextIO
+
+import numpy as np
+
+from svmcrf.data.sequences import Sequences
+from svmcrf.errors import require
+from svmcrf.evaluation.origins import sequence_names
+from svmcrf.evaluation.tables import csv_lines
+from svmcrf.io.paths import as_file_name
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import stream
+from svmcrf.io.readers.texts import Documents
+from svmcrf.io.tracks.timing import Clock
+from svmcrf.io.tracks.track import spelt
+from svmcrf.io.tracks.writing import SUFFIXES, Interval, audacity_labels, raven_selections
+from svmcrf.model.documents import find_spans
+from svmcrf.model.model import Model
+from svmcrf.model.segments import Segment, segments
+from svmcrf.tagging.files import warn_if_unlike
+
+SegmentFormat = Literal["csv", "audacity", "raven"]
+
+
+@dataclass(frozen=True)
+class _Recording:
+    """One sequence or document, with its segments as (start, end, label, confidence)."""
+
+    name: str | int
+    rows: list[tuple[Any, ...]]
+    rate: float = 0  # items per second, where the rows count seconds
+
+    def text(self, to: SegmentFormat, background: str | None) -> str:
+        """Return the segments as a whole file. A tool's file leaves the background out."""
+        if to == "csv":
+            return csv_lines([Segment._fields, *((self.name, *row) for row in self.rows)])
+        events = [Interval(*row) for row in self.rows if row[2] != background]
+        return (
+            audacity_labels(events) if to == "audacity" else raven_selections(events, self.rate / 2)
+        )
+
+
+def write_segments(
+    model: Model,
+    paths: Sequence[str],
+    options: ReadOptions,
+    output: TextIO,
+    to: SegmentFormat = "csv",
+    threads: int = 1,
+) -> None:
+    """Write all the segments as one CSV table, or those of a single recording for a tool."""
+    batches = _recordings(model, paths, options, to, threads)
+    if to != "csv":
+        recordings = (recording for batch in batches for recording in batch)
+        first = next(recordings)
+        require(
+            next(recordings, None) is None,
+            f"{to} keeps a label file for each recording, and there are several; "
+            "give svmcrf tag a folder with -o",
+        )
+        output.write(first.text(to, options.background))
+        return
+    for number, batch in enumerate(batches):
+        rows = [(each.name, *row) for each in batch for row in each.rows]
+        output.write(csv_lines(rows if number else [Segment._fields, *rows]))
+        output.flush()
+
+
+def segment_files(
+    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int = 1
+) -> dict[str, str]:
+    """Return the text of a label file for each recording, by a name that pairs with it."""
+    texts: dict[str, str] = {}
+    taken = set()
+    for batch in _recordings(model, paths, options, to, threads):
+        for each in batch:
+            name = as_file_name(str(each.name)) + SUFFIXES[to]
+            require(
+                name.casefold() not in taken,
+                f"two recordings are named {each.name!r}; tag their files into separate folders",
+            )
+            taken.add(name.casefold())
+            texts[name] = each.text(to, options.background)
+    return texts
+
+
+def _recordings(
+    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int
+) -> Iterator[list[_Recording]]:
+    require(
+        to == "csv" or options.time or options.rate,
+        f"{to} counts seconds, so the data needs times; "
+        f"give --time {options.clock or 'COL'} or --rate HZ",
+    )
+    done = 0  # the documents of earlier batches
+    for number, (data, source_lines) in enumerate(stream(paths, options)):
+        if not options.time:  # a time column that was only guessed does not set the unit
+            if data.times is not None and number == 0 and not options.rate:
+                hint = f"start and end count items; for times, give --time {options.clock}"
+                warnings.warn(hint, stacklevel=1)
+            data = replace(data, times=None)
+        if number == 0 and data.items:
+            warn_if_unlike(model, data)
+        if isinstance(source_lines, Documents):
+            require(to == "csv", f"{to} marks recordings, not texts; leave --to out")
+            documents = source_lines.documents
+            found = enumerate(
+                zip(documents, find_spans(model, documents, threads), strict=True), done
+            )
+            yield [_Recording(each.name or at, [*spans]) for at, (each, spans) in found]
+            done += len(documents)
+        else:
+            yield list(_of_sequences(model, data, options, to, threads))
+
+
+def _of_sequences(
+    model: Model, data: Sequences, options: ReadOptions, to: SegmentFormat, threads: int
+) -> Iterator[_Recording]:
+    clock = Clock(data, options) if len(data) and (to != "csv" or options.rate) else None
+    found: dict[int, list[Any]] = defaultdict(list)
+    for each in segments(model, replace(data, times=None) if clock else data, threads):
+        found[each.sequence].append(each[1:])
+    for sequence, name in enumerate(sequence_names(data).strings()):
+        if clock is None:
+            yield _Recording(name, found[sequence])
+            continue
+        times = clock.seconds(sequence)
+        step = times[-1] - times[-2] if len(times) > 1 else 1 / (options.rate or 1)
+        edges: Any = np.append(times, times[-1] + step)
+        rows = [(edges[start], edges[end], *rest) for start, end, *rest in found[sequence]]
+        if to == "csv":  # as text, since CSV cells of numbers are rounded
+            rows = [(*spelt([start, end]), *rest) for start, end, *rest in rows]
+        yield _Recording(name, rows, options.rate or (round(1 / step, 3) if step > 0 else 0))
