@@ -206,7 +206,7 @@ def test_a_study_on_the_defaults_follows_fixed_rules_unless_it_asks(text, choose
     write_readings(Path(DATA), readings(sequences=200))
     Path("workflow/studies/mine.yaml").write_text(f"{{{text} runs: [{json.dumps(MINE)}]}}")
     (run,) = load_study("mine", read_parameters({}), Folders()).runs
-    assert bool(run.configuration.search) == chooses
+    assert run.configuration.plan.searches == chooses
 
 
 @pytest.mark.parametrize(

@@ -19,23 +19,28 @@ def read(image, straighten=False, smooth=0.0, directions=0):
 
 def test_scaling_and_pca_are_fitted_on_the_training_items(clouds):
     train, test = clouds(), clouds(50, "ab", seed=1)
-    preparation, inputs = Preparation.fit(
-        train, SvmSettings(scale=True, pca=3), np.arange(train.items)
-    )
+    prepared = Preparation.fit(train, SvmSettings(scale=True, pca=3), np.arange(train.items))
     expected = make_pipeline(StandardScaler(), PCA(3)).fit(train.numbers).transform(test.numbers)
-    np.testing.assert_allclose(np.abs(preparation.apply(test)), np.abs(expected), atol=1e-3)
-    np.testing.assert_array_equal(inputs, preparation.apply(train))
+    found, again = (
+        prepared.preparation.reader(each)(np.arange(each.items)) for each in (test, train)
+    )
+    np.testing.assert_allclose(np.abs(found), np.abs(expected), atol=1e-3)
+    np.testing.assert_array_equal(prepared.at(np.arange(train.items)), again)
 
 
 def test_a_window_stays_inside_its_sequence(sequences):
     train = sequences(np.arange(4)[:, None], list("abab"), length=3)
-    _, inputs = Preparation.fit(train, SvmSettings(window=1), np.arange(train.items))
+    inputs = Preparation.fit(train, SvmSettings(window=1), np.arange(train.items)).at(
+        np.arange(train.items)
+    )
     assert inputs.tolist() == [[0, 0, 1], [0, 1, 2], [1, 2, 2], [3, 3, 3]]
 
 
 def test_wide_sparse_rows_stay_sparse(clouds):
     train = clouds(20, columns=300, form="sparse")
-    _, inputs = Preparation.fit(train, SvmSettings(scale=True, window=1), np.arange(train.items))
+    inputs = Preparation.fit(train, SvmSettings(scale=True, window=1), np.arange(train.items)).at(
+        np.arange(train.items)
+    )
     scaled = MaxAbsScaler().fit_transform(train.numbers.scipy()).toarray()
     np.testing.assert_allclose(inputs.toarray()[1], scaled[:3].ravel(), rtol=1e-6)
 

@@ -13,7 +13,7 @@ from svmcrf.scorers.first_stage import (
     FirstStage,
     FirstStageParts,
     fit_first_stage,
-    prepare_training_items,
+    prepare_for_training,
 )
 from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.archive import load, save
@@ -35,8 +35,9 @@ def test_stored_trees_give_lightgbms_own_probabilities(clouds, tmp_path, labels,
     )
     parts = FirstStageParts(Trees(rounds=20, leaves=leaves))
     save(tmp_path / "stage", fit_first_stage(train, PLAIN, parts=parts))
-    preparation, examples = prepare_training_items(train, PLAIN, parts)
-    expected = parts.scorer.booster(examples, examples.codes).predict(preparation.apply(test))
+    prepared = prepare_for_training(train, PLAIN, parts)
+    inputs = prepared.inputs.preparation.reader(test)(np.arange(test.items))
+    expected = parts.scorer.booster(prepared, prepared.codes).predict(inputs)
     expected = np.column_stack([1 - expected, expected]) if expected.ndim == 1 else expected
     found = probabilities(load(tmp_path / "stage", FirstStage), test)
     np.testing.assert_allclose(found, expected, atol=1e-5)
@@ -105,5 +106,5 @@ def test_a_weight_of_two_is_an_item_given_twice(clouds):
 def test_a_sample_keeps_rare_labels(sequences):
     labels = ["rare" if item % 500 == 0 else "ab"[item % 2] for item in range(10_000)]
     train = sequences(np.zeros((10_000, 1), np.float32), labels)
-    _, examples = prepare_training_items(train, SvmSettings(examples=300), FirstStageParts(Trees()))
+    examples = prepare_for_training(train, SvmSettings(examples=300), FirstStageParts(Trees()))
     assert np.bincount(examples.codes).tolist() == [150, 150, 20]

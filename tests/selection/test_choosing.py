@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from estimators.miniatures import readings
 from learners.reference import sequences
+from svmcrf.selection.choosing import ROUNDS, search
 
 from svmcrf import InputError, TwoStage
 from svmcrf.data.splits import hold_out
 from svmcrf.evaluation.metrics import loss
-from svmcrf.model.order import Run
-from svmcrf.selection.choosing import ROUNDS, search
+from svmcrf.model.steps import Run
 from svmcrf.selection.training import VALIDATION, train
 from svmcrf.settings.sections import Settings
 

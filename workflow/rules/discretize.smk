@@ -1,7 +1,7 @@
 # Fits the bins to one split's training scores.
 use rule job as discretize_fold with:
     input:
-        choices=stored("svm/*/method_choice.json", "crf/*/crf_choice.json"),
+        choices=stored("crf/*/crf_choice.json"),
         scores=stored("scores/*/fit_scores.npz"),
     output:
         bins=STORE / "discretize/{key}/bins.npz",

@@ -3,7 +3,7 @@ use rule job as evaluate_folds with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
         parts=stored("split/*/parts.npz"),
-        choices=stored("svm/*/*_choice.json", "crf/*/crf_choice.json"),
+        choices=stored("svm/*/*_choice.json", "crf/*/*_choice.json"),
         labels=stored("crf/*/predicted.npz", "crf/*/confidence.npz"),
         histories=stored("crf/*/history.json"),
     output:
@@ -22,7 +22,7 @@ use rule job as evaluate_report with:
         parts=stored("split/*/parts.npz"),
         labels=stored("crf/*/predicted.npz", "crf/*/confidence.npz"),
         folds=stored("evaluate/*/folds.json"),
-        choices=stored("svm/*/*_choice.json", "crf/*/crf_choice.json"),
+        choices=stored("svm/*/*_choice.json", "crf/*/*_choice.json"),
     output:
         metrics=STORE / "evaluate/{key}/metrics.json",
         summary=STORE / "evaluate/{key}/summary.txt",
@@ -45,7 +45,7 @@ use rule job as evaluate_export with:
     input:
         reading=stored("download/*/reading.npz"),
         viewers=stored("split/*/viewers.npz"),
-        choices=stored("svm/*/*_choice.json", "crf/*/crf_choice.json"),
+        choices=stored("svm/*/*_choice.json", "crf/*/*_choice.json"),
         first_stage=stored("svm/*/first_stage.npz"),
         labeller=stored("crf/*/labeller.npz"),
     output:

@@ -3,7 +3,7 @@ use rule job as features_fold with:
     input:
         data=stored(*INPUTS),
         parts=stored("split/*/parts.npz"),
-        choices=stored("svm/*/method_choice.json", "crf/*/crf_choice.json"),
+        choices=stored("crf/*/*_choice.json"),
         scores=stored("scores/*/fit_scores.npz"),
         bins=stored("discretize/*/bins.npz"),
     output:

@@ -1,10 +1,11 @@
-# Searches for a model on one fold's training sequences, unless choose.effort is none.
+# Searches for a first stage on one fold's training sequences, unless choose.effort is none.
 use rule job as svm_method with:
     input:
         data=stored(*INPUTS),
         parts=stored("split/*/parts.npz"),
     output:
         method_choice=STORE / "svm/{key}/method_choice.json",
+        out_of_fold=STORE / "svm/{key}/out_of_fold.npz",
     log:
         STORE / "svm/{key}/log.txt",
     threads: share_of_cores

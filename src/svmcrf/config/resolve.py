@@ -10,7 +10,8 @@ from svmcrf.config.checking import check_values
 from svmcrf.config.parts import PARTS
 from svmcrf.config.schema import MODEL_KEYS, PRESET, Key
 from svmcrf.errors import require
-from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
+from svmcrf.model.steps import SVM
+from svmcrf.settings.compatible import check_compatible
 from svmcrf.settings.declare import Part
 from svmcrf.settings.sections import LINK, SECTIONS, Candidates, Settings, section_of
 
@@ -68,37 +69,23 @@ def resolve(
     for name in sorted({*map(section_of, given)} - SECTIONS.keys()):
         automatic |= {k: v for k, v in PARTS.get(name, Part).implied().items() if k not in given}
     values = {name: key.default for name, key in keys.items()} | automatic | given
-    if automatic.get("choose.effort", "none") != "none" and _rules_out_search(values, given):
-        values["choose.effort"] = automatic["choose.effort"] = "none"
     final, lists, read = canonical(values, candidates)
     unread = MODEL_KEYS.keys() - read
     automatic = {key: value for key, value in automatic.items() if key not in unread}
+    ignored = tuple(key for key in given if key in unread)
     if values["choose.effort"] == "none":
-        return Resolved(final, lists, (), automatic, tuple(key for key in given if key in unread))
-    # A search will choose the model, so it is not yet known which keys that will read.
+        return Resolved(final, lists, (), automatic, ignored)
+    # A search will choose the model, and then warn of the keys that it ignores. Only a model with
+    # no chain is already known to ignore the chain's keys.
+    is_vote = final["features.set"] == "none"
+    ignored = tuple(key for key in ignored if is_vote and not SVM.reads(key))
     lists = {key: list(dict.fromkeys(each)) for key, each in candidates.items() if len({*each}) > 1}
     # The search runs before candidates are tried, and uses the median of each numeric list.
     for linked, each in lists.items():
         if all(type(option) in (int, float) for option in each):
             values |= dict.fromkeys(linked.split(LINK), median_low(each))
-    return Resolved(values, lists, tuple(sorted(given.keys() & MODEL_KEYS.keys())), automatic, ())
-
-
-def _rules_out_search(values: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
-    """Whether the explicit values ask for a first stage and a trained chain.
-
-    That rules out the other kinds of model, so nothing is searched, and in the pipeline a change
-    to the chain leaves the first stage cached.
-    """
-    rules = Settings().updated({key: values[key] for key in MODEL_KEYS})
-    counted = rules.updated({"crf.learner": "counts"})
-    chain = (key for key in given if section_of(key) in ("discretize", "features", "crf"))
-    return rules.reads_scores and (
-        given.get("crf.learner", "counts") != "counts"
-        or rules.features.set not in ("two-stage", "none")
-        or rules.features.order > 1
-        or any(key not in ALWAYS_MET and not MODEL_KEYS[key].is_read(counted) for key in chain)
-    )
+    explicit_keys = tuple(sorted(given.keys() & MODEL_KEYS.keys()))
+    return Resolved(values, lists, explicit_keys, automatic, ignored)
 
 
 def canonical(

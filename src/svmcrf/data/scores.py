@@ -83,12 +83,26 @@ class Scores:
 def as_scores(decisions: Floats, labels: tuple[str, ...], pairwise: bool, odds: bool) -> Scores:
     """Wrap decision values as `Scores`. If `odds`, they are log-odds and become probabilities."""
     with np.errstate(over="ignore", invalid="ignore"):
-        values = (1 / (1 + np.exp(-decisions)) if odds else decisions).astype(np.float32)
+        values = (1 / (1 + np.exp(-decisions)) if odds else decisions).astype(
+            np.float32, copy=False
+        )
     require(
         np.isfinite(values).all(),
         "some inputs are too large to score; check their units against the training data's",
     )
     return Scores(values, labels, pairwise, odds)
+
+
+@stored("out-of-fold-scores")
+@dataclass(frozen=True, eq=False)
+class OutOfFoldScores:
+    """The selected first stage's scores in each fold of the search, on which chains are compared.
+
+    Both are empty if the search validated nothing.
+    """
+
+    training: tuple[Scores, ...] = ()  # of the sample of a fold's training part
+    held_out: tuple[Scores, ...] = ()
 
 
 @stored("confidence")

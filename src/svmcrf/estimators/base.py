@@ -38,7 +38,7 @@ from svmcrf.model.model import Label, Model
 from svmcrf.model.segments import Segment
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.class_weights import ClassWeights
-from svmcrf.selection.choosing import Choice
+from svmcrf.selection.search import Choice
 from svmcrf.selection.training import train
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.declare import Part

@@ -65,6 +65,10 @@ class Tally:
         )
         return np.concatenate(list(parts))
 
+    def without_each(self, unit: Ints, units: int) -> Floats:
+        """Return the metric with each of a few units left out in turn, as a jackknife needs."""
+        return self.formula(*(c.total() - c.by_unit(unit, 0, units) for c in self.counts))
+
 
 def ratio(part: Floats, whole: Floats) -> Floats:
     """Divide, with NaN where the denominator is 0."""

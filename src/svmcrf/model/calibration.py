@@ -12,8 +12,8 @@ from svmcrf.settings.declare import Part, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
 
-_TEMPERATURES = (0.25, 0.35, 0.5, 0.7, 1.0, 1.2, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0, 14.0)
-_DOUBTS = (0.0, 0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3)
+TEMPERATURES = (0.25, 0.35, 0.5, 0.6, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0, 14.0)
+_UNIFORM_SHARES = (0.0, 0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3)
 _SAMPLE = 200_000  # probabilities that a fit looks at
 
 
@@ -39,14 +39,14 @@ class Calibration(Part, name="calibration"):
         rows = np.flatnonzero(codes >= 0)[:: 1 + marginals.size // _SAMPLE]
         marginals, size = marginals[rows], marginals.shape[1]
         right = marginals.argmax(axis=1) == codes[rows]
-        tops = {each: cls(each).applied(marginals).max(axis=1) for each in _TEMPERATURES}
+        tops = {each: cls(each).applied(marginals).max(axis=1) for each in TEMPERATURES}
 
         def error(pair: tuple[float, float]) -> tuple[float, float]:
             temperature, doubt = pair
             squares = np.square((1 - doubt) * tops[temperature] + doubt / size - right)
             return round(float(squares.mean()), 4), abs(np.log(temperature)) + doubt
 
-        return cls(*min(product(_TEMPERATURES, _DOUBTS), key=error))
+        return cls(*min(product(TEMPERATURES, _UNIFORM_SHARES), key=error))
 
     def applied(self, marginals: Floats, allowed: Bools | bool = True) -> Floats:
         """Return calibrated marginals. `allowed` marks the labels that no constraint rules out."""

@@ -43,6 +43,8 @@ def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
         values["choose.metric"] = "span_f1"
         if words and may_be_words(data):  # the fewer the spans, the more their balance matters
             values["choose.effort"] = "normal"
+    if not data.text:  # or the key would follow `crf.learner`, and refit the same first stage
+        values["svm.categories"] = False
     if words:
         values["features.min_count"] = 2 if data.items > MANY_ITEMS else 1
     return values
@@ -57,11 +59,12 @@ def may_be_words(data: Sequences) -> bool:
     return first is not None and (data.numbers.shape[1] > 0 or len(first.distinct()) > MOST_SYMBOLS)
 
 
-def is_text(settings: Settings, written: Collection[str], wordy: bool) -> bool:
-    """Whether to choose the model as for running text. `wordy` is the result of `may_be_words`."""
+def is_text(settings: Settings, explicit: Collection[str], has_words: bool) -> bool:
+    """Whether to choose the model as for running text. `has_words` is from `may_be_words`."""
     features = settings.features
-    words = features.text not in ("categories", "symbols") and (wordy or "features.text" in written)
-    return (words or features.template is not None) and not settings.reads_scores
+    has_words = has_words or "features.text" in explicit or "encoder.name" in explicit
+    reads_words = has_words and features.text not in ("categories", "symbols")
+    return (reads_words or features.template is not None) and not settings.reads_scores
 
 
 def _drifts(data: Sequences) -> bool:
@@ -78,19 +81,22 @@ def _drifts(data: Sequences) -> bool:
 def describe(settings: Settings) -> str:
     """Describe the model in one line, for the user."""
     if not settings.reads_scores:
-        return _describe_chain(settings)
+        return chain_title(settings)
     if settings.is_vote:
         return _describe_first_stage(settings)
-    return f"two stages: {_describe_first_stage(settings)}, then {_describe_chain(settings)}"
+    return f"two stages: {_describe_first_stage(settings)}, then {chain_title(settings)}"
 
 
-def _describe_chain(settings: Settings) -> str:
+def chain_title(settings: Settings) -> str:
+    """Name the second stage, for the user."""
     features, learner = settings.features, settings.crf.learner
     if learner == "counts":
         parts = ["HMM smoothing" if features.order else "no smoothing"]
     else:
         names = {"crf": "a CRF", "ssvm": "a structured SVM", "lexicon": "the best training word"}
-        parts = [f"{names.get(learner, learner.upper())} on the feature set {features.set}"]
+        reads = {"two-stage": "the scores", "chain": "the inputs"}
+        source = reads.get(features.set, f"the feature set {features.set}")
+        parts = [f"{names.get(learner, learner.upper())} on {source}"]
         if features.template:
             parts.append("with text features from a template")
         elif features.text != "categories":
@@ -104,12 +110,23 @@ def _describe_chain(settings: Settings) -> str:
     return ", ".join(parts)
 
 
+def scorer_title(settings: Settings) -> str:
+    """Name the first stage's scorer, for the user. An average is named by its members."""
+    titles = {
+        "svm": f"{settings.svm.kernel} SVMs",
+        "logistic": "logistic regression",
+        "trees": "boosted trees",
+        "softmax": "kernel softmax",
+    }
+    names = settings.section(settings.svm.model).get("scorers", [settings.svm.model])
+    return " + ".join(titles.get(name, f"the scorer {name}") for name in names)
+
+
 def _describe_first_stage(settings: Settings) -> str:
-    svm = settings.svm
-    binary = {"svm": f"{svm.kernel} SVMs", "logistic": "logistic regression"}.get(svm.model)
-    text = f"{svm.scheme} {binary}" if binary else f"the scorer {svm.model}"
+    svm, binary = settings.svm, settings.svm.model in ("svm", "logistic")
+    text = f"{svm.scheme} {scorer_title(settings)}" if binary else scorer_title(settings)
     if svm.view != "plain":
-        text += f" on the view {svm.view}"
+        text += " on rolling statistics" if svm.view == "scales" else f" on the view {svm.view}"
     elif svm.scale:
         text += " on scaled columns"
     if svm.normalise:

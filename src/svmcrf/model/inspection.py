@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.chain.hmm import HmmSmoothing
 from svmcrf.errors import InputError
 from svmcrf.features.layout import Features
 from svmcrf.features.presets import Block, Scope
-from svmcrf.learners.counts import HmmSmoothing
 from svmcrf.learners.linear import Weights
 from svmcrf.learners.m3n import KernelWeights
 from svmcrf.model.labeller import Labeller

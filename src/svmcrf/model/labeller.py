@@ -7,13 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.chain.hmm import HmmSmoothing
 from svmcrf.chain.lattice import Lattice, batch_items
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences, batches
 from svmcrf.errors import InputError, require
 from svmcrf.features.layout import Features
 from svmcrf.learners.cgm import Cliques
-from svmcrf.learners.counts import HmmSmoothing
 from svmcrf.learners.history import History
 from svmcrf.learners.lexicon import Lexicon
 from svmcrf.learners.linear import Weights

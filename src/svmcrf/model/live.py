@@ -28,7 +28,7 @@ class Live:
         if confidence:
             model.require_probabilities()
         self._model, self._lag, self._confident = model, lag, confidence
-        back, self._ahead = model.first_stage.preparation.context if model.first_stage else (0, 0)
+        back, self._ahead = model.first_stage.context if model.first_stage else (0, 0)
         self._history, self._step = max(back, _MEMORY), lag // 4 + 1
         self._held: Sequences | None = None  # some answered items, then those that wait
         self._waiting = 0
@@ -87,14 +87,14 @@ class Live:
 
 def what_is_lost(model: Model, lag: int) -> str:
     """Say what the model loses when it sees only `lag` items ahead, or return "" if nothing."""
-    preparation = model.first_stage.preparation if model.first_stage else None
-    if preparation and preparation.centre:
+    stage = model.first_stage
+    if stage and stage.preparation.centre:
         return (
             "the model subtracts each sequence's own mean, and live it has only the mean of the "
             "latest items, so labels that last long may be wrong"
         )
     blocks = (block.step for block in model.labeller.features.blocks)
-    ahead = max(blocks, default=0) + (preparation.context[1] if preparation else 0)
+    ahead = max(blocks, default=0) + (stage.context[1] if stage else 0)
     if ahead <= lag:
         return ""
     return (

@@ -10,6 +10,7 @@ from svmcrf.errors import require
 from svmcrf.learners.unlabelled import require_learnable_labels
 from svmcrf.limits import MAX_WEIGHTS, require_kernel_learner_size, require_label_count
 from svmcrf.scorers.class_weights import ClassWeights
+from svmcrf.scorers.registry import make_scorer
 from svmcrf.settings.sections import Settings
 
 
@@ -47,7 +48,7 @@ def check_limits(train: Sequences, settings: Settings) -> None:
     if settings.crf.can.has_kernel:
         require_kernel_learner_size(train)
     if settings.features.set in ("hoefel-56", "hoefel-1256") and settings.features.order:
-        paired = settings.svm.scheme == "one-against-one" and not settings.discretize.pool
+        paired = make_scorer(settings).form(settings.svm)[0] and not settings.discretize.pool
         scores = labels * (labels - 1) // 2 if paired else labels
         require(
             scores * labels**2 <= MAX_WEIGHTS,

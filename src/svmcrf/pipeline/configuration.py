@@ -13,12 +13,12 @@ from svmcrf.config.schema import KEYS, MODEL_KEYS
 from svmcrf.data.splits import VALIDATION
 from svmcrf.errors import InputError, require
 from svmcrf.model.defaults import is_text
-from svmcrf.model.order import VIEW
 from svmcrf.model.preflight import check_class_weights
+from svmcrf.model.steps import VIEW
 from svmcrf.pipeline.location import Folders, project_root
 from svmcrf.pipeline.sources import DataSource, ViewFiles, locate, view_files
 from svmcrf.pipeline.survey import Survey, survey, training_outline
-from svmcrf.selection.choosing import ROUNDS
+from svmcrf.selection.plan import FIRST_STAGE_LISTS, TrainingPlan
 from svmcrf.settings.sections import Candidates, Settings, dotted, section, section_of
 
 _DEFAULT_FOLD_COUNTS = {
@@ -43,7 +43,7 @@ class Configuration:
     candidates: Candidates
     span_mode: str
     image: tuple[int, int] | None  # the shape in which the report draws items, whatever the model
-    search: dict[str, Any] | None  # the values of the job that searches for a model, if one does
+    kept_keys: tuple[str, ...]  # the user's model keys, if there is a search that must keep them
     views: ViewFiles | None
 
     # The rest describe how the configuration was written, and do not make it another one.
@@ -77,31 +77,10 @@ class Configuration:
         return dotted(sections) | {"preset": preset, "evaluate.span_mode": self.span_mode}
 
     @cached_property
-    def variants(self) -> list[Settings]:
-        """Settings that between them need every stage that this configuration may run.
-
-        They are the configuration's own, the same with each candidate in turn, and a two-stage
-        model if the search may choose one.
-        """
-        first = Settings().updated(self.values)
-        singles = ({key: value} for key, each in self.candidates.items() for value in each)
-        possible = [first, *map(first.updated, singles)]
-        if self.search and not self.is_vote:
-            explicit = self.search["explicit"]
-            is_running_text = is_text(first, explicit, self.survey.may_be_words)
-            if "features.set" not in explicit and not is_running_text:
-                possible.append(first.updated({"features.set": "two-stage", "crf.learner": "crf"}))
-        return possible
-
-    @property
-    def reads_scores(self) -> bool:
-        """True if any model that may be chosen has a first stage."""
-        return any(each.reads_scores for each in self.variants)
-
-    @property
-    def is_vote(self) -> bool:
-        """True if the first stage's prediction is final, with no chain after it."""
-        return self.options("features.set") == ["none"]
+    def plan(self) -> TrainingPlan:
+        settings = Settings().updated(self.values)
+        running_text = is_text(settings, self.kept_keys, self.survey.may_be_words)
+        return TrainingPlan(settings, self.candidates, self.kept_keys, running_text)
 
     def options(self, key: str) -> list[Any]:
         """Return a key's candidates, or its one value in a list."""
@@ -113,14 +92,14 @@ class Configuration:
         The first stage alone keeps the search, so that it is the first stage that the search chose.
         Any other copy has no search.
         """
-        if self.search and values == {"features.set": "none"}:
-            lists = ROUNDS[0].candidates(self.candidates)
-            return replace(self, values=self.values | values, candidates=lists)
+        if self.plan.searches and values == {"features.set": "none"}:
+            lists, kept = self.plan.lists(FIRST_STAGE_LISTS), (*self.kept_keys, *values)
+            return replace(self, values=self.values | values, candidates=lists, kept_keys=kept)
         candidates = {key: each for key, each in self.candidates.items() if key not in values}
         values, candidates, _ = canonical(
             self.values | values | {"choose.effort": "none"}, candidates
         )
-        return replace(self, values=values, candidates=candidates, search=None)
+        return replace(self, values=values, candidates=candidates, kept_keys=())
 
 
 def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
@@ -144,9 +123,8 @@ def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
         require(not VIEW.reads(key), message)
     if model["weights.classes"]:  # no job checks these, as a fold may lack a label
         check_class_weights(training_outline(data, folders), resolved.settings)
-    search, data_defaults = None, resolved.automatic
+    data_defaults = resolved.automatic
     if values["choose.effort"] != "none":
-        search = {"settings": model, "explicit": resolved.explicit}
         data_defaults = {k: v for k, v in data_defaults.items() if section_of(k) in _NEVER_SEARCHED}
     hashed = data.train + data.test + data.intervals + (views.files if views else ())
     return Configuration(
@@ -156,7 +134,7 @@ def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
         candidates=candidates,
         span_mode=values["evaluate.span_mode"],
         image=(found.data_defaults | given).get("svm.image"),
-        search=search,
+        kept_keys=resolved.explicit,
         views=views,
         explicit=given | {key: {"select": each} for key, each in lists.items()},
         survey=found,

@@ -1,4 +1,4 @@
-"""Turns a configuration into jobs and their keys, following the stages of `model/order.py`."""
+"""Turns a configuration into jobs and their keys, by executing its training plan."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -6,21 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.io.datasets.catalogue import DATASETS
-from svmcrf.model.order import STAGES, VIEW, Stage
+from svmcrf.model.steps import CRF, SVM, VIEW, Step
 from svmcrf.pipeline.checksums import CHECKSUMS, checksum, digest, read_record
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.methods import NamedRun
-from svmcrf.pipeline.store import JOB, KINDS, Job
-from svmcrf.selection.choosing import ROUNDS, Round
-from svmcrf.settings.sections import section_of
+from svmcrf.pipeline.store import JOB, KINDS, STEPS, Job
+from svmcrf.selection.plan import CHOOSING, FIRST_STAGE_SEARCH, Split
 
 Inputs = dict[str, str]  # paths from the store's root, by role
 
-METHOD = "method_choice"
-_CHOICES = (METHOD, *(each.name for each in ROUNDS))
-_SECOND_STAGE = ("svmcrf.model.labeller", "svmcrf.learners", "svmcrf.chain", "svmcrf.features")
+_CHOICES = tuple(step.name for step in CHOOSING)
+# The first stage's jobs import these for their settings' declarations, and never run them.
+_SECOND_STAGE = (
+    *("svmcrf.learners", "svmcrf.features", "svmcrf.model.labeller"),
+    *("svmcrf.model.boundaries", "svmcrf.model.calibration", "svmcrf.model.span_rules"),
+)
 
 
 def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -28,16 +30,13 @@ def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str
 
     Those left out can be imported by the job, but it never runs them.
     """
-    stages = [stage for stage in (VIEW, *STAGES) if stage.name == kind]
-    if kind == METHOD:  # the search fits whole models
-        stages += STAGES
-    stages += [stage for each in ROUNDS if each.name == kind for stage in _up_to(each.last)]
+    steps = (STEPS[kind], *STEPS[kind].repeats) if kind in STEPS else ()
     unused: tuple[str, ...] = ()
     if kind == "download" and dataset == "ocr":
         unused = ("svmcrf.io.readers", "svmcrf.io.data_checks")
-    if kind == "svm_choice":
+    if kind == FIRST_STAGE_SEARCH.name:
         unused = _SECOND_STAGE
-    return (f"svmcrf.pipeline.jobs.{KINDS[kind].module}", *(s.module for s in stages)), unused
+    return (f"svmcrf.pipeline.jobs.{KINDS[kind].module}", *(s.module for s in steps)), unused
 
 
 class Jobs:
@@ -114,14 +113,21 @@ class Jobs:
 
     def fitted(self, configuration: Configuration, fold: str) -> Inputs:
         """Add the jobs that choose and fit a model on one split, and return their outputs."""
-        chosen: Inputs = {}
-        if configuration.search:
-            values = configuration.search | {"part": fold}
-            chosen |= self._add(METHOD, values, self._inputs(configuration)).outputs
-        for each in ROUNDS:
-            if each.candidates(configuration.candidates):
-                chosen |= self._choice(configuration, each, fold, chosen).outputs
-        return chosen | self._stages(configuration, STAGES, fold, chosen)
+        plan, data, made = configuration.plan, self._inputs(configuration), Inputs()
+
+        def add_job(step: Step, split: Split, inputs: Inputs) -> Inputs:
+            if {"fit", "apply"} & {*step.needs}:
+                inputs = inputs | data
+            if step is CRF and "apply_scores" in made:  # its job also labels the `apply` side
+                inputs = inputs | {"apply_scores": made["apply_scores"]}
+            part = fold if split == "training" else f"{fold}-validation"
+            job = self._add(step.name, plan.job_values(step) | {"part": part}, inputs)
+            if step is SVM:
+                self._add_shards(job, inputs, configuration.svm_jobs)
+            made.update(job.outputs)
+            return job.outputs
+
+        return plan.fit(add_job, plan.choose(add_job))
 
     def _source(self, configuration: Configuration) -> Job:
         """Add the job that reads a user's files or downloads a public data set."""
@@ -147,77 +153,26 @@ class Jobs:
     def _viewed(self, configuration: Configuration) -> Inputs:
         if configuration.views is None:
             return {}
-        values = {"settings": _read_by([VIEW], configuration), "files": configuration.views.files}
+        values = configuration.plan.job_values(VIEW) | {"files": configuration.views.files}
         data = {"data": self._source(configuration).outputs["data"]}
         return self._add(VIEW.name, values, data, {"base": str(configuration.views.base)}).outputs
 
-    def _stages(
-        self, configuration: Configuration, stages: Iterable[Stage], part: str, chosen: Inputs
-    ) -> Inputs:
-        """Add a job for each of these stages that may be needed, and return their outputs."""
-        data, made = self._inputs(configuration), Inputs()
-        for stage in stages:
-            if not any(map(stage.runs, configuration.variants)):
-                continue
-            # The last stage's job also predicts labels for the split's `apply` side.
-            needs = (*stage.needs, "apply_scores") if stage == STAGES[-1] else stage.needs
-            inputs = {role: made[role] for role in needs if role in made}
-            if {"fit", "apply"} & {*needs}:
-                inputs |= data
-            if METHOD in chosen and ("svm" in stage.sections or not configuration.is_vote):
-                inputs[METHOD] = chosen[METHOD]
-            for each in ROUNDS:
-                if any(map(stage.reads, each.candidates(configuration.candidates))):
-                    inputs[each.name] = chosen[each.name]
-            values = {"part": part, "settings": _read_by([stage], configuration)}
-            job = self._add(stage.name, values, inputs)
-            if stage.name == "svm" and (count := self._shards(job, configuration)) > 1:
-                # Added after the key is made, since any sharding gives the same machines.
-                for n in range(count):
-                    share = self._add("svm_shard", values | {"shard": n, "shards": count}, inputs)
-                    job.inputs[f"shard-{n}"] = share.outputs["shard"]
-            made |= job.outputs
-        return made
+    def _add_shards(self, job: Job, inputs: Inputs, count: int) -> None:
+        """Divide a first stage's job among `count` jobs, whose files it then joins.
 
-    def _shards(self, job: Job, configuration: Configuration) -> int:
-        """Return the number of shards for a first stage's job.
-
-        A finished job keeps the number that it had, or Snakemake would rerun it for new inputs.
+        They are not in its key, since any number gives the same machines. A finished job keeps the
+        number that it had, or Snakemake would rerun it for its new inputs.
         """
         folder = self._folders.store / job.folder
-        if not (folder / CHECKSUMS).exists():
-            return configuration.svm_jobs
-        return sum(role.startswith("shard") for role in read_record(folder / JOB).get("inputs", ()))
-
-    def _choice(self, configuration: Configuration, each: Round, fold: str, chosen: Inputs) -> Job:
-        """Add the job that selects among one round's candidates, on a fold's validation split.
-
-        If no candidate changes the first stage or its scores, those are separate jobs that it
-        reads, so they stay cached when the candidates change.
-        """
-        part, lists = f"{fold}-validation", each.candidates(configuration.candidates)
-        settled = []
-        for stage in STAGES:
-            if "svm" not in stage.sections or any(map(stage.reads, lists)):
-                break
-            settled.append(stage)
-        settings = _read_by(_up_to(each.last), configuration)
-        settings |= {k: v for k, v in configuration.values.items() if section_of(k) == "choose"}
-        values = {"part": part, "settings": settings, "candidates": list(lists.items())}
-        given = self._inputs(configuration) | self._stages(configuration, settled, part, chosen)
-        return self._add(each.name, values, given | chosen)
+        if (folder / CHECKSUMS).exists():
+            roles = read_record(folder / JOB).get("inputs", ())
+            count = sum(role.startswith("shard") for role in roles)
+        for n in range(count if count > 1 else 0):
+            shard = self._add("svm_shard", job.values | {"shard": n, "shards": count}, inputs)
+            job.inputs[f"shard-{n}"] = shard.outputs["shard"]
 
     def _add(
         self, kind: str, values: dict[str, Any], inputs: Inputs, unhashed: Inputs | None = None
     ) -> Job:
         key = digest([kind, fingerprint(*job_code(kind, values.get("name"))), values, inputs])
         return self.by_key.setdefault(key, Job(kind, key, values, dict(inputs), unhashed or {}))
-
-
-def _up_to(last: Stage) -> tuple[Stage, ...]:
-    return STAGES[: STAGES.index(last) + 1]
-
-
-def _read_by(stages: Iterable[Stage], configuration: Configuration) -> dict[str, Any]:
-    """Return the configuration's values for the settings that these stages read."""
-    return {k: v for stage in stages for k, v in configuration.values.items() if stage.reads(k)}

@@ -30,7 +30,7 @@ def labels(configuration: Configuration) -> dict[str, str]:
 
 def parents(configuration: Configuration) -> dict[str, Configuration]:
     """Return a two-stage method's baselines: each of its stages alone. Other methods have none."""
-    if not configuration.reads_scores or configuration.is_vote:
+    if not configuration.plan.may_read_scores or configuration.plan.is_vote:
         return {}
     papers = configuration.values["features.set"].startswith("hoefel")
     second = {"features.set": "hoefel-134" if papers else "chain"}
@@ -43,7 +43,11 @@ def parents(configuration: Configuration) -> dict[str, Configuration]:
 
 
 def _searches_features(configuration: Configuration) -> bool:
-    return bool(configuration.search) and configuration.reads_scores and not configuration.is_vote
+    return (
+        configuration.plan.searches
+        and configuration.plan.may_read_scores
+        and not configuration.plan.is_vote
+    )
 
 
 def _method(configuration: Configuration) -> str:
@@ -54,11 +58,13 @@ def _method(configuration: Configuration) -> str:
     model = configuration.values["svm.model"]
     first = {"logistic": "lr", "svm": f"svm{detail('svm.kernel')}"}.get(model, model)
     second = configuration.values["crf.learner"]
-    if configuration.search and configuration.reads_scores:  # each fold makes its own choice
-        explicit = configuration.search["explicit"]
+    if (
+        configuration.plan.searches and configuration.plan.may_read_scores
+    ):  # each fold makes its own choice
+        explicit = configuration.kept_keys
         first = first if {"svm.model", "svm.kernel"} & {*explicit} else "scorer"
         second = second if "crf.learner" in explicit else "chain"
     second += {"m3n": detail("crf.kernel"), "cgm": detail("crf.clique")}.get(second, "")
-    if configuration.is_vote:
+    if configuration.plan.is_vote:
         return first
-    return f"{first}+{second}" if configuration.reads_scores else second
+    return f"{first}+{second}" if configuration.plan.may_read_scores else second

@@ -8,7 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-STAGES = ("download", "split", "svm", "scores", "discretize", "features", "crf", "evaluate")
+from svmcrf.model.steps import CRF, FITTING, SVM, VIEW, Step
+from svmcrf.selection.plan import CHOOSING
+
+STAGES = ("download", "split", *(step.stage for step in FITTING), "evaluate")
+STEPS = {step.name: step for step in (VIEW, *CHOOSING, *FITTING)}
 JOB, LOG, BENCHMARK = "job.json", "log.txt", "benchmark.json"
 SPECS = ".specs"  # the store's folder for what `specs.py` writes, and for a run's other records
 
@@ -23,24 +27,26 @@ class Kind:
     function: str = "run"  # of that module; it takes a `Task`
 
 
-KINDS = {
+def _kind(
+    step: Step, module: str = "step", function: str = "run", more: tuple[str, ...] = ()
+) -> Kind:
+    """Return the kind of job that runs a step of the training plan, and saves what that makes."""
+    files = (f"{name}.json" if name.endswith("_choice") else f"{name}.npz" for name in step.makes)
+    return Kind(step.stage, module, (*files, *more), function)
+
+
+KINDS = {name: _kind(step) for name, step in STEPS.items()} | {
+    # These three steps' jobs do a little more.
+    VIEW.name: _kind(VIEW, function="run_view"),
+    SVM.name: _kind(SVM, "first_stage"),
+    CRF.name: _kind(CRF, "second_stage", more=("predicted.npz", "confidence.npz", "history.json")),
+    # The other jobs come before or after the training plan.
     "download": Kind("download", "download", ("dataset.npz",)),
     "read": Kind(
         "download", "download", ("sequences.npz", "reading.npz", "warnings.json"), "run_read"
     ),
     "split": Kind("split", "split", ("parts.npz",)),
-    "view": Kind("split", "stages", ("viewed.npz", "viewers.npz"), "run_view"),
-    "method_choice": Kind("svm", "method", ("method_choice.json",)),
-    "svm_choice": Kind("svm", "choice", ("svm_choice.json",)),
     "svm_shard": Kind("svm", "first_stage", ("shard.npz",), "run_shard"),
-    "svm": Kind("svm", "first_stage", ("first_stage.npz",)),
-    "scores": Kind("scores", "stages", ("fit_scores.npz", "apply_scores.npz")),
-    "discretize": Kind("discretize", "stages", ("bins.npz",)),
-    "features": Kind("features", "stages", ("features.npz",)),
-    "crf_choice": Kind("crf", "choice", ("crf_choice.json",)),
-    "crf": Kind(
-        "crf", "second_stage", ("labeller.npz", "predicted.npz", "confidence.npz", "history.json")
-    ),
     "evaluate": Kind("evaluate", "evaluate", ("folds.json",)),
     "export": Kind("evaluate", "export", ("model.npz",)),
     "tag": Kind("evaluate", "tag", ("tagged.txt", "warnings.txt")),

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from svmcrf.arrays import Floats
-from svmcrf.data.matrices import Matrix
+from svmcrf.arrays import Floats, Ints
 from svmcrf.data.scores import Scores, as_scores
 from svmcrf.errors import require
-from svmcrf.scorers.base import Decide, FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.base import FittedScorer, Scorer, TrainingSequences
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
+from svmcrf.views.preparation import PreparedSequences
 
 
 @dataclass
@@ -41,10 +41,10 @@ class Average(Scorer, name="average"):
         names = [getattr(each, "name", each) for each in given]
         return own | super().written() | {"average.scorers": names}
 
-    def fit(self, examples: TrainingItems) -> "FittedAverage":
-        machines = tuple(member.fit(examples) for member in self.members)
-        forms = tuple(member.form(examples.settings) for member in self.members)
-        return FittedAverage(machines, forms, examples.labels)
+    def fit(self, train: TrainingSequences) -> "FittedAverage":
+        machines = tuple(member.fit(train) for member in self.members)
+        forms = tuple(member.form(train.settings) for member in self.members)
+        return FittedAverage(machines, forms, train.labels)
 
 
 @stored("averaged-machines")
@@ -65,10 +65,17 @@ class FittedAverage(FittedScorer):
     def shape(self) -> tuple[int, int]:
         return self.members[0].shape[0], len(self.labels)
 
-    def decider(self, inputs: Matrix) -> Decide:
-        pairs = list(zip((each.decider(inputs) for each in self.members), self.forms, strict=True))
-        return lambda block: averaged(
-            [as_scores(decide(block), self.labels, *form) for decide, form in pairs]
+    @property
+    def context(self) -> tuple[int, int]:
+        backs, aheads = zip(*(member.context for member in self.members), strict=True)
+        return max(backs), max(aheads)
+
+    def decisions(self, inputs: PreparedSequences, rows: Ints, threads: int = 1) -> Floats:
+        return averaged(
+            [
+                as_scores(member.decisions(inputs, rows, threads), self.labels, *form)
+                for member, form in zip(self.members, self.forms, strict=True)
+            ]
         )
 
 

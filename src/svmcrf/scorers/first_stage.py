@@ -6,21 +6,20 @@ import numpy as np
 
 from svmcrf.arrays import Ints
 from svmcrf.blas import one_blas_thread
-from svmcrf.data.matrices import BLOCK, Matrix, blocks, require_room
+from svmcrf.data.matrices import BLOCK, blocks, require_room
 from svmcrf.data.scores import Scores, as_scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.errors import require
 from svmcrf.limits import require_label_count
-from svmcrf.parallel import map_threads
-from svmcrf.scorers.base import FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.base import FittedScorer, Scorer, TrainingSequences
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.scorers.registry import make_scorer, make_view
 from svmcrf.scorers.svms import Shard, Svms
 from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.schema import stored
 from svmcrf.views.base import ItemView
-from svmcrf.views.preparation import Preparation
+from svmcrf.views.preparation import Preparation, PreparedSequences
 
 _VALUES_AT_ONCE = 2**23  # prepared input values that are held in memory together
 
@@ -48,37 +47,30 @@ class FirstStage:
         Scores(no_items, self.labels, self.pairwise, self.probability)  # checks the machines' count
 
     @classmethod
-    def fitted(
-        cls, preparation: Preparation, examples: TrainingItems, scorer: Scorer
-    ) -> "FirstStage":
-        machines, form = scorer.fit(examples), scorer.form(examples.settings)
-        return cls(preparation, machines, examples.labels, *form)
+    def fitted(cls, train: TrainingSequences, scorer: Scorer) -> "FirstStage":
+        machines, form = scorer.fit(train), scorer.form(train.settings)
+        return cls(train.inputs.preparation, machines, train.labels, *form)
+
+    @property
+    def context(self) -> tuple[int, int]:
+        """How many earlier and later items an item's scores depend on, apart from centring."""
+        inputs, scorer = self.preparation.context, self.machines.context
+        return inputs[0] + scorer[0], inputs[1] + scorer[1]
 
     def scores(self, data: Sequences, threads: int = 1, first: int = 0) -> Scores:
         """Score the items of `data`, from the item at index `first` on."""
-        rows = np.arange(first, data.items)
+        inputs = PreparedSequences(self.preparation, data)
+        return self.scores_at(inputs, np.arange(first, data.items), threads)
+
+    def scores_at(self, inputs: PreparedSequences, rows: Ints, threads: int = 1) -> Scores:
+        """Score the items `rows` of sequences that have this stage's preparation."""
         require_room(len(rows), self.machines.shape[1], "scores", "score fewer items at a time")
         values = np.empty((len(rows), self.machines.shape[1]), np.float32)
         width = 1 if self.preparation.sparse else self.preparation.width
         with one_blas_thread():
-            inputs = self.preparation.reader(data)
             for part in blocks(len(rows), BLOCK * max(1, _VALUES_AT_ONCE // (BLOCK * width))):
-                values[part] = self.scores_of(inputs(rows[part]), threads).values
-        return Scores(values, self.labels, self.pairwise, self.probability)
-
-    def scores_of(self, inputs: Matrix, threads: int = 1) -> Scores:
-        """Score inputs that are already prepared."""
-        values = np.empty((inputs.shape[0], self.machines.shape[1]), np.float32)
-        form = self.labels, self.pairwise, self.probability
-
-        def score(block: slice) -> None:
-            with np.errstate(over="ignore", invalid="ignore"):
-                values[block] = as_scores(decide(block), *form).values
-
-        with one_blas_thread():
-            decide = self.machines.decider(inputs)
-            map_threads(score, blocks(len(values)), threads)
-        return Scores(values, *form)
+                values[part] = self.machines.decisions(inputs, rows[part], threads)
+        return as_scores(values, self.labels, self.pairwise, self.probability)
 
 
 @dataclass(frozen=True)
@@ -104,9 +96,8 @@ def fit_first_stage(
 ) -> FirstStage:
     """Fit the preparation and the scorer. `labels` may include some that `train` lacks."""
     parts = parts or FirstStageParts.of(Settings(settings))
-    preparation, examples = prepare_training_items(train, settings, parts, labels)
-    examples = replace(examples, threads=threads, progress=progress)
-    return FirstStage.fitted(preparation, examples, parts.scorer)
+    prepared = prepare_for_training(train, settings, parts, labels)
+    return FirstStage.fitted(replace(prepared, threads=threads, progress=progress), parts.scorer)
 
 
 def fit_shard(
@@ -126,8 +117,8 @@ def fit_shard(
     parts = parts or FirstStageParts.of(Settings(settings))
     if not isinstance(parts.scorer, Svms):
         return Shard.empty(shard, shards)
-    examples = replace(prepare_training_items(train, settings, parts)[1], threads=threads)
-    return parts.scorer.problems(examples).solve(shard, shards)
+    prepared = replace(prepare_for_training(train, settings, parts), threads=threads)
+    return parts.scorer.problems(prepared).solve(shard, shards)
 
 
 def join_shards(
@@ -140,9 +131,9 @@ def join_shards(
     parts = parts or FirstStageParts.of(Settings(settings))
     if not isinstance(parts.scorer, Svms):
         return fit_first_stage(train, settings, parts=parts)
-    preparation, examples = prepare_training_items(train, settings, parts)
-    machines = parts.scorer.problems(examples).join(shards)
-    return FirstStage(preparation, machines, examples.labels, *parts.scorer.form(settings))
+    prepared = prepare_for_training(train, settings, parts)
+    machines, form = parts.scorer.problems(prepared).join(shards), parts.scorer.form(settings)
+    return FirstStage(prepared.inputs.preparation, machines, prepared.labels, *form)
 
 
 def training_scores(
@@ -170,10 +161,10 @@ def training_scores(
     return Scores(values, first_stage.labels, first_stage.pairwise, first_stage.probability)
 
 
-def prepare_training_items(
+def prepare_for_training(
     train: Sequences, settings: SvmSettings, parts: FirstStageParts, labels: tuple[str, ...] = ()
-) -> tuple[Preparation, TrainingItems]:
-    """Fit the preparation of the inputs, and return it with the items to fit a scorer on.
+) -> TrainingSequences:
+    """Fit the preparation of the inputs, and choose the items to fit a scorer on.
 
     Unlabelled items are left out, but still serve as context for their neighbours.
     """
@@ -184,9 +175,9 @@ def prepare_training_items(
     usable = codes if weights is None else np.where(weights > 0, codes, -1)
     rows = _sample(usable, settings.examples or len(codes))
     with one_blas_thread():
-        preparation, inputs = Preparation.fit(train, settings, rows, parts.view)
+        inputs = Preparation.fit(train, settings, rows, parts.view)
     weights = None if weights is None else weights[rows]
-    return preparation, TrainingItems(inputs, codes[rows], labels, settings, weights)
+    return TrainingSequences(inputs, rows, codes[rows], labels, settings, weights)
 
 
 def _sample(codes: Ints, size: int) -> Ints:

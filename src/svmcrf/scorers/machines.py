@@ -9,14 +9,14 @@ from svmcrf.data.matrices import Matrix, as_matrix, blocks
 from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
 from svmcrf.kernels import svm
-from svmcrf.scorers.base import Decide, FittedScorer
+from svmcrf.scorers.base import Decide, FittedItemScorer
 from svmcrf.scorers.kernels import KernelFunction
 from svmcrf.storage.schema import stored
 
 
 @stored("linear-machines")
 @dataclass(frozen=True, eq=False)
-class LinearMachines(FittedScorer):
+class LinearMachines(FittedItemScorer):
     """Linear classifiers, with the decision values f(x) = x @ weights + bias."""
 
     weights: Floats  # float32 (columns, machines)
@@ -36,7 +36,7 @@ class LinearMachines(FittedScorer):
 
 @stored("kernel-machines")
 @dataclass(frozen=True, eq=False)
-class KernelMachines(FittedScorer):
+class KernelMachines(FittedItemScorer):
     """Kernel classifiers: f(x) = bias + the sum of coefficient(z) k(z, x) over vectors z.
 
     The classifiers share their support vectors, so each kernel value is computed once. The

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import type_of_target
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import Matrix, dense, with_int32_indices
 from svmcrf.errors import require
-from svmcrf.scorers.base import Decide, FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.base import Decide, FittedItemScorer, Scorer, TrainingSequences
 from svmcrf.scorers.machines import LinearMachines
 from svmcrf.settings.sections import SvmSettings
 
@@ -45,15 +45,15 @@ class SklearnScorer(Scorer):
     def form(self, settings: SvmSettings) -> tuple[bool, bool]:
         return False, not hasattr(self.classifier, "decision_function")
 
-    def fit(self, examples: TrainingItems) -> "FittedSklearnScorer":
-        targets, inputs = self._targets(examples.labels), examples.inputs
-        seen = np.unique(examples.codes)
+    def fit(self, train: TrainingSequences) -> "FittedSklearnScorer":
+        targets, inputs = self._targets(train.labels), train.matrix
+        seen = np.unique(train.codes)
         seen = seen[np.argsort(targets[seen])]  # the order of the classifier's columns
         fitted = clone(self.classifier)
         if len(seen) > 1:  # classifiers refuse a single label
-            fitted.fit(with_int32_indices(inputs), targets[examples.codes])
+            fitted.fit(with_int32_indices(inputs), targets[train.codes])
         probes = inputs[np.arange(0, inputs.shape[0], -(-inputs.shape[0] // _PROBES))]
-        return FittedSklearnScorer(fitted, targets, seen, probes, self.form(examples.settings)[1])
+        return FittedSklearnScorer(fitted, targets, seen, probes, self.form(train.settings)[1])
 
     def _targets(self, labels: tuple[str, ...]) -> np.ndarray:
         """Return the labels to fit the classifier on.
@@ -69,7 +69,7 @@ class SklearnScorer(Scorer):
 
 
 @dataclass(frozen=True, eq=False)
-class FittedSklearnScorer(FittedScorer):
+class FittedSklearnScorer(FittedItemScorer):
     """A fitted scikit-learn classifier. It can be pickled, but only `storable()` can be saved."""
 
     fitted: Any

@@ -11,7 +11,7 @@ from svmcrf.arrays import Floats, require_array
 from svmcrf.blas import one_blas_thread
 from svmcrf.data.matrices import Matrix, as_matrix, as_storable, total_variance
 from svmcrf.data.sequences import SparseRows
-from svmcrf.scorers.base import ABSENT, Decide, FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.base import ABSENT, Decide, FittedItemScorer, Scorer, TrainingSequences
 from svmcrf.scorers.kernels import KernelFunction, Landmarks
 from svmcrf.settings.declare import Positive, setting
 from svmcrf.storage.schema import stored
@@ -40,16 +40,16 @@ class Softmax(Scorer, name="softmax"):
     relative_gamma: Positive = setting(0.5, "the RBF kernel's gamma times the total variance")
     C: Positive = setting(10.0, "the cost of an error: lower it if the scorer overfits")
 
-    def fit(self, examples: TrainingItems) -> "LandmarkMachines":
+    def fit(self, train: TrainingSequences) -> "LandmarkMachines":
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
 
-        inputs, seen = examples.inputs, np.unique(examples.codes)
+        inputs, seen = train.matrix, np.unique(train.codes)
         kernel = KernelFunction("rbf", self.relative_gamma / (total_variance(inputs) or 1.0))
         with one_blas_thread():
-            landmarks = Landmarks.fit(inputs, kernel, self.landmarks, examples.settings.seed)
-            weights = np.zeros((landmarks.whitening.shape[1], len(examples.labels)), np.float32)
-            bias = np.full(len(examples.labels), ABSENT, np.float32)
+            landmarks = Landmarks.fit(inputs, kernel, self.landmarks, train.settings.seed)
+            weights = np.zeros((landmarks.whitening.shape[1], len(train.labels)), np.float32)
+            bias = np.full(len(train.labels), ABSENT, np.float32)
             bias[seen] = 0
             if len(seen) > 1:
                 coordinates = landmarks.coordinates(inputs)
@@ -57,7 +57,7 @@ class Softmax(Scorer, name="softmax"):
                 coordinates -= centre  # uncentred coordinates slow the solver's convergence
                 model = LogisticRegression(C=self.C, max_iter=_ITERATIONS)
                 with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                    model.fit(coordinates, examples.codes, examples.weights)
+                    model.fit(coordinates, train.codes, train.weights)
                 fitted = seen[-len(model.coef_) :]  # with two labels, only the second has weights
                 weights[:, fitted] = model.coef_.T
                 bias[fitted] = model.intercept_ - model.coef_ @ centre
@@ -67,7 +67,7 @@ class Softmax(Scorer, name="softmax"):
 
 @stored("landmark-machines")
 @dataclass(frozen=True, eq=False)
-class LandmarkMachines(FittedScorer):
+class LandmarkMachines(FittedItemScorer):
     """A fitted `Softmax`, with the decision values f(x) = k(x, vectors) @ weights + bias."""
 
     kernel: KernelFunction

@@ -21,7 +21,7 @@ from svmcrf.data.sequences import SparseRows
 from svmcrf.errors import require
 from svmcrf.parallel import map_interruptibly
 from svmcrf.progress import counting
-from svmcrf.scorers.base import FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.base import FittedScorer, Scorer, TrainingSequences
 from svmcrf.scorers.kernels import DEGREES, KernelFunction, Landmarks
 from svmcrf.scorers.machines import KernelMachines, LinearMachines
 from svmcrf.scorers.solvers import choose_solver, is_kernel_svm
@@ -56,10 +56,10 @@ class Shard:
 class BinaryProblems:
     """The binary classification problems of a first stage, one for each pair or each label."""
 
-    def __init__(self, examples: TrainingItems) -> None:
-        settings, labels = examples.settings, examples.labels
-        self.examples, self.settings = examples, settings
-        self.inputs, self.codes = examples.inputs, examples.codes
+    def __init__(self, train: TrainingSequences) -> None:
+        settings, labels = train.settings, train.labels
+        self.train, self.settings = train, settings
+        self.inputs, self.codes = train.matrix, train.codes
         self.pairwise = settings.scheme == "one-against-one"
         self.count = len(labels) * (len(labels) - 1) // 2 if self.pairwise else len(labels)
         require(
@@ -100,9 +100,9 @@ class BinaryProblems:
             used = np.flatnonzero(weights)
             return rows[used] if is_kernel_svm(self.settings) else used, weights[used], bias
 
-        bar = counting("first stage", "machines", self.examples.progress, len(machines))
+        bar = counting("first stage", "machines", self.train.progress, len(machines))
         with bar as advance, one_blas_thread():  # again, as the solver may have loaded a BLAS
-            solved = map_interruptibly(solve_one, machines, self.examples.threads)
+            solved = map_interruptibly(solve_one, machines, self.train.threads)
         places, values, biases = zip(*solved, strict=True) if solved else ((), (), ())
         weights = SparseRows(
             offsets_of([len(each) for each in places]),
@@ -178,13 +178,13 @@ def _kernel(settings: SvmSettings, inputs: Matrix) -> KernelFunction:
 
 @dataclass
 class Svms(Scorer, name="svm"):
-    def fit(self, examples: TrainingItems) -> FittedScorer:
-        problems = self.problems(examples)
+    def fit(self, train: TrainingSequences) -> FittedScorer:
+        problems = self.problems(train)
         return problems.join([problems.solve(0, 1)])
 
-    def problems(self, examples: TrainingItems) -> BinaryProblems:
-        settings = replace(examples.settings, model=self.name)
-        return BinaryProblems(replace(examples, settings=settings))
+    def problems(self, train: TrainingSequences) -> BinaryProblems:
+        settings = replace(train.settings, model=self.name)
+        return BinaryProblems(replace(train, settings=settings))
 
     def form(self, settings: SvmSettings) -> tuple[bool, bool]:
         return settings.scheme == "one-against-one", self.name == "logistic"

@@ -1,5 +1,6 @@
 """Gradient-boosted trees. LightGBM fits them, and they are stored and evaluated as plain arrays."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -7,15 +8,17 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from svmcrf.arrays import Floats, Ints, require_array, require_indices
-from svmcrf.data.matrices import Matrix, dense, with_int32_indices
+from svmcrf.data.matrices import Matrix, dense, is_dense, with_int32_indices
+from svmcrf.errors import InputError
 from svmcrf.kernels import trees as tree_kernels
 from svmcrf.progress import counting
-from svmcrf.scorers.base import ABSENT, Decide, FittedScorer, Scorer, TrainingItems
+from svmcrf.scorers.base import ABSENT, Decide, FittedItemScorer, Scorer, TrainingSequences
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
 
 MOST_LEAVES = 32  # a tree's leaves must fit in a 32-bit mask
 _ALL = 2**MOST_LEAVES - 1
+_BINS, _TAIL_BINS = 60, 4  # for each column, and how many of them refine each of its tails
 Share = Annotated[float, Gt(0), Le(1)]
 
 
@@ -46,11 +49,11 @@ class Trees(Scorer, name="trees"):
     columns: Share = setting(0.3, "the share of the columns that each tree may read")
     random: bool = setting(True, "draw thresholds at random, which suits new people and sensors")
 
-    def fit(self, examples: TrainingItems) -> "Forest":
-        seen, codes = np.unique(examples.codes, return_inverse=True)
-        bias = np.full(len(examples.labels), ABSENT, np.float32)
+    def fit(self, train: TrainingSequences) -> "Forest":
+        seen, codes = np.unique(train.codes, return_inverse=True)
+        bias = np.full(len(train.labels), ABSENT, np.float32)
         bias[seen] = 0
-        trees = self.booster(examples, codes).dump_model()["tree_info"] if len(seen) > 1 else []
+        trees = self.booster(train, codes).dump_model()["tree_info"] if len(seen) > 1 else []
         # With two labels each round adds only one tree, for the log-odds of the second.
         targets = np.resize(seen[1:] if len(seen) == 2 else seen, len(trees)).astype(np.int32)
         tables = [_tables(tree["tree_structure"], self.leaves) for tree in trees]
@@ -58,43 +61,89 @@ class Trees(Scorer, name="trees"):
             np.array([table[part] for table in tables], dtype).reshape(-1, self.leaves)
             for part, dtype in enumerate((np.int32, np.float64, np.uint32, np.float32))
         )
-        width = examples.inputs.shape[1]
+        width = train.matrix.shape[1]
         return Forest(width, columns, _rounded_down(thresholds), masks, values, targets, bias)
 
-    def booster(self, examples: TrainingItems, codes: Ints) -> Any:
+    def booster(self, train: TrainingSequences, codes: Ints) -> Any:
         """Train and return LightGBM's booster. `codes` numbers the labels that occur, from 0."""
-        import lightgbm
-
-        labels, inputs = int(codes.max()) + 1, with_int32_indices(examples.inputs)
+        lightgbm = _import_lightgbm()
+        labels, inputs = int(codes.max()) + 1, with_int32_indices(train.matrix)
+        smallest_leaf = int(np.clip(len(codes) // (5 * labels), 1, 20))
         objective = {"objective": "multiclass", "num_class": labels}
         parameters = ({"objective": "binary"} if labels == 2 else objective) | {
             "learning_rate": self.rate,
             "num_leaves": self.leaves,
             "feature_fraction": max(self.columns, min(1.0, 4 / inputs.shape[1])),
             "extra_trees": self.random,
-            "min_data_in_leaf": int(np.clip(len(codes) // (5 * labels), 1, 20)),
+            "min_data_in_leaf": smallest_leaf,
             "lambda_l2": 1.0,  # without it, a rare label's first steps diverge
-            "max_bin": 63,
             "min_data_in_bin": 1,
+            "feature_pre_filter": False,
+            "enable_bundle": not is_dense(inputs),
             "use_missing": False,
-            "seed": examples.settings.seed % 2**31,
+            "seed": train.settings.seed % 2**31,
             "deterministic": True,
             "force_col_wise": True,
-            "num_threads": examples.threads,
+            "num_threads": train.threads,
             "verbosity": -1,
         }
-        data = lightgbm.Dataset(inputs, codes, weight=examples.weights, params=parameters)
-        booster = lightgbm.Booster(parameters, data)
-        with counting("trees", "rounds", examples.progress, self.rounds) as advance:
+
+        def start() -> Any:
+            bins = lightgbm.Dataset(_bin_values(inputs, smallest_leaf), params=parameters)
+            data = lightgbm.Dataset(inputs, codes, bins, train.weights, params=parameters)
+            return lightgbm.Booster(parameters, data)
+
+        # OpenMP's workers belong to the thread that started them, and do not survive a fork. So
+        # LightGBM gets a thread of its own each time, or it would hang in a forked process.
+        progress = counting("trees", "rounds", train.progress, self.rounds)
+        with ThreadPoolExecutor(1) as thread, progress as advance:
+            booster = thread.submit(start).result()
             for _ in range(self.rounds):
-                booster.update()
+                thread.submit(booster.update).result()
                 advance("")
         return booster
 
 
+def _import_lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise InputError(
+            f"the trees need LightGBM, which could not load its OpenMP library ({error}); "
+            "install that with `brew install libomp` on macOS or `apt install libgomp1` on Debian, "
+            "or set svm.model: softmax"
+        ) from error
+    return lightgbm
+
+
+def _bin_values(inputs: Matrix, smallest_leaf: int) -> Matrix:
+    """Return values for each column, between which LightGBM is to put its thresholds.
+
+    They are a dense column's distinct values or, if there are many, its quantiles. These lie
+    closer together in the tails, where rare events such as falls and spikes are. The last row lies
+    above all the inputs, because LightGBM never draws the highest threshold of a column.
+    """
+    if not is_dense(inputs):
+        from scipy.sparse import vstack
+
+        highest = abs(inputs).max(axis=0).reshape(1, -1)
+        return with_int32_indices(vstack([inputs, 2 * highest], format="csr"))
+    step = 1 / (_BINS - 2 * _TAIL_BINS)
+    tail = np.geomspace(min(step / 2, smallest_leaf / len(inputs)), step, _TAIL_BINS + 1)[:-1]
+    shares = np.sort(np.concatenate([np.arange(0, 1 + step / 2, step), tail, 1 - tail]))
+    values = np.empty((len(shares), inputs.shape[1]))
+    for place, column in enumerate(inputs.T):
+        ordered = np.sort(column)
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        quantiles = ordered[(shares * (len(ordered) - 1)).round().astype(np.int64)]
+        few = len(distinct) <= len(shares)
+        values[:, place] = np.resize(distinct, len(shares)) if few else quantiles
+    return np.vstack([values, 2 * abs(values).max(axis=0)])
+
+
 @stored("forest")
 @dataclass(frozen=True, eq=False)
-class Forest(FittedScorer):
+class Forest(FittedItemScorer):
     """Fitted trees, with a row for each tree and a column for each of its tests or leaves.
 
     A tree's leaves are numbered from the left. A test that sends an item right rules out the leaves

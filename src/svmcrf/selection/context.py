@@ -1,68 +1,131 @@
 """What the automatic search is given, and how it respects the settings that the user wrote."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from svmcrf.config.schema import MODEL_KEYS
-from svmcrf.data.sequences import Sequences
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.data.spans import are_span_labels, spans
 from svmcrf.errors import InputError
-from svmcrf.model.order import Run
+from svmcrf.model.steps import Run
+from svmcrf.selection.effort import EFFORTS, Effort
+from svmcrf.selection.search import Candidate
+from svmcrf.selection.validation import Validation
 from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.sections import Settings, section_of
+from svmcrf.views.scales import label_runs
 
-FIRST_STAGE = "svm"  # among the written keys: there must be one
+FIRST_STAGE = "svm"  # among the explicit keys, this says that the model must have a first stage
+COSTLY_ITEMS = 20_000  # from which an exact kernel SVM can take minutes
+_LASTING = 3  # items in the median item's run of one label, from which data is a signal
+_FEWEST_ITEMS, _FEWEST_SPANS = 50, 10  # with fewer labelled, validation would choose by chance
 
 
 @dataclass(frozen=True)
 class SearchContext:
-    """The training data, and which settings the search may change.
+    """The training data, and the settings that the search starts from.
 
-    `run.settings` holds the values that the user wrote, whose keys are `written`, and the defaults
+    `run.settings` has the values that the user set, whose keys are `run.explicit`, and the defaults
     for all the others.
     """
 
     run: Run
     data: Sequences
-    written: Collection[str]
 
     @property
-    def effort(self) -> str:
-        return self.run.settings.choose.effort
+    def effort(self) -> Effort:
+        return EFFORTS[self.run.settings.choose.effort]
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.data.numbers, SparseRows)
+
+    @cached_property
+    def is_signal(self) -> bool:
+        """Whether the data is dense, and its labels last for several items."""
+        runs, items, _ = label_runs(self.data)
+        return bool(np.median(np.repeat(runs, items)) >= _LASTING) and not self.is_sparse
+
+    @cached_property
+    def validation(self) -> Validation:
+        make = Validation.for_text if self.run.is_text else Validation.for_signals
+        return make(self.data, self.run.settings)
+
+    def obstacle(self) -> str | None:
+        """Return a sentence on why nothing can be validated on this data, or None if it can."""
+        truth = self.data.truth
+        if (labelled := int(truth.known().sum())) < _FEWEST_ITEMS:
+            reason = f"{labelled} labelled items are too few to choose on"
+        elif len(truth.distinct()) < 2:
+            reason = "There is only one label"
+        elif (
+            are_span_labels(truth.distinct())
+            and len(spans(truth, self.data.offsets)) < _FEWEST_SPANS
+        ):
+            reason = "There are too few labelled spans to choose on"
+        elif not self.validation.folds:
+            reason = "Too many labels occur in only one part of the data to validate on"
+        else:
+            return None
+        return f"{reason}, so the default stands."
 
     def is_free(self, key: str) -> bool:
         """Whether the user has left this key to the search."""
-        return key not in self.written
+        return key not in self.run.explicit
 
     def free(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return those of `values` whose keys the user has left to the search."""
         return {key: value for key, value in values.items() if self.is_free(key)}
 
     def settings(self, values: Mapping[str, Any]) -> Settings:
-        """Return a candidate's settings: its values, overridden by those that the user wrote."""
+        """Return a candidate's settings: its values, overridden by those that the user set."""
         return self.run.settings.updated(self.free(values))
 
-    def admits(self, values: Mapping[str, Any], defining: Collection[str] = ()) -> bool:
-        """Whether a candidate can run, and would ignore none of the user's settings.
+    def selected(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Return those of the winner's values that are free, and that its model reads."""
+        settings = self.settings(values)
+        return {k: v for k, v in self.free(values).items() if MODEL_KEYS[k].is_read(settings)}
 
-        It must also agree with the user on its `defining` keys. On others, the user's value wins.
-        """
-        settings, given = self.settings(values), self.run.settings.values()
+    def admitted(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """Return the candidates that can run and honour all that the user set, without repeats."""
+        distinct: dict[Settings, Candidate] = {}
+        for candidate in filter(self._admits, candidates):
+            distinct.setdefault(self.settings(candidate.values), candidate)
+        return list(distinct.values())
+
+    def is_costly(self, candidate: Candidate) -> bool:
+        """Whether it has an exact kernel SVM on many items, whose time may grow as their square."""
+        settings = self.settings(candidate.values)
+        svm = settings.svm
+        exact = svm.model == "svm" and svm.kernel != "linear" and not svm.landmarks
+        return exact and settings.reads_scores and self.data.items > COSTLY_ITEMS
+
+    def unread(self, settings: Settings) -> list[str]:
+        """Return the keys that the user set and that have no effect under `settings`."""
+        return [
+            key
+            for key in self.run.explicit
+            if key in MODEL_KEYS
+            and key not in ALWAYS_MET
+            and section_of(key) != "choose"
+            and not MODEL_KEYS[key].is_read(settings)
+        ]
+
+    def _admits(self, candidate: Candidate) -> bool:
+        settings, given = self.settings(candidate.values), self.run.settings.values()
         try:
             check_compatible(settings)
         except InputError:
             return False
-        agrees = all(self.is_free(key) or given[key] == values[key] for key in defining)
-        return agrees and not self.unread(settings)
-
-    def unread(self, settings: Settings) -> list[str]:
-        """Return the keys that the user wrote and that have no effect under `settings`."""
-        return [
-            key
-            for key in self.written
-            if key not in ALWAYS_MET
-            and section_of(key) != "choose"
-            and not (
-                MODEL_KEYS[key].is_read(settings) if key in MODEL_KEYS else settings.reads_scores
-            )
-        ]
+        lag = settings.choose.lag
+        return (
+            all(self.is_free(key) or given[key] == value for key, value in candidate.values.items())
+            and not self.unread(settings)
+            and (settings.reads_scores or self.is_free(FIRST_STAGE))
+            and (settings.can_weigh or self.data.weights is None)
+            and (lag is None or candidate.ahead <= lag)
+        )

@@ -4,9 +4,7 @@ Budgets count items and not seconds, so that no result depends on the machine's 
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-from svmcrf.selection.context import SearchContext
+from typing import Any
 
 _TOTAL_RATE = 10.0  # rounds of boosting times their rate
 _FEW_LABELS = 12  # with more, each gets fewer trees
@@ -20,55 +18,60 @@ class ScorerSize:
     rounds: int
     landmarks: int
 
-    def values(self, context: SearchContext) -> dict[str, Any]:
-        """Return the settings that give this size, by dotted key."""
-        fewer = self.rounds * _FEW_LABELS // len(context.data.truth.distinct())
-        rounds = max(1, min(self.rounds, fewer))
+    def values(self, labels: int, keeps_boosting: bool) -> dict[str, Any]:
+        """Return the settings that give this size for so many labels, by dotted key.
+
+        The rounds and the rate of boosting go together, so `keeps_boosting` leaves out both.
+        """
+        rounds = max(1, min(self.rounds, self.rounds * _FEW_LABELS // labels))
         boosting = {"trees.rounds": rounds, "trees.rate": min(0.3, _TOTAL_RATE / rounds)}
         others = {"svm.examples": self.examples, "softmax.landmarks": self.landmarks}
-        return others | (boosting if all(map(context.is_free, boosting)) else {})
+        return others if keeps_boosting else others | boosting
 
 
 @dataclass(frozen=True)
-class SignalBudget:
-    """How much work goes into choosing a model for data that is not running text."""
+class Effort:
+    """What one value of `choose.effort` allows."""
 
-    folds: int  # how many are held out in turn, out of three or more
-    searched: int  # the most items that the search reads
-    judged: int  # the most items that it scores; where labels last, it scores every k-th
+    compares: bool  # if not, only the likeliest winner is validated, to tune its smoothing or spans
+    exhaustive: bool  # whether candidates that seldom win are tried too
+    folds: int  # the most that are held out in turn
+    searched: int  # the most items of a signal that the search reads
+    judged: int  # the most of them that it scores; where labels last, it scores every k-th
+    tokens: int  # for running text, folds are added until they hold out this many
     candidate: ScorerSize  # while candidates are compared
     winner: ScorerSize  # for the final model
 
 
-@dataclass(frozen=True)
-class TextBudget:
-    """How much work goes into choosing a model for running text."""
-
-    candidates: int
-    fits: int  # in all, over candidates and folds
-    items: int  # folds are added until they hold out this many
-
-
-class Effort(NamedTuple):
-    """What one value of `choose.effort` allows."""
-
-    signals: SignalBudget
-    text: TextBudget
-
-
 EFFORTS = {
     "fast": Effort(
-        SignalBudget(1, 150_000, 15_000, ScorerSize(4_000, 20, 100), ScorerSize(10_000, 40, 200)),
-        TextBudget(1, 1, 1000),
+        compares=False,
+        exhaustive=False,
+        folds=1,
+        searched=150_000,
+        judged=15_000,
+        tokens=1000,
+        candidate=ScorerSize(4_000, 20, 100),
+        winner=ScorerSize(10_000, 40, 200),
     ),
     "normal": Effort(
-        SignalBudget(3, 300_000, 40_000, ScorerSize(10_000, 40, 250), ScorerSize(40_000, 100, 700)),
-        TextBudget(2, 3, 5000),
+        compares=True,
+        exhaustive=False,
+        folds=3,
+        searched=300_000,
+        judged=40_000,
+        tokens=5000,
+        candidate=ScorerSize(10_000, 40, 250),
+        winner=ScorerSize(40_000, 100, 700),
     ),
     "best": Effort(
-        SignalBudget(
-            5, 1_200_000, 150_000, ScorerSize(30_000, 100, 700), ScorerSize(150_000, 300, 2000)
-        ),
-        TextBudget(6, 30, 50_000),
+        compares=True,
+        exhaustive=True,
+        folds=5,
+        searched=1_200_000,
+        judged=150_000,
+        tokens=50_000,
+        candidate=ScorerSize(30_000, 100, 700),
+        winner=ScorerSize(150_000, 300, 2000),
     ),
 }

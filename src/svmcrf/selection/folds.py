@@ -10,6 +10,7 @@ from svmcrf.data.splits import natural_unit, units
 
 _STRETCHES = 2  # in each fold, where sequences have to be cut
 _PIECES = 24  # the least number of stretches in a sample
+_BLOCKS = 25  # of neighbouring sentences
 _MOST_UNSEEN = 0.25  # the share of held-out items whose label the training part may lack
 
 
@@ -28,6 +29,14 @@ def out_of_fold(data: Sequences, count: int, seed: int) -> tuple[Sequences, Ints
     else:
         folds = _deal(data, units(data, by), count, seed)
     return data, folds if _unseen_share(data, folds) <= _MOST_UNSEEN else np.zeros_like(folds)
+
+
+def in_blocks(text: Sequences) -> Sequences:
+    """Group neighbouring sentences, which often share names, so that they share a fold."""
+    if text.groups is not None or len(text) < 4 * _BLOCKS:
+        return text
+    blocks = (np.arange(len(text)) * _BLOCKS // len(text)).astype(np.int32)
+    return replace(text, groups=Column(blocks, tuple(map(str, range(_BLOCKS)))))
 
 
 def sample_for_folds(data: Sequences, items: int, count: int) -> Sequences:

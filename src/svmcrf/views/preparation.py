@@ -7,6 +7,7 @@ the neighbours' inputs.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -143,8 +144,8 @@ class Preparation:
     @classmethod
     def fit(
         cls, train: Sequences, settings: SvmSettings, rows: Ints, view: ItemView | None = None
-    ) -> tuple["Preparation", Matrix]:
-        """Return the fitted preparation, and the inputs of the training items `rows`."""
+    ) -> "PreparedSequences":
+        """Fit the steps on the items `rows`, and return the training sequences under them."""
         columns = train.numbers.shape[1]
         steps = settings.straighten, settings.smooth, settings.directions
         require(
@@ -180,9 +181,8 @@ class Preparation:
             own = fitted._scaled(own)
         if settings.pca:
             fitted = replace(fitted, projection=Projection.fit(own, settings.pca))
-        if settings.window:
-            return fitted, fitted._reader(train, values)(rows)
-        return fitted, fitted._projected(own)
+        known = None if settings.window else (rows, fitted._projected(own))
+        return PreparedSequences(fitted, train, known)
 
     @property
     def width(self) -> int:
@@ -199,10 +199,21 @@ class Preparation:
 
     def reader(self, data: Sequences) -> Callable[[Ints], Matrix]:
         """Return a function from increasing item indices of `data` to their prepared inputs."""
-        return self._reader(data, self._read(data))
+        viewed = self._viewed(data, self._read(data))
+        steps = np.arange(-self.window, self.window + 1)
 
-    def apply(self, data: Sequences) -> Matrix:
-        return self.reader(data)(np.arange(data.items))
+        def at(rows: Ints) -> Matrix:
+            if not self.window:
+                return self._projected(self._scaled(viewed(rows)))
+            sequence = np.searchsorted(data.offsets, rows, "right")
+            neighbours = np.clip(
+                rows + steps[:, None], data.offsets[sequence - 1], data.offsets[sequence] - 1
+            )
+            needed, places = np.unique(neighbours, return_inverse=True)
+            own = self._projected(self._scaled(viewed(needed)))
+            return side_by_side([own[each] for each in places.reshape(neighbours.shape)])
+
+        return at
 
     @property
     def _read_width(self) -> int:
@@ -247,21 +258,29 @@ class Preparation:
             return values.astype(np.float32, copy=False)
         return self.projection.apply(values) if self.projection else values
 
-    def _reader(self, data: Sequences, values: Matrix) -> Callable[[Ints], Matrix]:
-        viewed, steps = self._viewed(data, values), np.arange(-self.window, self.window + 1)
 
-        def at(rows: Ints) -> Matrix:
-            if not self.window:
-                return self._projected(self._scaled(viewed(rows)))
-            sequence = np.searchsorted(data.offsets, rows, "right")
-            neighbours = np.clip(
-                rows + steps[:, None], data.offsets[sequence - 1], data.offsets[sequence] - 1
-            )
-            needed, places = np.unique(neighbours, return_inverse=True)
-            own = self._projected(self._scaled(viewed(needed)))
-            return side_by_side([own[each] for each in places.reshape(neighbours.shape)])
+class PreparedSequences:
+    """Sequences as a scorer reads them. Their inputs are computed for some items at a time.
 
-        return at
+    The last inputs are kept, so that several scorers can share them. `known` gives the first.
+    """
+
+    def __init__(
+        self, preparation: Preparation, data: Sequences, known: tuple[Ints, Matrix] | None = None
+    ) -> None:
+        self.preparation, self.offsets = preparation, data.offsets
+        self._data, self._last = data, known
+
+    def at(self, rows: Ints) -> Matrix:
+        """Return the inputs of these items, whose indices must increase."""
+        if self._last is None or not np.array_equal(self._last[0], rows):
+            self._last = None  # frees its memory first
+            self._last = rows, self._reader(rows)
+        return self._last[1]
+
+    @cached_property
+    def _reader(self) -> Callable[[Ints], Matrix]:
+        return self.preparation.reader(self._data)
 
 
 def _fit_sparse(values: Matrix) -> Scaling:

@@ -18,8 +18,8 @@ from svmcrf.learners.unlabelled import require_learnable_labels
 from svmcrf.model.boundaries import Boundaries
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.labeller import Labeller
-from svmcrf.model.order import Run
 from svmcrf.model.span_rules import SchemeRules, Spans
+from svmcrf.model.steps import Run
 from svmcrf.settings.sections import CrfSettings, Settings
 
 

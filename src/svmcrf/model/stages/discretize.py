@@ -2,7 +2,7 @@
 
 from svmcrf.data.scores import Scores
 from svmcrf.features.bins import Bins, fit_bins
-from svmcrf.model.order import Run
+from svmcrf.model.steps import Run
 
 
 def run(run: Run, scores: Scores) -> tuple[Bins]:

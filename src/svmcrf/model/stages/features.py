@@ -4,7 +4,7 @@ from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.features.bins import Bins
 from svmcrf.features.layout import Features, fit_features
-from svmcrf.model.order import Run
+from svmcrf.model.steps import Run
 
 
 def run(run: Run, fit: Sequences, scores: Scores | None, bins: Bins | None) -> tuple[Features]:

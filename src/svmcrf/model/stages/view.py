@@ -1,7 +1,7 @@
 """Apply the views that need no labels."""
 
 from svmcrf.data.sequences import Sequences
-from svmcrf.model.order import Run
+from svmcrf.model.steps import Run
 from svmcrf.views.base import FittedView, SharedView
 from svmcrf.views.encoder import Encoder
 from svmcrf.views.gazetteer import Gazetteer

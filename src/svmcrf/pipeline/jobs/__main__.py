@@ -13,7 +13,7 @@ from pathlib import Path
 from svmcrf.pipeline.checksums import CHECKSUMS, write_checksums
 from svmcrf.pipeline.locking import take_a_core
 from svmcrf.pipeline.process import run_process
-from svmcrf.pipeline.store import BENCHMARK, JOB, KINDS, Job
+from svmcrf.pipeline.store import BENCHMARK, JOB, KINDS, STEPS, Job
 from svmcrf.storage.atomic import write_text
 
 
@@ -31,7 +31,7 @@ def run_job(job: Job, store: Path, threads: int) -> None:
     (folder / CHECKSUMS).unlink(missing_ok=True)
     write_text(folder / JOB, json.dumps(asdict(job)))
     inputs = {role: store.absolute() / path for role, path in job.inputs.items()}
-    task = Task(job.kind, folder, job.values | job.unhashed, inputs, threads)
+    task = Task(job.kind, folder, job.values | job.unhashed, inputs, threads, STEPS.get(job.kind))
     kind = KINDS[job.kind]
     getattr(importlib.import_module(f"svmcrf.pipeline.jobs.{kind.module}"), kind.function)(task)
     record = {

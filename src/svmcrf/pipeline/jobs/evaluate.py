@@ -12,6 +12,7 @@ from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.results import Curve, FoldResult, Result
 from svmcrf.pipeline.jobs.task import Splits, Task
+from svmcrf.selection.plan import CHOOSING
 
 
 def run(task: Task) -> None:
@@ -37,26 +38,26 @@ def _fold(task: Task, number: int, test: Sequences) -> dict[str, Any]:
         f"fold {number} has no labelled item to test on; leave out the sequences that have none",
     )
     confidence = task.optional(f"confidence-{number}", Confidence)
-    readings = LabelComparison(
+    comparison = LabelComparison(
         test.truth,
         task.load(f"predicted-{number}", Column),
         test.offsets,
         task.values["span_mode"],
         confidence.values if confidence and len(confidence.values) else None,
     )
-    roles = [role for role in task.inputs if role.endswith(f"_choice-{number}")]
-    roles.sort(key=lambda role: role.startswith("crf_"))  # the last choice judges the whole model
-    choices = list(map(task.load_json, roles))
+    roles = (f"{step.name}-{number}" for step in CHOOSING)
+    choices = [task.load_json(role) for role in roles if role in task.inputs]
+    losses = [choice["loss"] for choice in choices if choice["trials"]]
     return {
         "number": number,
-        "metrics": figures(readings) | figures_by_type(readings),
-        "span_mode": readings.span_mode,
+        "metrics": figures(comparison) | figures_by_type(comparison),
+        "span_mode": comparison.span_mode,
         "chosen": {key: value for choice in choices for key, value in choice["values"].items()},
-        "validation_loss": choices[-1]["loss"] if choices else None,
+        "validation_loss": losses[-1] if losses else None,
         "trials": [trial for choice in choices for trial in choice["trials"]],
         "won": [_winner(choice) for choice in choices if choice["trials"]],
         "notes": [note for choice in choices for note in choice["notes"]],
-        "warnings": [warning for choice in choices for warning in choice.get("warnings", ())],
+        "warnings": [warning for choice in choices for warning in choice["warnings"]],
         "curve": task.load_json(f"history-{number}"),
     }
 

@@ -7,12 +7,12 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.data.scores import Confidence, Scores
 from svmcrf.data.sequences import Column
-from svmcrf.pipeline.jobs import stages
+from svmcrf.pipeline.jobs import step
 from svmcrf.pipeline.jobs.task import Task
 
 
 def run(task: Task) -> None:
-    labeller, settings = stages.run(task)["labeller"], task.settings()
+    labeller, settings = step.run(task)["labeller"], task.settings()
     apply, predicted = task.sequences("apply"), Column.of([])
     confidence: Floats = np.empty(0)
     scores = task.load("apply_scores", Scores) if settings.reads_scores else None

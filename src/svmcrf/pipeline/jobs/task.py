@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.splits import cut_if_single
+from svmcrf.model.steps import Step
 from svmcrf.settings.sections import LINK, Candidates, Settings
 from svmcrf.storage import archive
 from svmcrf.storage.atomic import write_text
@@ -56,6 +57,7 @@ class Task:
     values: dict[str, Any]
     inputs: dict[str, Path]  # by role
     threads: int
+    step: Step | None = None  # of the training plan, if the job runs one
 
     def load(self, role: str, expected: type[Stored]) -> Stored:
         return archive.load(self.inputs[role], expected)
@@ -91,7 +93,8 @@ class Task:
         return Settings().updated({key: _frozen(value) for key, value in values.items()})
 
     def candidates(self) -> Candidates:
-        return {key: list(map(_frozen, options)) for key, options in self.values["candidates"]}
+        lists = self.values.get("candidates", ())
+        return {key: list(map(_frozen, options)) for key, options in lists}
 
 
 def _frozen(value: Any) -> Any:

@@ -1,0 +1,184 @@
+"""The search for the chain: none, HMM smoothing, or a chain trained on the scores or the inputs.
+
+It fits no first stage. The candidates that read scores get the out-of-fold scores of the first
+stage that was selected before.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from svmcrf.convergence import without_convergence_warnings
+from svmcrf.data.scores import OutOfFoldScores
+from svmcrf.data.sequences import Sequences
+from svmcrf.data.spans import are_span_labels
+from svmcrf.features.templates import SYMBOLS_REACH
+from svmcrf.model.boundaries import MOST_CELLS
+from svmcrf.model.calibration import Calibration
+from svmcrf.model.defaults import chain_title
+from svmcrf.model.steps import Run
+from svmcrf.progress import counting
+from svmcrf.selection.context import SearchContext
+from svmcrf.selection.search import Candidate, Choice, Search, Trial
+from svmcrf.selection.smoothing import WEIGHTS, Smoother, Smoothing
+from svmcrf.selection.trained_chain import TrainedChainTrials
+from svmcrf.settings.compatible import warn_of_unread
+
+_HMM = {"crf.learner": "counts", "features.set": "two-stage"}
+_SMOOTHING_KEYS = {
+    "weight": "counts.weight",
+    "prior": "counts.prior",
+    "order": "features.order",
+    "decoding": "crf.decoding",
+}
+_PRIORS = (0.0, 1.0, 0.5, -0.5)
+_FEW_SYMBOL_COLUMNS = 3
+_VECTORS = 32  # numeric columns of running text, from which they count as an encoder's vectors
+# The values of `crf.sigma` from which tuning starts. That for vectors is divided by their length.
+_SPAN_SIGMA, _VECTOR_SIGMA, _N_GRAM_SIGMA = 1.5, 3.0, 0.3
+
+
+def run(run: Run, fit: Sequences, out_of_fold: OutOfFoldScores | None) -> tuple[Choice]:
+    """Choose the open settings of the second stage."""
+    context = SearchContext(replace(run, start=None), fit)
+    with without_convergence_warnings():
+        choice = _choose(context, out_of_fold)
+    settings = context.settings(choice.values)
+    warn_of_unread(context.unread(settings), settings)
+    return (choice,)
+
+
+def _choose(context: SearchContext, scores: OutOfFoldScores | None) -> Choice:
+    candidates = _candidates(context) or [Candidate(chain_title(context.run.settings), {})]
+    default = Choice(context.selected(candidates[0].values))
+    settings = context.settings(default.values)
+    has_rules_to_tune = context.run.is_text or not settings.trains_chain
+    if settings.crf.can.has_kernel or not (context.effort.compares or has_rules_to_tune):
+        return default
+    if scores and not scores.held_out:  # the first stage's search has already said why
+        return default
+    if obstacle := context.obstacle():
+        return replace(default, notes=(obstacle,))
+
+    search: Search[dict[str, Any]] = Search(context.validation)
+    with counting(
+        "choosing the chain", "candidates", context.run.progress, len(candidates)
+    ) as step:
+        for candidate in candidates:
+            if context.settings(candidate.values).trains_chain:
+                try_on = TrainedChainTrials(context, candidate, scores).trial
+                search.add(try_on, context.is_costly(candidate) and not settings.reads_scores)
+            elif scores:
+                search.add(partial(_smoothing_trial, context, candidate, scores))
+            step("")
+    winner = search.winner()
+    values = context.selected(winner.candidate.values | winner.finish())
+    return search.choice("the chain", winner, values)
+
+
+def _candidates(context: SearchContext) -> list[Candidate]:
+    """Return the candidates in order of preference."""
+    if context.run.is_text:
+        trained = context.admitted(_for_text(context))
+        return trained if context.effort.exhaustive else trained[:1]
+    smoothed = context.admitted(_smoothed(context))
+    trained = context.admitted(_trained(context))
+    if context.effort.compares:
+        return smoothed + trained if context.is_signal else trained + smoothed
+    likeliest = trained[:1] if context.data.numbers.shape[1] else trained[-1:]  # the n-grams
+    return (smoothed + likeliest if context.is_signal else likeliest + smoothed)[:1]
+
+
+def _smoothed(context: SearchContext) -> Iterator[Candidate]:
+    values = _HMM | context.free({"crf.decoding": "marginal"})
+    yield Candidate("HMM smoothing", values | {"features.order": 1})
+    if context.is_free("counts.weight") or not context.is_free("features.order"):
+        yield Candidate("no smoothing", values | {"features.order": 0})
+
+
+def _trained(context: SearchContext) -> Iterator[Candidate]:
+    """Yield the chains that are trained, starting with the one that the fixed rules give."""
+    settings, data = context.run.settings, context.data
+    if not settings.trains_chain:
+        return
+    columns, text = data.numbers.shape[1], len(data.text)
+
+    def candidate(values: dict[str, Any], ahead: int = 0) -> Candidate:
+        return Candidate(chain_title(settings.updated(values)), values, ahead)
+
+    yield candidate({})
+    if columns and (text or not context.is_signal):
+        yield candidate({"features.set": "chain" if settings.reads_scores else "two-stage"})
+    categories = {"features.set": "chain", "features.text": "categories"}
+    if text:
+        yield candidate(categories | {"features.window": 1}, ahead=1)
+    # Boundaries must fit in memory, even for far longer sequences than these.
+    cells = 20 * int(data.lengths.max()) * len(data.truth.distinct()) ** 2
+    if text and context.effort.compares and not context.is_sparse and cells <= MOST_CELLS:
+        yield candidate(categories | {"boundaries.weight": 1.0})
+    if 0 < text <= _FEW_SYMBOL_COLUMNS:
+        n_grams = {"features.set": "chain", "features.text": "symbols"}
+        yield candidate(n_grams | context.free({"crf.sigma": _N_GRAM_SIGMA}), SYMBOLS_REACH)
+
+
+def _for_text(context: SearchContext) -> Iterator[Candidate]:
+    """Yield a chain for each set of word features that suits running text."""
+    settings, marks_spans = context.run.settings, are_span_labels(context.data.truth.distinct())
+    options: list[dict[str, Any]] = [{}]
+    is_open = context.is_free("features.text") and settings.features.template is None
+    if is_open and settings.features.text == "words":
+        order = ("names", "words") if marks_spans else ("words", "names")
+        options = [{"features.text": name} for name in order]
+    sigma = _SPAN_SIGMA if marks_spans else settings.crf.sigma
+    if length := _vector_length(context):
+        sigma = float(f"{_VECTOR_SIGMA / length:.2g}")
+    start = context.free({"crf.sigma": sigma} if settings.crf.can.maximises_likelihood else {})
+    for values in options:
+        yield Candidate(chain_title(settings.updated(values)), values | start)
+
+
+def _vector_length(context: SearchContext) -> float:
+    """Return the length of a typical item's numeric vector, or 0 if it has few columns."""
+    columns = context.data.numbers.shape[1]
+    if context.is_sparse or columns < _VECTORS:
+        return 0.0
+    if context.run.settings.features.scale:
+        return float(columns**0.5)
+    numbers = np.asarray(context.data.numbers)
+    sample = np.nan_to_num(numbers[:: 1 + len(numbers) // 1000]).astype(float)
+    return float(np.sqrt(np.square(sample).sum(axis=1).mean()))
+
+
+def _smoothing_trial(
+    context: SearchContext, candidate: Candidate, scores: OutOfFoldScores, folds: int
+) -> Trial[dict[str, Any]]:
+    """Tune the HMM's weight, prior and decoding, as far as the user has left them open."""
+    validation, settings = context.validation, context.settings(candidate.values)
+    pairs = zip(scores.held_out[:folds], validation.folds, strict=False)
+    smoother = Smoother(validation, [s.take(fold.rows).log_probabilities() for s, fold in pairs])
+    given, order = settings.section("counts"), settings.features.order
+    best = Smoothing(given["weight"] or 1.0, given["prior"] or 0.0, order, settings.crf.decoding)
+
+    def improved(*options: dict[str, Any]) -> Smoothing:
+        free = (
+            {k: v for k, v in o.items() if context.is_free(_SMOOTHING_KEYS[k])} for o in options
+        )
+        return smoother.best(best, (replace(best, **values) for values in free))
+
+    is_weighted = context.data.weights is not None or any(settings.section("weights").values())
+    priors = (0.0,) if is_weighted else _PRIORS  # a prior would undo the weights
+    weights = WEIGHTS if order else (1.0,)
+    best = improved(*({"prior": p, "weight": weight} for p in priors[:2] for weight in weights))
+    best = improved(*({"prior": prior} for prior in priors))
+    if order:
+        best = improved({"weight": best.weight / 2}, {"weight": best.weight * 2})
+        best = improved({"decoding": "viterbi"})
+    predictions, marginals = smoother.predict(best)
+    tuned = Candidate("", {key: getattr(best, name) for name, key in _SMOOTHING_KEYS.items()})
+    truth = validation.judged.truth.coded_as(validation.labels)
+    return Trial(
+        candidate + tuned, predictions, lambda: Calibration.fit(marginals, truth).written()
+    )

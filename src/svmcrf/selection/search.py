@@ -1,0 +1,128 @@
+"""The comparison of candidates, which the searches for a first stage and for a chain share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from svmcrf.evaluation.metrics import METRICS
+from svmcrf.selection.validation import Predictions, Validation
+
+_MARGIN_FOR_ASSUMPTIONS = 0.1  # the share of the loss that a candidate with an assumption must save
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The outcome of a search: the selected values, their loss, and everything that was tried."""
+
+    values: dict[str, Any]
+    loss: float | None = None  # None if nothing was tried
+    # Each candidate's values, or just its `name`, with its loss.
+    trials: list[tuple[dict[str, Any], float]] = field(default_factory=list)
+    notes: tuple[str, ...] = ()  # sentences on how they were judged, and why the winner won
+
+    def text(self, metric: str) -> str:
+        """Format a line for each trial, and then the notes or else the selected values."""
+        names = [values.get("name") or _spelt(values) for values, _ in self.trials]
+        as_is = METRICS[metric].lower_is_better
+        width = max(map(len, names), default=0)
+        lines = [f"  {'tried':<{width}}  {metric}"] if names else []
+        for name, (_, figure) in zip(names, self.trials, strict=True):
+            lines.append(f"  {name:<{width}}  {figure if as_is else 1 - figure:.4f}")
+        selected = [f"Selected {_spelt(self.values)}."] if self.trials else []
+        return "\n".join([*lines, *(self.notes or selected)])
+
+
+def _spelt(values: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in values.items())
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Some settings to try, and their name in the table of trials. Adding two combines them."""
+
+    name: str
+    values: dict[str, Any]
+    ahead: float = 0  # the items that it reads ahead, where a lag cannot shorten that
+    assumption: str = ""  # what it requires of new data, beyond what other candidates do
+
+    def __add__(self, other: "Candidate") -> "Candidate":
+        name = " ".join(filter(None, (self.name, other.name)))
+        assumption = self.assumption or other.assumption
+        return Candidate(name, self.values | other.values, self.ahead + other.ahead, assumption)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial(Generic[Result]):
+    """A candidate with its held-out predictions."""
+
+    candidate: Candidate
+    predictions: Predictions
+    finish: Callable[[], Result]  # the work that is done only for the winner
+
+
+class Search(Generic[Result]):
+    """Tries candidates in order of preference, and selects one.
+
+    A candidate that is far behind after the first fold goes no further. A later candidate replaces
+    an earlier one only for a gain that the held-out data can tell from noise.
+    """
+
+    def __init__(self, validation: Validation) -> None:
+        self._validation = validation
+        self._finished: list[Trial[Result]] = []
+        self._dropped: list[Trial[Result]] = []
+        self._least_first_loss = float("inf")
+
+    def add(self, try_on: Callable[[int], Trial[Result]], must_lead: bool = False) -> bool:
+        """Try a candidate, and return whether it went beyond the first fold.
+
+        `try_on(n)` validates it on the first n folds. With `must_lead`, it goes on only if no
+        earlier candidate did better on the first.
+        """
+        folds = len(self._validation.folds)
+        if folds > 1:
+            loss = self._loss(first := try_on(1))
+            least = self._least_first_loss = min(self._least_first_loss, loss)
+            if loss > (least if must_lead else 1.3 * least + 0.02):
+                self._dropped.append(first)
+                return False
+        self._finished.append(try_on(folds))
+        return True
+
+    def winner(self) -> Trial[Result]:
+        winner, *others = self._finished
+        for trial in others:
+            assumes_more = trial.candidate.assumption and not winner.candidate.assumption
+            most = self._loss(winner) * (1 - _MARGIN_FOR_ASSUMPTIONS if assumes_more else 1)
+            if self._loss(trial) < most and self._validation.is_better(
+                trial.predictions, winner.predictions
+            ):
+                winner = trial
+        return winner
+
+    def choice(self, subject: str, winner: Trial[Result], values: dict[str, Any]) -> Choice:
+        """Describe the search for the user. `subject` names what was chosen."""
+        baseline = self._validation.most_frequent_label()
+        rows = [(trial.candidate.name, self._loss(trial)) for trial in self._finished]
+        rows += [(f"{t.candidate.name} (one fold only)", self._loss(t)) for t in self._dropped]
+        rows.append(("always the most frequent label", self._validation.loss(baseline)))
+        least = min(map(self._loss, self._finished))
+        why = "it did best" if self._loss(winner) == least else "no other was clearly better"
+        notes = [f"Selected as {subject}: {winner.candidate.name} ({why}, {self._evidence()})."]
+        if winner.candidate.assumption:
+            notes.append(winner.candidate.assumption)
+        if not self._validation.is_better(winner.predictions, baseline):
+            notes.append("That is not clearly better than always giving the most frequent label.")
+        trials = [({"name": name}, loss) for name, loss in rows]
+        return Choice(values, self._loss(winner), trials, tuple(notes))
+
+    def _loss(self, trial: Trial[Result]) -> float:
+        return self._validation.loss(trial.predictions)
+
+    def _evidence(self) -> str:
+        items, count = self._validation.judged.truth.known().sum(), len(self._validation.folds)
+        folds = "one fold" if count == 1 else f"{count} folds"
+        stretches = " of stretches of the sequences" if self._validation.cuts_sequences else ""
+        return f"on {items:,} items held out in {folds}{stretches}"

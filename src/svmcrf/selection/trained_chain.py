@@ -1,0 +1,134 @@
+"""Trials of a chain that is trained, with the tuning of its penalty and its decoding."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats, Ints
+from svmcrf.chain.lattice import Lattice
+from svmcrf.data.scores import OutOfFoldScores
+from svmcrf.data.sequences import Column
+from svmcrf.data.spans import are_span_labels
+from svmcrf.learners.linear import Weights
+from svmcrf.model.calibration import Calibration
+from svmcrf.model.labeller import Labeller
+from svmcrf.model.steps import StepCache, StepOutputs
+from svmcrf.selection.context import SearchContext
+from svmcrf.selection.plan import CHAIN_SEARCH
+from svmcrf.selection.search import Candidate, Trial
+from svmcrf.selection.span_tuning import SpanTuner
+from svmcrf.selection.validation import Predictions
+
+_SIGMA_FACTOR, _MOST_STEPS = 3.0, 3
+_TOLERANCE = 1e-3  # a candidate's labels settle long before its weights do
+
+
+class TrainedChainTrials:
+    """Trains one candidate in each fold, and tunes its penalty on the first."""
+
+    def __init__(
+        self, context: SearchContext, candidate: Candidate, scores: OutOfFoldScores | None
+    ) -> None:
+        self._context, self._candidate, self._validation = context, candidate, context.validation
+        self._settings = context.settings(candidate.values)
+        self._scores = scores if self._settings.reads_scores else None
+        self._labellers: list[Labeller] = []
+        self._sigma = self._settings.crf.sigma
+
+    def trial(self, folds: int) -> Trial[dict[str, Any]]:
+        """Validate the candidate on the first `folds` folds."""
+        if not self._labellers:
+            first = self._tune_penalty()
+            if folds == 1:
+                return first
+        for fold in range(len(self._labellers), folds):
+            self._labellers.append(self._fit(self._cache(fold), self._sigma))
+        return self._judge(self._labellers, self._sigma)
+
+    def _tune_penalty(self) -> Trial[dict[str, Any]]:
+        """Step `crf.sigma` up or down while that helps, and keep the result if it clearly does."""
+        cache, start = self._cache(0), self._sigma
+        labellers = {start: self._fit(cache, start)}
+        trials, best = {start: self._judge([labellers[start]], start)}, start
+
+        def loss(sigma: float) -> float:
+            if sigma not in trials:
+                labellers[sigma] = self._fit(cache, sigma, labellers[best])
+                trials[sigma] = self._judge([labellers[sigma]], sigma)
+            return self._validation.loss(trials[sigma].predictions)
+
+        is_open = self._context.is_free("crf.sigma") and self._settings.crf.can.has_penalty
+        if is_open and self._context.effort.compares:
+            for factor in (_SIGMA_FACTOR, 1 / _SIGMA_FACTOR):
+                for step in range(1, _MOST_STEPS + 1):
+                    if loss(sigma := float(f"{start * factor**step:.2g}")) >= loss(best):
+                        break
+                    best = sigma
+                if best != start:
+                    break
+        if self._validation.is_better(trials[best].predictions, trials[start].predictions):
+            self._sigma = best
+        self._labellers = [labellers[self._sigma]]
+        return trials[self._sigma]
+
+    def _cache(self, fold: int) -> StepCache:
+        given = StepOutputs(fit=self._validation.folds[fold].sample)
+        if self._scores:
+            given["fit_scores"] = self._scores.training[fold]
+        return StepCache(given)
+
+    def _fit(self, cache: StepCache, sigma: float, near: Labeller | None = None) -> Labeller:
+        """Train with this penalty, starting from the weights of `near` if it is given."""
+        values: dict[str, Any] = {"crf.sigma": sigma}
+        if self._settings.crf.can.maximises_likelihood:
+            values["crf.tolerance"] = self._settings.crf.tolerance or _TOLERANCE
+        run = replace(self._context.run, settings=self._settings.updated(values), progress=False)
+        if near and isinstance(weights := near.decoder, Weights):
+            run = replace(run, start=lambda _: weights.vector)
+        return cache.make(run, CHAIN_SEARCH.repeats)["labeller"]
+
+    def _judge(self, labellers: list[Labeller], sigma: float) -> Trial[dict[str, Any]]:
+        """Predict the held-out parts, and tune what needs no new fit."""
+        context, settings, validation = self._context, self._settings, self._validation
+        candidate = self._candidate
+        if settings.crf.can.has_penalty:
+            candidate += Candidate(f"(sigma {sigma:g})", {"crf.sigma": sigma})
+        scores = self._scores.held_out if self._scores else [None] * len(labellers)
+        if are_span_labels(validation.labels) and settings.crf.can.has_lattice:
+            tuner = SpanTuner.of(context, labellers, scores)
+            if context.is_free("spans.balance"):
+                tuner = tuner.balanced()
+                candidate += Candidate("", {"spans.balance": tuner.rules.balance})
+            finish = tuner.temperature if settings.gives_probabilities else dict
+            return Trial(candidate, tuner.predictions(), finish)
+
+        answers = [self._predict(each, fold, scores[fold]) for fold, each in enumerate(labellers)]
+        codes, marginals = map(np.concatenate, zip(*answers, strict=True))
+        if not settings.gives_probabilities:
+            return Trial(candidate, Predictions(codes), dict)
+        predictions = Predictions(codes, marginals[np.arange(len(codes)), codes])
+        by_item = Predictions(marginals.argmax(axis=1), marginals.max(axis=1))
+        if context.is_free("crf.decoding") and validation.is_better(by_item, predictions):
+            candidate, predictions = (
+                candidate + Candidate("", {"crf.decoding": "marginal"}),
+                by_item,
+            )
+        truth = validation.judged.truth.coded_as(validation.labels)
+        return Trial(candidate, predictions, lambda: Calibration.fit(marginals, truth).written())
+
+    def _predict(self, labeller: Labeller, place: int, scores: Any) -> tuple[Ints, Floats]:
+        """Return one fold's judged labels, and their marginals, which are 0 if there are none."""
+        fold, labels = self._validation.folds[place], self._validation.labels
+        question = fold.held_out, scores, self._context.run.threads
+        table = np.zeros((len(fold.rows), len(labels)), np.float32)
+        if not self._settings.gives_probabilities:
+            return labeller.predict(*question).coded_as(labels)[fold.rows], table
+
+        def decode(lattice: Lattice, _: slice) -> tuple[Ints, Floats]:
+            return labeller.decode(lattice), lattice.marginals()[0]
+
+        answers = labeller.map_lattices(decode, *question)
+        codes, marginals = (np.concatenate(part)[fold.rows] for part in zip(*answers, strict=True))
+        table[:, list(map(labels.index, labeller.features.labels))] = marginals
+        return Column(codes, labeller.features.labels).coded_as(labels), table
