@@ -238,7 +238,7 @@ def test_boundaries_add_their_odds_to_each_change_and_find_the_beat(tmp_path):
 @pytest.mark.parametrize(("noise", "exact"), [(1.0, False), (0.0, True)])
 def test_on_many_items_an_exact_svm_must_lead_to_be_trained(monkeypatch, noise, exact):
     """Where classes overlap it is slow and no better. It wins where many shapes share a label."""
-    monkeypatch.setattr("svmcrf.selection.candidates.COSTLY_ITEMS", 1000)
+    monkeypatch.setattr("svmcrf.selection.context.COSTLY_ITEMS", 1000)
     rng = np.random.default_rng(0)
     kinds = rng.integers(2 if noise else 400, size=3000)
     X = rng.normal(size=(400, 60))[kinds] + 5 * noise * rng.normal(size=(3000, 60))

@@ -23,7 +23,7 @@ from svmcrf.model.steps import Run
 from svmcrf.progress import counting
 from svmcrf.selection.context import SearchContext
 from svmcrf.selection.search import Candidate, Choice, Search, Trial
-from svmcrf.selection.smoothing import WEIGHTS, Smoother, Smoothing
+from svmcrf.selection.smoothing import Smoother, Smoothing
 from svmcrf.selection.trained_chain import TrainedChainTrials
 from svmcrf.settings.compatible import warn_of_unread
 
@@ -34,7 +34,6 @@ _SMOOTHING_KEYS = {
     "order": "features.order",
     "decoding": "crf.decoding",
 }
-_PRIORS = (0.0, 1.0, 0.5, -0.5)
 _FEW_SYMBOL_COLUMNS = 3
 _VECTORS = 32  # numeric columns of running text, from which they count as an encoder's vectors
 # The values of `crf.sigma` from which tuning starts. That for vectors is divided by their length.
@@ -160,22 +159,9 @@ def _smoothing_trial(
     pairs = zip(scores.held_out[:folds], validation.folds, strict=False)
     smoother = Smoother(validation, [s.take(fold.rows).log_probabilities() for s, fold in pairs])
     given, order = settings.section("counts"), settings.features.order
-    best = Smoothing(given["weight"] or 1.0, given["prior"] or 0.0, order, settings.crf.decoding)
-
-    def improved(*options: dict[str, Any]) -> Smoothing:
-        free = (
-            {k: v for k, v in o.items() if context.is_free(_SMOOTHING_KEYS[k])} for o in options
-        )
-        return smoother.best(best, (replace(best, **values) for values in free))
-
-    is_weighted = context.data.weights is not None or any(settings.section("weights").values())
-    priors = (0.0,) if is_weighted else _PRIORS  # a prior would undo the weights
-    weights = WEIGHTS if order else (1.0,)
-    best = improved(*({"prior": p, "weight": weight} for p in priors[:2] for weight in weights))
-    best = improved(*({"prior": prior} for prior in priors))
-    if order:
-        best = improved({"weight": best.weight / 2}, {"weight": best.weight * 2})
-        best = improved({"decoding": "viterbi"})
+    start = Smoothing(given["weight"] or 1.0, given["prior"] or 0.0, order, settings.crf.decoding)
+    fixed = [name for name, key in _SMOOTHING_KEYS.items() if not context.is_free(key)]
+    best = smoother.tune(start, fixed)
     predictions, marginals = smoother.predict(best)
     tuned = Candidate("", {key: getattr(best, name) for name, key in _SMOOTHING_KEYS.items()})
     truth = validation.judged.truth.coded_as(validation.labels)

@@ -1,7 +1,7 @@
 """The search for the first stage: a view of the inputs, and a scorer that reads it.
 
-Every candidate is judged with the same cheap smoothing. No setting of the later stages has any
-effect here, so changing one never changes the first stage or refits it.
+Every candidate is judged with HMM smoothing, which is cheap to tune. No setting of the later stages
+has any effect here, so changing one never changes the first stage or refits it.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from svmcrf.selection.context import SearchContext
 from svmcrf.selection.effort import ScorerSize
 from svmcrf.selection.plan import FIRST_STAGE_SEARCH
 from svmcrf.selection.search import Candidate, Choice, Search, Trial
-from svmcrf.selection.smoothing import Smoother
+from svmcrf.selection.smoothing import Smoother, Smoothing
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.sections import Settings
 from svmcrf.views.preparation import PreparedSequences
@@ -192,7 +192,7 @@ class _ViewTrials:
                 held_out.append(stage.scores(fold.held_out, threads))
             return OutOfFoldScores(tuple(training), tuple(held_out))
 
-        return Trial(candidate, smoother.predict(smoother.best_weight())[0], out_of_fold)
+        return Trial(candidate, smoother.predict(smoother.tune(Smoothing()))[0], out_of_fold)
 
     def release(self) -> None:
         """Free the prepared inputs. The trials keep their fitted stages."""

@@ -1,8 +1,9 @@
 """HMM smoothing of held-out scores, which needs no training and so is cheap to try and to tune."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from svmcrf.chain.hmm import HmmSmoothing, log_frequencies
 from svmcrf.chain.patterns import Patterns
 from svmcrf.selection.validation import Predictions, Validation
 
-WEIGHTS = (4.0, 1.0, 0.25, 0.06, 0.015)  # from hardly any smoothing to a great deal
+_WEIGHTS = (4.0, 1.0, 0.25, 0.06, 0.015)  # from hardly any smoothing to a great deal
+_PRIORS = (0.0, 1.0, 0.5, -0.5)
 _MIN_GAIN = 0.001  # in loss, for a step away from the plainer value
 
 
@@ -44,15 +46,27 @@ class Smoother:
         ]
         self._loss = cache(lambda smoothing: validation.loss(self.predict(smoothing)[0]))
 
-    def best(self, current: Smoothing, options: Iterable[Smoothing]) -> Smoothing:
-        """Return the option with the least loss. An earlier one stays unless it is beaten."""
-        for option in options:
-            if self._loss(option) < self._loss(current) - _MIN_GAIN:
-                current = option
-        return current
+    def tune(self, start: Smoothing, fixed: Collection[str] = ()) -> Smoothing:
+        """Return the best smoothing that keeps `start`'s order, and its fields named in `fixed`."""
+        best = start
 
-    def best_weight(self) -> Smoothing:
-        return self.best(Smoothing(), (replace(Smoothing(), weight=weight) for weight in WEIGHTS))
+        def improve(*options: dict[str, Any]) -> Smoothing:
+            found = best
+            for values in options:
+                option = replace(best, **{k: v for k, v in values.items() if k not in fixed})
+                if self._loss(option) < self._loss(found) - _MIN_GAIN:
+                    found = option
+            return found
+
+        if self._validation.is_weighted:  # a prior would undo the weights
+            fixed = (*fixed, "prior")
+        weights = _WEIGHTS if start.order else (1.0,)
+        best = improve(*({"prior": prior, "weight": w} for prior in _PRIORS[:2] for w in weights))
+        best = improve(*({"prior": prior} for prior in _PRIORS))
+        if start.order:
+            best = improve({"weight": best.weight / 2}, {"weight": best.weight * 2})
+            best = improve({"decoding": "viterbi"})
+        return best
 
     def predict(self, smoothing: Smoothing) -> tuple[Predictions, Floats]:
         """Return the predictions, and the marginals as (items, labels)."""

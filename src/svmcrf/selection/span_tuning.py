@@ -22,6 +22,7 @@ from svmcrf.selection.validation import Predictions, Validation
 _BALANCES = np.arange(-2.5, 7.0, 0.5)
 _MIN_GAIN = 0.001  # what a balance must gain for each unit that it lies from 0
 _LEANING = 0.06  # times the least loss squared: what a higher balance may cost
+_LOW_RECALL = 0.85  # times the precision
 _ENOUGH_SPANS = 2000  # for a temperature
 
 
@@ -71,12 +72,24 @@ class SpanTuner:
         New text has more unseen names than held-out text does, so a higher balance suits it, the
         more so where many spans are missed. Few spans give a ragged curve, so each balance is
         judged together with its neighbours.
+
+        The balance stays at 0 unless the gain in F1 is significant, or recall is far below
+        precision. That shows plainly even where there are too few spans to measure a gain.
         """
         tried = [self._with(balance=balance) for balance in _BALANCES.tolist()]
         curve = [self.validation.loss(each.predictions(), "span_f1") for each in tried]
         losses = np.convolve(curve, [0.25, 0.5, 0.25], "valid") + _MIN_GAIN * abs(_BALANCES[1:-1])
         least = losses.min()
-        return tried[1 + np.flatnonzero(losses <= least + _LEANING * least**2)[-1]]
+        best = tried[1 + np.flatnonzero(losses <= least + _LEANING * least**2)[-1]]
+
+        neutral = self._with(balance=0.0)
+        plain = neutral.predictions()
+        precision, recall = (
+            1 - self.validation.loss(plain, metric) for metric in ("span_precision", "span_recall")
+        )
+        finds_too_few = recall <= _LOW_RECALL * precision and (best.rules.balance or 0) > 0
+        is_better = self.validation.is_better(best.predictions(), plain, "span_f1")
+        return best if finds_too_few or is_better else neutral
 
     def temperature(self) -> dict[str, Any]:
         """Return the setting under which the spans' confidence has the least squared error."""

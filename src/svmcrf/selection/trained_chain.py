@@ -20,7 +20,7 @@ from svmcrf.selection.search import Candidate, Trial
 from svmcrf.selection.span_tuning import SpanTuner
 from svmcrf.selection.validation import Predictions
 
-_SIGMA_FACTOR, _MOST_STEPS = 3.0, 3
+_SIGMA_FACTOR, _MOST_STEPS = 3.0, 2
 _TOLERANCE = 1e-3  # a candidate's labels settle long before its weights do
 
 
@@ -33,28 +33,26 @@ class TrainedChainTrials:
         self._context, self._candidate, self._validation = context, candidate, context.validation
         self._settings = context.settings(candidate.values)
         self._scores = scores if self._settings.reads_scores else None
-        self._labellers: list[Labeller] = []
-        self._sigma = self._settings.crf.sigma
+        self._start, self._first_fold = self._settings.crf.sigma, self._cache(0)
+        self._first = self._fit(self._first_fold, self._start)
+        self._untuned = self._judge([self._first], self._start)
 
     def trial(self, folds: int) -> Trial[dict[str, Any]]:
-        """Validate the candidate on the first `folds` folds."""
-        if not self._labellers:
-            first = self._tune_penalty()
-            if folds == 1:
-                return first
-        for fold in range(len(self._labellers), folds):
-            self._labellers.append(self._fit(self._cache(fold), self._sigma))
-        return self._judge(self._labellers, self._sigma)
+        """Validate the candidate on the first `folds` folds. Only a trial on all is tuned."""
+        if folds < len(self._validation.folds):
+            return self._untuned
+        sigma, labeller, tuned = self._tune_penalty()
+        others = [self._fit(self._cache(fold), sigma) for fold in range(1, folds)]
+        return self._judge([labeller, *others], sigma) if others else tuned
 
-    def _tune_penalty(self) -> Trial[dict[str, Any]]:
+    def _tune_penalty(self) -> tuple[float, Labeller, Trial]:
         """Step `crf.sigma` up or down while that helps, and keep the result if it clearly does."""
-        cache, start = self._cache(0), self._sigma
-        labellers = {start: self._fit(cache, start)}
-        trials, best = {start: self._judge([labellers[start]], start)}, start
+        start = best = self._start
+        labellers, trials = {start: self._first}, {start: self._untuned}
 
         def loss(sigma: float) -> float:
             if sigma not in trials:
-                labellers[sigma] = self._fit(cache, sigma, labellers[best])
+                labellers[sigma] = self._fit(self._first_fold, sigma, labellers[best])
                 trials[sigma] = self._judge([labellers[sigma]], sigma)
             return self._validation.loss(trials[sigma].predictions)
 
@@ -67,10 +65,9 @@ class TrainedChainTrials:
                     best = sigma
                 if best != start:
                     break
-        if self._validation.is_better(trials[best].predictions, trials[start].predictions):
-            self._sigma = best
-        self._labellers = [labellers[self._sigma]]
-        return trials[self._sigma]
+        if not self._validation.is_better(trials[best].predictions, self._untuned.predictions):
+            best = start
+        return best, labellers[best], trials[best]
 
     def _cache(self, fold: int) -> StepCache:
         given = StepOutputs(fit=self._validation.folds[fold].sample)

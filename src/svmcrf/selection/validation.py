@@ -115,6 +115,11 @@ class Validation:
         standard_error = np.sqrt((count - 1) * np.nan_to_num(ours - theirs).var())
         return bool(gain > _STANDARD_ERRORS * standard_error)
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether some items count for more than others."""
+        return self._weights is not None
+
     def most_frequent_label(self) -> Predictions:
         """Return the predictions of a model that has learnt only which label is commonest."""
         parts = []

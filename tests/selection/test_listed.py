@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from estimators.miniatures import readings
 from learners.reference import sequences
-from svmcrf.selection.choosing import ROUNDS, search
 
 from svmcrf import InputError, TwoStage
 from svmcrf.data.splits import hold_out
 from svmcrf.evaluation.metrics import loss
 from svmcrf.model.steps import Run
+from svmcrf.selection.listed import choose_first_stage, choose_model, grid_search
+from svmcrf.selection.plan import FIRST_STAGE_LISTS, OTHER_LISTS, TrainingPlan
 from svmcrf.selection.training import VALIDATION, train
 from svmcrf.settings.sections import Settings
 
@@ -26,7 +27,7 @@ def held_out_loss(settings):
 
 
 def test_a_small_grid_is_searched_whole_and_a_tie_goes_to_the_earlier():
-    choice = search({"a": [0, 1, 2], "b": [0, 1, 2]}, lambda v: -float(v["a"] * v["b"] == 2))
+    choice = grid_search({"a": [0, 1, 2], "b": [0, 1, 2]}, lambda v: -float(v["a"] * v["b"] == 2))
     assert (choice.values, choice.loss) == ({"a": 1, "b": 2}, -1)
     tried = [tuple(values.values()) for values, _ in choice.trials]
     assert tried == list(itertools.product(range(3), repeat=2))
@@ -39,7 +40,7 @@ def test_a_large_grid_is_searched_a_list_at_a_time_and_nothing_is_tried_twice():
         calls.append(values)
         return abs(values["a"] - 3) + abs(values["b"] - 1) + abs(values["c"] - 4)
 
-    choice = search({name: list(range(5)) for name in "abc"}, loss)
+    choice = grid_search({name: list(range(5)) for name in "abc"}, loss)
     assert choice.values == {"a": 3, "b": 1, "c": 4}
     assert len(calls) == len(choice.trials) == 5 + 4 + 4
 
@@ -48,8 +49,9 @@ def test_each_trial_has_the_loss_of_a_model_trained_with_its_values():
     candidates = {"svm.C": [0.01, 1.0], "crf.sigma": [0.01, 1.0], "features.order": [0, 1]}
     candidates["crf.decoding"] = ["viterbi", "marginal"]
     alone = Settings().updated({"features.set": "none", "svm.kernel": "rbf"})
-    first = ROUNDS[0].choose(Run(alone), candidates, {"fit": FIT, "apply": HELD})
-    second = ROUNDS[1].choose(Run(CHAIN), candidates, {"fit": FIT, "apply": HELD})
+    lists = TrainingPlan(CHAIN, candidates, (), False).lists
+    (first,) = choose_first_stage(Run(alone, candidates=lists(FIRST_STAGE_LISTS)), FIT, HELD)
+    (second,) = choose_model(Run(CHAIN, candidates=lists(OTHER_LISTS)), FIT, HELD, None, None, None)
     assert (set(first.values), set(second.values)) == ({"svm.C"}, set(candidates) - {"svm.C"})
     for settings, choice in ((alone, first), (CHAIN, second)):
         losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
