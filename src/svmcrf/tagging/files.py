@@ -68,6 +68,8 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
     if "time" in flags or "rate" in flags:
         date = kept.date if flags.get("time") in (kept.time, kept.clock) else None
         kept = replace(kept, time=None, rate=None, date=date, clock=kept.clock or kept.time)
+    if "label" in flags and "intervals" in flags:
+        kept = replace(kept, tier=flags["label"])
     required = tuple(filter(None, (flags.get("group"), flags.get("time"))))
     kept = replace(kept, intervals=None, required=required, format_given=bool(wanted))
     return replace(kept, **flags)

@@ -1,7 +1,6 @@
 """Detect a table's layout: its separator, its columns' names, and where its rows start."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -25,6 +24,7 @@ _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 _USUAL_NAMES = {*WORD_NAMES, "sequence", "label", "labels", "tag", "tags", "pos", "ner", "id"}
 _USUAL_NAMES |= {"ner_tags", "pos_tags"}
 _HEADER_ROWS = 6
+_LAST_LINES = 9
 _CANDIDATE_LINES = 200
 _PANDAS_BLANK = re.compile(r"Unnamed: \d+_level_\d+")
 NO_HEADER = (
@@ -135,12 +135,13 @@ def _best_header(
     source: Source, expected: Collection[str], lines: Iterable[tuple[int, str]]
 ) -> Header | None:
     wanted = {name.casefold() for name in expected}
-    best, most = None, (0, False, 0)
+    best, most = None, (0, False, 0, False)
     for number, line in lines:
         for separator in [mark for mark in _SEPARATORS if mark in line] or _SEPARATORS[0]:
             header = _header_at(number, separator, split_line(line, separator))
             found = len(wanted.intersection(map(str.casefold, header.names)))
-            rank = found, separator != " ", min(len(header.names), 2)
+            is_wide = bool(found) and _is_as_wide_as_rows(source, header)
+            rank = found, separator != " ", min(len(header.names), 2), is_wide
             if found and rank > most and (separator != " " or _fits_spaces(source, header)):
                 best, most = header, rank
     return best
@@ -160,12 +161,14 @@ def _lines_with(source: Source, names: Collection[str]) -> Iterator[tuple[int, s
 
 def _last_lines(source: Source) -> list[str]:
     """Return the last lines of the first block, which lie below any preamble."""
-    lines = source.head.rsplit("\n", SAMPLE_LINES + 1)[:-1]
-    return [line for line in lines[-SAMPLE_LINES:] if line.strip()]
+    start = len(source.head)
+    for _ in range(2 * _LAST_LINES + 1):
+        start = max(source.head.rfind("\n", 0, start), 0)
+    return [line for line in source.head[start:].split("\n") if line.strip()][-_LAST_LINES:]
 
 
 def _is_as_wide_as_rows(source: Source, header: Header) -> bool:
-    rows = [split_line(line, header.separator) for line in _last_lines(source)[-5:]]
+    rows = [split_line(line, header.separator) for line in _last_lines(source)]
     return len(header.names) > 1 and usual_width(rows) - len(header.names) in (0, 1)
 
 
@@ -378,7 +381,7 @@ def _separator_and_rows(source: Source, after: int = 0) -> tuple[str, dict[int, 
 
 def _header_from_options(source: Source, options: ReadOptions) -> Header | None:
     """Return the header that `options.columns` gives, unless the file starts with its own."""
-    separator, rows = _separator_and_rows(source, _titles(source, options.columns))
+    separator, rows = _separator_and_rows(source, _titles(source, options))
     if not rows:
         return None
     line, first = next(iter(rows.items()))
@@ -389,24 +392,37 @@ def _header_from_options(source: Source, options: ReadOptions) -> Header | None:
     return Header(line, separator, names, line - 1)
 
 
-def _titles(source: Source, names: Sequence[str]) -> int:
+def _titles(source: Source, options: ReadOptions) -> int:
     """Return the number of lines above the rows of a table that has no header.
 
-    The rows start at the first line that has numbers or times in most of the columns in which the
-    last lines have them, or that has nothing but numbers and missing values.
+    The last lines show which columns hold numbers or times. The rows start at the first line that
+    has those in most of these columns, or no text there, or another cell like the last lines'.
     """
     last = _last_lines(source)
-    last = last[len(last) // 2 :]
     separator = _separator_of(last)
-    rows = [split_line(line, separator) for line in last]
+    rows = [[cell.strip() for cell in split_line(line, separator)] for line in last]
     width = usual_width(rows)
-    columns = enumerate(zip(*(row for row in rows[-9:] if len(row) == width), strict=True))
-    typed = [at for at, cells in columns if 2 * sum(map(_is_value, cells)) > len(cells)]
-    for count, line in enumerate(io.StringIO(source.head) if typed else ()):
-        row = [cell.strip() for cell in split_line(line.removesuffix("\n"), separator)]
-        fits = [_is_value(cell) or (is_missing(cell) and any(row[1:])) for cell in row]
-        is_row = len(row) == width and 2 * sum(fits[at] for at in typed) > len(typed)
-        if is_row or (len(row) > 1 and all(fits)) or _is_header(row, names):
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    as_text = {options.label or "label", options.sequence, options.word, *options.categorical}
+    typed = [
+        at
+        for at, (name, cells) in enumerate(zip(options.columns, columns, strict=False))
+        if name not in as_text and 2 * sum(map(_is_value, cells)) > len(cells)
+    ]
+    others = set(range(width)).difference(typed)
+
+    def is_row(row: list[str]) -> bool:
+        fits = len(row) == width
+        cells = [row[at] for at in typed] if fits else row
+        values = sum(map(_is_value, cells))
+        if any(row[1:] or row) and all(_is_value(c) or is_missing(c) for c in cells):
+            return True
+        is_alike = fits and any(row[at] and row[at] in columns[at] for at in others)
+        return is_alike or (fits and 2 * values > len(cells))
+
+    for count, line in enumerate(re.finditer("(?m)^.*", source.head) if typed else ()):
+        row = [cell.strip() for cell in split_line(line[0], separator)]
+        if is_row(row) or _is_header(row, options.columns):
             return count
     return 0
 

@@ -167,8 +167,10 @@ class Record:
         """Refuse a text that is the address of a file, unless its spans do mark parts of it."""
         if not (address := _ADDRESS.fullmatch(text)):
             return
-        ends: Any = (span.get("end") for span in spans if isinstance(span, dict))
-        if address[1] or any(not is_whole(end) or end > len(text) for end in ends):
+        ends = (s.get(key) for s in spans if isinstance(s, dict) for key in ("start", "end"))
+        if address[1] or any(
+            isinstance(at, int | float) and (at % 1 or at > len(text)) for at in ends
+        ):
             raise InputError(
                 f"holds the address {text!r:.60} in place of a text; import texts into the tool as "
                 "JSON, or give a recording's labels to --intervals as a table"

@@ -103,6 +103,7 @@ class ReadOptions:
     width: int = 0  # the number of columns in a CoNLL file (with its label) or in an .npz's X
     clock: str | None = None  # the column that looks like the time, if `time` names none
     date: str | None = None  # the column of dates, if the time column holds only the time of day
+    tier: str | None = None  # `label`, if that is no column of the data but picks among intervals
     left_out: tuple[tuple[str, str], ...] = ()  # each column that is not an input, and why not
     skipped: tuple[tuple[str, int], ...] = ()  # each kind of skipped content, and its count
     # The defaults of these two are how the models of earlier releases read files.

@@ -48,7 +48,9 @@ def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOpt
     for source in dict.fromkeys(piece.source for piece in pieces):
         skipped.update(source.skipped)
     if options.intervals:
-        data, of_tracks = labelled(data, whole.options)
+        if not options.resolved and data.labels is None:
+            whole = replace(whole, options=replace(whole.options, tier=options.label))
+        data, of_tracks = labelled(data, whole.options, must_match=not options.resolved)
         skipped.update(of_tracks)
         warn_of_suspect_intervals(data, whole.options)
     elif data.labels is not None and options.background:

@@ -89,7 +89,7 @@ def _resolve(
     sequence = first.sequence_place(options)
     options = replace(
         options,
-        label=options.label if label is None else names[label],  # or else it names a tier
+        label=None if label is None else names[label],
         sequence=options.sequence if sequence is None else names[sequence],
     )
     rows = max(roles.SAMPLE_CELLS // len(names), 100)

@@ -17,13 +17,15 @@ from svmcrf.io.tracks.track import Track
 _ROUNDING = 6e-7  # seconds; tools write six decimals, so a bound may fall just after its item
 
 
-def labelled(data: Sequences, options: ReadOptions) -> tuple[Sequences, Counter[str]]:
+def labelled(
+    data: Sequences, options: ReadOptions, must_match: bool
+) -> tuple[Sequences, Counter[str]]:
     """Return the data with the labels of `options.intervals`, and counts of what was skipped.
 
     Items that no interval covers get the background label, if their recording was annotated.
+    `must_match` is as for `read_track`.
     """
     pairing, clock = Pairing(data, options), Clock(data, options)
-    must_match = not options.resolved and data.labels is None
     labels = [UNKNOWN, options.background or UNKNOWN]  # followed by each interval's
     codes = np.zeros(data.items, np.int64)
     annotated = np.zeros(len(data), bool)

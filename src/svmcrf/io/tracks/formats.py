@@ -21,13 +21,14 @@ Opened = TypeVar("Opened")
 
 
 def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
-    """Read one label file. `options.label` picks its tier, annotator or column of labels.
+    """Read one label file. `options.tier` picks its tier, annotator or column of labels.
 
-    Unless that name `must_match`, a file that lacks it is read as if no name had been given.
+    Unless that name `must_match`, a file that lacks it is read as if no name had been given. So
+    a model that was trained on one tool's files can be evaluated on another's.
     """
     with opened(path, options.encoding, _BLOCK_CHARACTERS, False) as source:
         if source.suffix == ".textgrid" or b"ooTextFile" in source.start()[:40]:
-            return _praat(source, options.label, must_match)
+            return _praat(source, options.tier, must_match)
         if source.starts_with(b"0       ") and source.start()[192:195] == b"EDF":
             track = _edf(source)
         else:
@@ -36,9 +37,9 @@ def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
             if options.interval_columns or not _AUDACITY_START.match(start):
                 return read_table(source, options, must_match)
             track = _audacity(source)
-    if options.label and must_match:
+    if options.tier and must_match:
         raise source.error(
-            None, f"has no tiers, nor has the data a column {options.label!r}; leave --label out"
+            None, f"has no tiers, nor has the data a column {options.tier!r}; leave --label out"
         )
     return track
 
@@ -71,7 +72,9 @@ def _praat(source: Source, wanted: str | None, must_match: bool) -> Track:
     if wanted not in names:
         lasting = [name for name in names if grid.getTier(name).tierType == "IntervalTier"]
         if (wanted and must_match) or len(lasting) != 1:
-            raise source.error(None, _asking_for_tier(wanted if must_match else None, names))
+            raise source.error(None, _asking_for_tier(wanted, names))
+        if wanted:
+            source.warn(None, f"has no tier {wanted!r}, so {lasting[0]!r} was read")
         wanted = lasting[0]
     assert wanted is not None
     entries = grid.getTier(wanted).entries  # a point has one time, and an interval two

@@ -73,16 +73,14 @@ class _Table:
 def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
     """Read a table of intervals.
 
-    `options.label` names the column of labels or else a value, such as a tier or an annotator, that
+    `options.tier` names the column of labels or else a value, such as a tier or an annotator, that
     the rows to be read have in another column.
     """
-    table, wanted = _opened(source, options), options.label
+    table, wanted = _opened(source, options), options.tier
     column = wanted if wanted and table.has(wanted) else None
-    # A name that may be left over from the data's own label column does not displace `label`.
-    if column and not must_match and table.has(*_OWN):
-        column = None
     if given := options.interval_columns:
-        track = replace(table.track(*given[:3]), recordings=_recordings(table, given[3:]))
+        track = table.track(*given[:2], column or given[2])
+        track = replace(track, recordings=_recordings(table, given[3:]))
     elif table.has(*_RAVEN):
         track = _raven(table, column)
     elif table.has(*_BORIS):
@@ -184,18 +182,21 @@ def _one_tier(table: _Table, track: Track, wanted: str | None, must_match: bool)
     """Keep the rows that have `wanted` in a column other than the labels'."""
     if wanted:
         for cells in table.columns:
-            if cells is not track.labels and wanted in cells:
+            is_bound = cells is track.starts or cells is track.ends
+            if not is_bound and cells is not track.labels and wanted in cells:
                 return track.take(np.array(cells, object) == wanted)
         if must_match and len(track):
             raise table.error(
                 f"has no column, tier or annotator {wanted!r}, nor has the data such a column; "
                 f"its columns are {table.listed}"
             )
+        if len(track):
+            table.source.warn(None, f"has no column or tier {wanted!r}, so all of it was read")
     names = ("Subject",) if track.tool == "BORIS" else ("tier", "annotator", "layer")
     for name, cells in table.named(names):
         if len(tiers := list(dict.fromkeys(cells))) > 1:
-            cause = f"its column {name!r} has {', '.join(map(repr, tiers[:10]))}"
-            if track.tool:
-                raise table.error(f"{cause}; name one with --label, or give --label {_BORIS[2]}")
-            table.source.warn(None, f"{cause}, which were all read; --label picks one")
+            listed = ", ".join(map(repr, tiers[:10]))
+            table.source.warn(
+                None, f"its column {name!r} has {listed}, which were all read; --label picks one"
+            )
     return track
