@@ -45,6 +45,11 @@ TOOLS = {
         {"label": "ann"},
     ),
     "bids": ("t.tsv", "onset\tduration\ttrial_type\n0.5\t1\ta\n2\tn/a\tp\n2.5\t1.0\tb\n", {}),
+    "bids with decimal commas": (
+        "t.tsv",
+        "onset\tduration\tvalue\n0,500\t1,000\ta\n2,500\t1,000\tb",
+        {},
+    ),
     "praat": ("t.TextGrid", text_grid(calls=CALLS), {}),
     "praat's tiers in utf-16": (
         "t.TextGrid",

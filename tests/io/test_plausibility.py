@@ -77,6 +77,11 @@ def test_a_mark_for_missing_among_numbered_labels(write):
     assert said_of_table(write, {"unlabelled": "NaN"}, label=labels) == ""
 
 
+@pytest.mark.parametrize("spellings", [("walk", "Walk"), ("caf\u00e9", "cafe\u0301")])
+def test_two_spellings_of_one_label(write, spellings):
+    assert "are two labels" in said_of_table(write, label=[spellings[c == "a"] for c in LABELS])
+
+
 def test_one_text_with_two_labellings_and_rare_span_types(write):
     records = [{"text": "Ada King ran", "label": spans} for spans in ([[0, 8, "PER"]], [])]
     text = said(write("t.jsonl", "\n".join(map(json.dumps, records))))

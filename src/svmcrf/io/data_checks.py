@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
@@ -30,7 +31,7 @@ def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
     """Warn of likely mistakes in training data, and refuse data with nothing to learn from."""
     counts = label_counts(data.truth)
     _check_labels(data, reading, counts)
-    _warn_of_rare_labels(data, reading, counts)
+    _warn_of_misspelt_labels(data, reading, counts)
     _warn_of_rival_labellings(data, reading)
     _warn_of_far_first_rows(data)
     _warn_of_rising_columns(data, reading)
@@ -78,7 +79,7 @@ def _check_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int])
         )
 
 
-def _warn_of_rare_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
+def _warn_of_misspelt_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
     of_spans = span_counts(data, reading)
     rare = [f"{name!r} ({n})" for name, n in sorted((of_spans or counts).items()) if n < RARE_ITEMS]
     if _look_like_measurements(list(counts)) and rare:
@@ -86,6 +87,13 @@ def _warn_of_rare_labels(data: Sequences, reading: ReadOptions, counts: dict[str
     elif rare:
         kind = "span types" if of_spans else "labels"
         _warn(f"very rare {kind}: {short_list(rare, 8)}; check their spelling")
+    spellings: dict[str, str] = {}
+    for name in of_spans or counts:
+        plain = unicodedata.normalize("NFKC", name)
+        plain = plain.casefold().removesuffix(".") if len(plain) > 2 else plain  # a is not A
+        if (other := spellings.setdefault(plain, name)) != name:
+            _warn(f"{other!a} and {name!a} are two labels; spell them alike if they are one")
+            break
 
 
 def warn_of_suspect_intervals(data: Sequences, reading: ReadOptions) -> None:

@@ -29,11 +29,14 @@ def labelled(
     labels = [UNKNOWN, options.background or UNKNOWN]  # followed by each interval's
     codes = np.zeros(data.items, np.int64)
     annotated = np.zeros(len(data), bool)
-    skipped = Counter[str]()
+    skipped, empty = Counter[str](), []
     for path, candidates in pairing.files():
         track = read_track(path, options, must_match)
         sequences, own = pairing.sequences(track, candidates)
         annotated[own] = True
+        if not len(track):
+            empty.append(path)
+        skipped["intervals with no label"] += track.labels.count("")
         for sequence in own:
             codes[slice(*data.offsets[sequence : sequence + 2])] = 1
         aligner = _Aligner(track, clock.counts_items)
@@ -42,8 +45,13 @@ def labelled(
             codes[timed.items] = np.where(rows < 0, 1, rows + len(labels))
         aligner.report()
         labels += [label or UNKNOWN for label in track.labels]
-        skipped += track.source.skipped
+        skipped.update(track.source.skipped)
     skipped["label files with no recording"] += pairing.unpaired
+    if empty and options.background:
+        warn(
+            f"label files with no interval: {len(empty):,}, such as {empty[0]}; "
+            f"their recordings were read as {options.background!r} throughout"
+        )
     if not annotated.all():
         warn(
             f"{options.intervals}: has no interval for {(~annotated).sum():,} of the sequences, "

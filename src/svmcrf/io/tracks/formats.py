@@ -1,21 +1,21 @@
 """Recognise a label file's format, and read its intervals. Tables are read by `tables.py`."""
 
-import re
 import warnings
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 import numpy as np
 
+from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import looks_like_number
+from svmcrf.io.readers.header import split_line
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source, opened
 from svmcrf.io.readers.unsupported import refuse_unsupported
 from svmcrf.io.tracks.tables import read_table
-from svmcrf.io.tracks.track import Track, spelt
+from svmcrf.io.tracks.track import Track, spelt, with_points
 
 _BLOCK_CHARACTERS = 1 << 22
-_AUDACITY_START = re.compile(r"\s*(-?\d[\d.,]*\t-?\d[\d.,]*(\t[^\t\r\n]*)?\t*([\r\n]|\Z)|\Z)")
 
 Opened = TypeVar("Opened")
 
@@ -33,8 +33,7 @@ def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
             track = _edf(source)
         else:
             refuse_unsupported(source)
-            start = source.start().decode(options.encoding, "replace").removeprefix("\ufeff")
-            if options.interval_columns or not _AUDACITY_START.match(start):
+            if options.interval_columns or binary_format(source) or not _is_audacity(source):
                 return read_table(source, options, must_match)
             track = _audacity(source)
     if options.tier and must_match:
@@ -44,18 +43,26 @@ def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
     return track
 
 
+def _is_audacity(source: Source) -> bool:
+    """Return whether the file is empty, or starts with two numbers and at most a label."""
+    cells = split_line(source.head.lstrip().partition("\n")[0].rstrip(), "\t")
+    return cells == [""] or (len(cells) in (2, 3) and all(map(looks_like_number, cells[:2])))
+
+
 def _audacity(source: Source) -> Track:
     """Read lines of start, end and label. A line that starts with `\\` holds frequencies."""
     rows, lines = [], []
     for first, block in source.blocks():
         for line, text in enumerate(block.split("\n"), first):
             if text.strip() and not text.startswith("\\"):
-                start, end, label, *_ = (*map(str.strip, text.split("\t")), "", "")
+                # Audacity has no quoting, but a spreadsheet may have added some.
+                cells = split_line(text, "\t") if text.startswith('"') else text.split("\t", 2)
+                start, end, label, *_ = (*map(str.strip, cells), "", "")
                 if not (looks_like_number(start) and looks_like_number(end)):
                     raise source.error(
                         line, "is not an Audacity label; write start, end and label between tabs"
                     )
-                rows.append((start, end, label))
+                rows.append((*with_points([start, end]), label))
                 lines.append(line)
     starts, ends, labels = ([row[place] for row in rows] for place in range(3))
     return Track(source, starts, ends, labels, np.array(lines, np.int64), "Audacity")

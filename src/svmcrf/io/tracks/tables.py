@@ -14,14 +14,14 @@ from svmcrf.io.readers.cells import (
     NumberReader,
     holds_numbers,
     is_missing,
-    parse_numbers_either_mark,
+    parse_numbers,
 )
 from svmcrf.io.readers.header import Header, numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_date_alone, is_time_of_day, parse_times
-from svmcrf.io.tracks.track import Track, spelt
+from svmcrf.io.tracks.track import Track, spelt, with_points
 
 _OWN = ("start", "end", "label")
 _RAVEN = ("Begin Time (s)", "End Time (s)")
@@ -59,8 +59,7 @@ class _Table:
         return self.source.error(self.header.line, message)
 
     def seconds(self, name: str) -> Floats:
-        """Return a column of a tool's times. Such a tool writes no thousands separators."""
-        values = parse_numbers_either_mark(self[name])
+        values = parse_numbers(with_points(self[name]), ".")
         return np.where(np.isinf(values), np.nan, values)
 
     def track(self, start: str, end: str, label: str, tool: str | None = None) -> Track:
@@ -93,8 +92,12 @@ def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
         track = table.track("start", "end", column or "label")
         track = replace(track, recordings=_recordings(table, ()))
     if not track.tool:
-        track = _with_dates(table, _with_decimal_mark(table, track))
-    return track if column else _one_tier(table, track, wanted, must_match)
+        track = _with_dates(table, track)
+    if not column:
+        track = _one_tier(table, track, wanted, must_match)
+    if not track.tool:
+        return _with_decimal_mark(table, track)
+    return replace(track, starts=with_points(track.starts), ends=with_points(track.ends))
 
 
 def _opened(source: Source, options: ReadOptions) -> _Table:
@@ -165,7 +168,7 @@ def _with_decimal_mark(table: _Table, track: Track) -> Track:
     if not any("," in cell for cell in chain(*bounds.values())) or not holds_numbers(track.starts):
         return track
     numbers = NumberReader(table.source, table.header.separator, table.options.decimal)
-    starts, ends = numbers.read(dict(bounds), table.lines).T.tolist()
+    starts, ends = numbers.read(dict(bounds), np.asarray(track.lines)).T.tolist()
     return replace(track, starts=spelt(starts), ends=spelt(ends))
 
 

@@ -59,3 +59,8 @@ class Track:
 def spelt(seconds: Floats | list[float]) -> list[str]:
     """Write seconds to the nanosecond, which drops the rounding errors of sums."""
     return [f"{value:.9f}".rstrip("0").rstrip(".") for value in seconds]
+
+
+def with_points(cells: list[str]) -> list[str]:
+    """Turn decimal commas into points. A tool's `1,800` is never a thousand and more."""
+    return [cell if "." in cell else cell.replace(",", ".") for cell in cells]
