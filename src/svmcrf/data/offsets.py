@@ -47,7 +47,7 @@ def _utf16_and_crlf(text: str) -> list[int] | None:
 
 
 def _graphemes(text: str) -> list[int] | None:
-    if text.isascii():
+    if text.isascii() or max(text) < "\u0300":  # the first combining mark
         return _crlf_as_one(text)
     clusters = _grapheme().findall(text)
     if len(clusters) == len(text):

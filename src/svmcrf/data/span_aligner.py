@@ -14,7 +14,8 @@ from svmcrf.data.tokenisers import Tokeniser, token_bounds
 from svmcrf.errors import InputError, require
 
 _PLACES_SHOWN = 10
-_QUOTE_KEYS = ("entity", "word", "words", "mention", "surface", "value", "token", "span")
+_QUOTE_KEYS = {"entity", "word", "words", "mention", "surface", "value", "token", "span"}
+_NEAR = 2000  # characters
 _SPLITS_TOKEN = (
     "spans that cut a token, and were widened to hold it (a finer tokeniser may fit them)"
 )
@@ -37,16 +38,19 @@ class CharacterSpan(NamedTuple):
     def of(cls, span: Any, text: str = "") -> "CharacterSpan":
         """Parse `[start, end, label]`, or a dict with those keys or the variants that tools use.
 
-        A key such as `entity` may hold an id, so it gives the quote only if `text` has its value.
+        A key such as `entity` may hold an id, so it gives the quote only if `text` has its value
+        near the span.
         """
         start: Any
         end: Any
         if isinstance(span, dict):
             start, end = (span.get(key, span.get(f"{key}_offset")) for key in ("start", "end"))
             label = next((span[key] for key in ("label", "labels", "type") if key in span), None)
-            others = (span.get(key) for key in _QUOTE_KEYS)
-            quotes = (each for each in others if isinstance(each, str) and each and each in text)
-            quote = span["text"] if "text" in span else next(quotes, None)
+            quote = span.get("text")
+            if quote is None and is_whole(start) and (keys := _QUOTE_KEYS & span.keys()):
+                near = text[max(int(start) - _NEAR, 0) : int(start) + _NEAR]
+                others = (span[key] for key in sorted(keys))
+                quote = next((q for q in others if isinstance(q, str) and q and q in near), None)
         else:
             shaped = isinstance(span, list | tuple) and len(span) >= 3
             start, end, label, quote = (*span[:3], None) if shaped else (None,) * 4
@@ -63,7 +67,9 @@ class CharacterSpan(NamedTuple):
 
 def is_whole(value: Any) -> bool:
     """Return whether a value is a whole number, which a data frame may have written as `9.0`."""
-    return isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0
+    if isinstance(value, int):
+        return not isinstance(value, bool)
+    return isinstance(value, Real) and value % 1 == 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,10 +189,10 @@ class SpanAligner:
 def _in_characters(text: str, spans: list[CharacterSpan], way: Counting) -> list[CharacterSpan]:
     """Convert the spans' offsets to characters. One that falls at no character becomes -1."""
     if way.end_included:
-        spans = [span._replace(end=span.end + 1) for span in spans]
+        spans = [CharacterSpan(s.start, s.end + 1, *s[2:]) for s in spans]
     if (places := way.places(text)) is None:
         return spans
-    return [s._replace(start=places.get(s.start, -1), end=places.get(s.end, -1)) for s in spans]
+    return [CharacterSpan(places.get(s[0], -1), places.get(s[1], -1), *s[2:]) for s in spans]
 
 
 def _fit(text: str, starts: set[int], ends: set[int], span: CharacterSpan) -> int:

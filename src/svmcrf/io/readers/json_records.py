@@ -80,9 +80,10 @@ class Record:
                     region.get("value")
                 )
             return layers
+        usual = [key for key in SPAN_KEYS if key in self.fields]
         controls = [key for key, value in self.fields.items() if _are_label_studio_spans(value)]
-        for key in dict.fromkeys((*SPAN_KEYS, *controls)):
-            layers |= _span_lists(key, self.fields.get(key))
+        for key in usual + controls:
+            layers |= _span_lists(key, self.fields[key])
         return layers
 
     def text_key(self, layer: str) -> str | None:
@@ -227,8 +228,8 @@ class Record:
         if self._annotations:
             results = self._annotations[0].get("result")
             require(_is_list_of(results, dict), "its annotation has no list `result`; export again")
-        others = (region for region in self._regions if not _is_labelled_region(region))
-        skipped.update(f"regions of the type {region.get('type')}" for region in others)
+            others = (region for region in self._regions if not _is_labelled_region(region))
+            skipped.update(f"regions of the type {region.get('type')}" for region in others)
         label = self.options.label
         wanted = [label] if label in (*self.layers, *self.fields) else label and label.split(",")
         spans = []
@@ -271,6 +272,8 @@ def wrapped_records(value: Any, options: ReadOptions) -> list[Any] | None:
 def _is_record(value: Any, options: ReadOptions) -> bool:
     if not isinstance(value, dict) or "start" in value:
         return _is_pair(value)
+    if isinstance(value.get("text"), str):
+        return True
     record = Record(value, options)
     return record._text is not None or bool(record._words)
 

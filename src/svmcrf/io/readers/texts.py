@@ -138,9 +138,10 @@ class _Annotated:
                     records.append(Record.of(value, options, line, place))
         aligner = SpanAligner(tokeniser_for(options))
         records = selected_records(source, records, aligner)
-        options = selected_layer(source, records, options)
+        if (chosen := selected_layer(source, records, options)) != options:
+            options, records = chosen, [replace(each, options=chosen) for each in records]
         found = []
-        for record in (replace(each, options=options) for each in records):
+        for record in records:
             with _errors_located_at(source, record.place):
                 document = record.labelled(aligner, source.skipped)
                 record.group()
