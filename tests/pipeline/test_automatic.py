@@ -13,7 +13,19 @@ from svmcrf.data.splits import k_folds
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import suggest
+from svmcrf.pipeline.keys import Jobs
+from svmcrf.pipeline.location import Folders
+from svmcrf.pipeline.main_run import MainRun
+from svmcrf.pipeline.parameters import read_parameters
 from svmcrf.selection.training import train
+
+CHAIN_SETTINGS = [
+    *(("discretize.rule", "quantile"), ("discretize.pool", False), ("discretize.window", 1)),
+    *(("features.set", name) for name in ("none", "hoefel-56", "two-stage", "chain")),
+    *(("features.order", 2), ("features.min_count", 2), ("features.window", 1)),
+    *(("crf.learner", name) for name in ("counts", "ssvm", "lexicon")),
+    *(("crf.sigma", 3), ("crf.l1", 0.1), ("crf.seed", 1), ("crf.decoding", "marginal")),
+]
 
 
 @pytest.mark.parametrize("kind", ["profiles", "motifs"])
@@ -40,6 +52,25 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     choice = json.loads((here / "results/current/svm/fold-0/method_choice.json").read_text())
     assert choice["loss"] == choices[0].loss
     report = (here / "results/report.html").read_text()
-    assert choices[0].notes[0] in output and choice["trials"][0][0]["name"] in report
+    assert all(each.notes[0] in output for each in choices)
+    assert choice["trials"][0][0]["name"] in report
     if kind == "profiles":  # it takes a second run, so once is enough
+        check_that_the_chain_refits_no_first_stage(here)
         here.check_resolved_file()
+
+
+def check_that_the_chain_refits_no_first_stage(project):
+    def first_stage_jobs(values):
+        parameters = read_parameters({}) | values
+        jobs = MainRun(parameters, Jobs(Folders()), Folders(), "params.yaml").jobs
+        return {job.key for job in jobs if job.stage in ("svm", "scores")}
+
+    for effort in ("auto", "none"):
+        before = first_stage_jobs({"choose.effort": effort})
+        for key, value in CHAIN_SETTINGS:
+            after = first_stage_jobs({"choose.effort": effort, key: value})
+            assert after == (set() if value == "chain" else before), key
+
+    project.set({"crf.sigma": 3, "discretize.rule": "quantile"})
+    project.snakemake()
+    assert "crf" in project.ran and not project.ran.keys() & {"split", "svm", "scores"}

@@ -1,5 +1,8 @@
 """Boosted trees, kernel logistic regression and their average, against their libraries."""
 
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +11,9 @@ from scipy.special import softmax
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 
-from svmcrf import Average, Softmax, Trees
+from svmcrf import Average, InputError, Softmax, Trees
+from svmcrf.config.resolve import resolve
+from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.scorers.first_stage import (
     FirstStage,
     FirstStageParts,
@@ -108,3 +113,71 @@ def test_a_sample_keeps_rare_labels(sequences):
     train = sequences(np.zeros((10_000, 1), np.float32), labels)
     examples = prepare_for_training(train, SvmSettings(examples=300), FirstStageParts(Trees()))
     assert np.bincount(examples.codes).tolist() == [150, 150, 20]
+
+
+def labelled(values, labels):
+    numbers = np.asarray(values, np.float32).reshape(len(labels), -1)
+    return Sequences(np.array([0, len(labels)]), numbers, labels=Column.of(list(map(str, labels))))
+
+
+EVERY_SCORER = pytest.mark.parametrize("name", ["trees", "softmax", "average", "svm", "logistic"])
+
+
+def predicted(name, train, test):
+    values = {"svm.model": name, "svm.kernel": "rbf", "svm.scale": True, "svm.landmarks": 50}
+    settings = resolve(values | {"svm.C": 100}, {}).settings
+    stage = fit_first_stage(train, settings.svm, parts=FirstStageParts.of(settings))
+    return np.array(stage.scores(test).vote().strings())
+
+
+@EVERY_SCORER
+@pytest.mark.parametrize("sign", [1, -1])
+def test_either_tail_of_a_column_can_be_split_off(name, sign):
+    values = np.random.default_rng(0).normal(size=(2, 3000, 3))
+    train, test = (labelled(each, sign * each[:, 0] > 2.15) for each in values)
+    clear = abs(sign * values[1, :, 0] - 2.15) > 0.25
+    found, truth = predicted(name, train, test)[clear], np.array(test.truth.strings())[clear]
+    assert np.mean(found[truth == "True"] == "True") > 0.85 and np.mean(found == truth) > 0.995
+
+
+@EVERY_SCORER
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_every_value_of_a_column_with_few_can_be_told_apart(name, count):
+    values = np.random.default_rng(0).integers(1, count + 1, 500)
+    data = labelled(values, values)
+    assert predicted(name, data, data).tolist() == data.truth.strings()
+
+
+def test_the_highest_value_of_a_sparse_column_can_be_split_off():
+    values = np.random.default_rng(0).integers(0, 4, 600)
+    numbers = SparseRows(np.arange(601), np.zeros(600, np.int32), values.astype(np.float32), 300)
+    data = replace(labelled(values, values), numbers=numbers)
+    stage = fit_first_stage(data, PLAIN, parts=FirstStageParts(Trees(columns=1.0)))
+    assert stage.scores(data).vote().strings() == data.truth.strings()
+
+
+def test_trees_can_be_fitted_again_in_a_forked_worker():
+    script = """if True:
+        import multiprocessing, numpy as np
+        from svmcrf import Trees, TwoStage
+        def fit(_):
+            X, y = [np.arange(200.0)[:, None]], [np.arange(200) // 100]
+            return TwoStage(first_stage=Trees(rounds=5), threads=2).fit(X, y).score(X, y)
+        expected = fit(0)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.map_async(fit, [0]).get(60) == [expected]
+    """
+    environment = {k: v for k, v in os.environ.items() if k != "OMP_NUM_THREADS"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+
+
+def test_a_missing_openmp_library_is_explained(monkeypatch, clouds):
+    class Failing:
+        def find_spec(self, name, *_):
+            if name == "lightgbm":
+                raise OSError("Library not loaded: libomp.dylib")
+
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    monkeypatch.setattr(sys, "meta_path", [Failing(), *sys.meta_path])
+    with pytest.raises(InputError, match="brew install libomp"):
+        fit_first_stage(clouds(50, "ab"), PLAIN, parts=FirstStageParts(Trees()))

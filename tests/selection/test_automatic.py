@@ -56,7 +56,7 @@ def lists(data):
 
 @pytest.mark.parametrize("kind", ["spikes", "drifting", "motifs"])
 def test_the_choice_beats_the_fixed_rules_and_knows_how_sure_it_is(kind, tmp_path):
-    data, test = made(kind, 8, 800, seed=10), made(kind, 20, 800, seed=11)
+    data, test = made(kind, 8, 600, seed=10), made(kind, 20, 600, seed=11)
     model, tried = trained(data)
     assert any("CRF" in name for name in tried) and any("no smoothing" in name for name in tried)
     archive.save(tmp_path / "model", model)
@@ -74,20 +74,79 @@ def test_threads_do_not_change_the_choice(tmp_path):
 
 
 def test_a_written_value_rules_out_what_would_ignore_it():
-    data = made("profiles", 4, 300, seed=0)
+    data = made("profiles", 4, 260, seed=0)
     model, tried = trained(data, {"svm.kernel": "cubic", "svm.centre": False})
     assert (model.settings.svm.model, model.settings.svm.kernel) == ("svm", "cubic")
     assert tried and not any(
         word in name for name in tried for word in ("trees", "softmax", "normalised")
     )
-    model, tried = trained(data, {"crf.sigma": 2})
-    assert (model.settings.crf.learner, tried) == ("crf", [])
+    model, tried = trained(data, {"features.set": "chain"})
+    assert model.first_stage is None and tried[0].startswith("a CRF on the inputs")
     model, tried = trained(
         data, {"trees.leaves": 4, "counts.weight": 0.123, "choose.effort": "fast"}
     )
     assert (model.first_stage.machines.values.shape[1], model.labeller.decoder.weight) == (4, 0.123)
     assert trained(data, {"preset": "hoefel-elkan"})[1] == []
     assert trained(made("profiles", 4, 100, seed=0))[1] == []  # too few to choose on
+
+
+CHAIN_SETTINGS = [
+    {"crf.sigma": 2},
+    {"crf.seed": 5},
+    {"crf.learner": "ssvm", "crf.max_iterations": 3},
+    {"features.set": "none"},
+    {"features.set": "hoefel-56", "discretize.rule": "ceiling"},
+    {"discretize.rule": "quantile"},
+]
+
+
+@pytest.mark.filterwarnings("ignore::svmcrf.ConvergenceWarning")
+def test_the_chains_settings_leave_the_first_stage_as_it_is_and_work_on_any_scorer():
+    data, test = (made("spikes", 4, 300, seed) for seed in (0, 1))
+    fast = {"choose.effort": "fast"}
+    expected = trained(data, fast)[0].first_stage.scores(test).values
+    for values in CHAIN_SETTINGS:
+        model = trained(data, fast | values)[0]
+        assert model.settings.svm.model == "trees"
+        assert values.items() <= model.settings.values().items()
+        assert np.array_equal(model.first_stage.scores(test).values, expected)
+        assert np.mean(np.equal(model.predict(test).strings(), test.truth.strings())) > 0.9
+
+
+def test_effort_none_restores_the_first_stage_of_the_fixed_rules():
+    model, tried = trained(made("spikes", 4, 300, 0), {"crf.sigma": 2, "choose.effort": "none"})
+    assert (model.settings.svm.model, model.settings.svm.kernel, tried) == ("svm", "rbf", [])
+
+
+def test_the_penalty_of_n_grams_is_tuned():
+    """Each label depends on three letters, and each such run is too rare for a strong penalty."""
+    rng = np.random.default_rng(0)
+    letters, table = rng.integers(7, size=(120, 25)), rng.random((7, 7, 7)) < 0.2
+    y = table[np.roll(letters, 1, axis=1), letters, np.roll(letters, -1, axis=1)]
+    data = Sequences(
+        np.arange(0, 3001, 25),
+        np.empty((3000, 0), np.float32),
+        text={"letter": Column.of(list(map(str, letters.ravel())))},
+        labels=Column.of(list(map(str, y.ravel()))),
+    )
+    settings = trained(data, {"features.set": "chain"})[0].settings
+    assert settings.features.text == "symbols" and settings.crf.sigma > 0.3
+
+
+def test_on_noise_the_default_stays_and_the_user_is_told_that_nothing_was_learnt():
+    rng, choices = np.random.default_rng(0), []
+    labels = Column((rng.random(1200) < 0.2).astype(np.int32), ("a", "b"))
+    data = Sequences(np.arange(0, 1201, 20), rng.normal(size=(1200, 2)), labels=labels)
+    resolved = resolve({}, suggest(data))
+    train(data, resolved.settings, show=choices.append)
+    assert len(choices) == 2
+    for choice in choices:
+        assert f": {choice.trials[0][0]['name']} (" in choice.notes[0]
+        assert choice.trials[-1] == (
+            {"name": "always the most frequent label"},
+            pytest.approx(0.2, abs=0.03),
+        )
+        assert "not clearly better than always" in choice.notes[-1]
 
 
 def test_folds_keep_groups_whole_or_else_cut_stretches():

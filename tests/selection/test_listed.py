@@ -21,6 +21,10 @@ FIT, HELD = map(DATA.take, hold_out(DATA, VALIDATION, "sequence", seed=0))
 CHAIN = Settings().updated({"features.set": "chain"})
 
 
+def chosen(settings, lists):
+    return choose_model(Run(settings, candidates=lists), FIT, HELD, None, None, None)[0]
+
+
 def held_out_loss(settings):
     wrong = np.array(train(FIT, settings).predict(HELD).strings()) != HELD.truth.strings()
     return np.mean([part.mean() for part in HELD.split(wrong)])
@@ -51,7 +55,7 @@ def test_each_trial_has_the_loss_of_a_model_trained_with_its_values():
     alone = Settings().updated({"features.set": "none", "svm.kernel": "rbf"})
     lists = TrainingPlan(CHAIN, candidates, (), False).lists
     (first,) = choose_first_stage(Run(alone, candidates=lists(FIRST_STAGE_LISTS)), FIT, HELD)
-    (second,) = choose_model(Run(CHAIN, candidates=lists(OTHER_LISTS)), FIT, HELD, None, None, None)
+    second = chosen(CHAIN, lists(OTHER_LISTS))
     assert (set(first.values), set(second.values)) == ({"svm.C"}, set(candidates) - {"svm.C"})
     for settings, choice in ((alone, first), (CHAIN, second)):
         losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
@@ -83,7 +87,7 @@ def test_cross_fit_candidates_are_told_apart():
             "discretize.rule": "real",
         }
     )
-    choice = ROUNDS[1].choose(Run(settings), {"svm.cross_fit": [0, 3]}, {"fit": FIT, "apply": HELD})
+    choice = chosen(settings, {"svm.cross_fit": [0, 3]})
     losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
     assert [loss for _, loss in choice.trials] == pytest.approx(losses)
     assert losses[0] != losses[1]
@@ -104,9 +108,7 @@ def test_an_argument_for_both_stages_is_one_search():
 @pytest.mark.parametrize("metric", ["macro_f1", "segment_f1", "calibration_error"])
 def test_the_choice_aims_at_the_metric(metric):
     settings = CHAIN.updated({"choose.metric": metric})
-    choice = ROUNDS[1].choose(
-        Run(settings), {"crf.sigma": [0.01, 1.0]}, {"fit": FIT, "apply": HELD}
-    )
+    choice = chosen(settings, {"crf.sigma": [0.01, 1.0]})
     for values, found in choice.trials:
         predicted, confidence = train(FIT, CHAIN.updated(values)).predict_with_confidence(HELD)
         assert found == pytest.approx(loss(metric, HELD.truth, predicted, HELD.offsets, confidence))

@@ -43,6 +43,8 @@ use rule job as evaluate_report with:
 # Writes the model file of the stages fitted on all of a user's files, or on a public data set's first fold.
 use rule job as evaluate_export with:
     input:
+        data=stored("download/*/dataset.npz", "download/*/sequences.npz"),
+        parts=stored("split/*/parts.npz"),
         reading=stored("download/*/reading.npz"),
         viewers=stored("split/*/viewers.npz"),
         choices=stored("svm/*/*_choice.json", "crf/*/*_choice.json"),

@@ -351,6 +351,8 @@ class SequenceEstimator(BaseEstimator):
         used = (part for part in PARTS.values() if part.is_used(settings))
         parts = [part.of(settings) for part in used if not issubclass(part, Scorer)]
         parts = [part for part in parts if part != type(part)() or isinstance(part, ItemView)]
+        if settings.reads_scores:  # every value is now given, so there is nothing to search for
+            parts.append(Choose(effort="none"))
         return arguments_of(settings, cls._keys) | {"parts": parts or None}
 
     def _resolve(self, explicit: dict[str, Any], data_defaults: dict[str, Any]) -> Resolved:

@@ -12,6 +12,7 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.model.model import Model
 
 MAX_LAG = 1_000_000
+_CHECKED = 100  # items that are compared with the profile of the training data
 _MEMORY = 512  # answered items that the chain still sees
 
 Answers = tuple[Column, Floats | None]
@@ -33,6 +34,7 @@ class Live:
         self._held: Sequences | None = None  # some answered items, then those that wait
         self._waiting = 0
         self._settled: Floats | None = None  # the first held items' scores, which are final
+        self._unchecked: list[Sequences] | None = []
         if loss := what_is_lost(model, lag):
             warnings.warn(f"{loss}; to lose less, train with --lag {lag}", stacklevel=2)
 
@@ -45,6 +47,7 @@ class Live:
         """Take the sequence's next items, and give the answers that are now due."""
         self._held = concatenate_inputs([self._held, items]) if self._held else items
         self._waiting += items.items
+        self._check(items)
         answers = []
         while self._waiting > self._lag:
             answers.append(self._answer(self._step, self._lag + 1))
@@ -55,6 +58,14 @@ class Live:
         answers = [self._answer(self._waiting, self._waiting)] if self._waiting else []
         self._held = self._settled = None
         return answers
+
+    def _check(self, items: Sequences) -> None:
+        """Compare the first items with the training data, once enough have arrived."""
+        if self._unchecked is not None:
+            self._unchecked.append(items)
+            if sum(each.items for each in self._unchecked) >= _CHECKED:
+                self._model.warn_if_unlike(concatenate_inputs(self._unchecked), whole=False)
+                self._unchecked = None
 
     def _answer(self, count: int, seen: int) -> Answers:
         """Answer the first `count` waiting items, using only the first `seen` of them."""
@@ -80,7 +91,7 @@ class Live:
     def _inputs(self, data: Sequences) -> tuple[Sequences, Scores | None]:
         stage = self._model.first_stage
         if stage is None or self._settled is None or self._model.views:
-            return self._model.inputs(data)
+            return self._model.unchecked_inputs(data)
         fresh = stage.scores(data, first=len(self._settled))
         return data, replace(fresh, values=np.concatenate([self._settled, fresh.values]))
 

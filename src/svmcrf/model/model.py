@@ -1,5 +1,6 @@
 """A trained model, with everything from the options for reading files to the weights."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.labeller import Answer, Labeller
+from svmcrf.model.profile import Profile, rows_without_inputs
 from svmcrf.scorers.first_stage import FirstStage
 from svmcrf.settings.compatible import require_probabilities
 from svmcrf.settings.sections import Settings
@@ -34,6 +36,7 @@ class Model:
     label_values: tuple[Label, ...] | None = None  # what `labels` stand for in Python, if not text
     feature_dicts: bool = False  # the numeric columns are the attributes of Python's feature dicts
     views: tuple[FittedView, ...] = ()
+    profile: Profile | None = None  # of the training data; releases 0.1 and 0.2 kept none
 
     def __post_init__(self) -> None:
         features = self.labeller.features
@@ -53,7 +56,22 @@ class Model:
         return self.labeller.features.labels
 
     def inputs(self, data: Sequences, threads: int = 1) -> tuple[Sequences, Scores | None]:
-        """Return what the second stage reads: the data after its views, and any scores."""
+        """Return what the second stage reads: the data after its views, and any scores.
+
+        Every prediction passes through here, and so draws the warnings of `warn_if_unlike`.
+        """
+        self.warn_if_unlike(data)
+        return self.unchecked_inputs(data, threads)
+
+    def warn_if_unlike(self, data: Sequences, whole: bool = True) -> None:
+        """Warn where the data is unlike the training data. `Profile.differences` has `whole`."""
+        differences = self.profile.differences(data, self.settings, whole) if self.profile else []
+        for message in differences + rows_without_inputs(data):
+            warnings.warn(message, stacklevel=1)
+
+    def unchecked_inputs(
+        self, data: Sequences, threads: int = 1
+    ) -> tuple[Sequences, Scores | None]:
         for view in self.views:
             data = view.apply(data, threads)
         return data, self.first_stage.scores(data, threads) if self.first_stage else None

@@ -94,7 +94,12 @@ class Jobs:
         for fold in configuration.folds:
             made = self.fitted(configuration, f"fold-{fold}")
             inputs |= {f"{role}-{fold}": made[role] for role in roles if role in made}
-        values = {"folds": configuration.folds, "span_mode": configuration.span_mode}
+        values: dict[str, Any] = {
+            "folds": configuration.folds,
+            "span_mode": configuration.span_mode,
+        }
+        if configuration.data.test:  # they are compared with the training files, as new data is
+            values["settings"] = configuration.values
         return self._add("evaluate", values, inputs)
 
     def export(self, configuration: Configuration) -> Job:
@@ -103,7 +108,7 @@ class Jobs:
         made = self._source(configuration).outputs | self.fitted(configuration, part)
         made |= self._viewed(configuration)
         roles = ("reading", "viewers", "first_stage", "labeller", *_CHOICES)
-        inputs = {role: made[role] for role in roles if role in made}
+        inputs = {role: made[role] for role in roles if role in made} | self._data(configuration)
         return self._add("export", {"settings": configuration.values, "part": part}, inputs)
 
     def tag(self, export: Job, path: str, base: Path) -> Job:

@@ -124,10 +124,10 @@ def _bin_values(inputs: Matrix, smallest_leaf: int) -> Matrix:
     above all the inputs, because LightGBM never draws the highest threshold of a column.
     """
     if not is_dense(inputs):
-        from scipy.sparse import vstack
+        from scipy.sparse import csr_matrix, vstack
 
         highest = abs(inputs).max(axis=0).reshape(1, -1)
-        return with_int32_indices(vstack([inputs, 2 * highest], format="csr"))
+        return csr_matrix(vstack([inputs, 2 * highest]))
     step = 1 / (_BINS - 2 * _TAIL_BINS)
     tail = np.geomspace(min(step / 2, smallest_leaf / len(inputs)), step, _TAIL_BINS + 1)[:-1]
     shares = np.sort(np.concatenate([np.arange(0, 1 + step / 2, step), tail, 1 - tail]))

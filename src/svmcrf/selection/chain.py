@@ -52,8 +52,10 @@ def run(run: Run, fit: Sequences, out_of_fold: OutOfFoldScores | None) -> tuple[
 
 def _choose(context: SearchContext, scores: OutOfFoldScores | None) -> Choice:
     candidates = _candidates(context) or [Candidate(chain_title(context.run.settings), {})]
-    default = Choice(context.selected(candidates[0].values))
-    settings = context.settings(default.values)
+    settings = context.settings(candidates[0].values)
+    # Where nothing can be validated, a trained chain is the default, as it needs no tuning.
+    trained = [each for each in candidates if context.settings(each.values).trains_chain]
+    default = Choice(context.selected((trained or candidates)[0].values))
     has_rules_to_tune = context.run.is_text or not settings.trains_chain
     if settings.crf.can.has_kernel or not (context.effort.compares or has_rules_to_tune):
         return default

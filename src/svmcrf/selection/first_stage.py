@@ -55,10 +55,10 @@ def run(run: Run, fit: Sequences) -> tuple[Choice, OutOfFoldScores]:
     def final_values(candidate: Candidate) -> dict[str, Any]:
         return context.selected(_sized(context, context.effort.winner) | candidate.values)
 
-    default = Choice(final_values(groups[0][0]))
-    is_smoothed = context.is_signal or not context.admitted(_papers_svms(context))
-    if not (context.effort.compares or is_smoothed):  # the chain's search will validate nothing
-        return default, OutOfFoldScores()
+    fixed_rules = context.admitted(_papers_svms(context))
+    default = Choice(final_values((fixed_rules or groups[0])[0]))
+    if fixed_rules and not (context.effort.compares or context.is_signal):
+        return default, OutOfFoldScores()  # a trained chain will follow, with nothing to tune
     if obstacle := context.obstacle():
         return replace(default, notes=(obstacle,)), OutOfFoldScores()
 

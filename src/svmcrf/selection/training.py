@@ -14,6 +14,7 @@ from svmcrf.model.defaults import is_text, may_be_words
 from svmcrf.model.live import what_is_lost
 from svmcrf.model.model import Model
 from svmcrf.model.preflight import check_limits
+from svmcrf.model.profile import Profile
 from svmcrf.model.steps import VIEW, Run, Step
 from svmcrf.scorers.base import Scorer
 from svmcrf.selection.plan import CHOOSING, Split, TrainingPlan
@@ -55,7 +56,8 @@ def train(
     check_compatible(settings)
     announce(settings)
     made = plan.fit(driver, chosen)
-    model = Model(settings, made.get("first_stage"), made["labeller"], views=viewed["viewers"])
+    stages = made.get("first_stage"), made["labeller"]
+    model = Model(settings, *stages, views=viewed["viewers"], profile=Profile.of(data))
     if settings.choose.lag is not None and (loss := what_is_lost(model, settings.choose.lag)):
         warnings.warn(f"{loss}; that follows from a setting that you wrote", stacklevel=2)
     return model

@@ -11,6 +11,7 @@ from svmcrf.evaluation.breakdown import figures_by_type
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.results import Curve, FoldResult, Result
+from svmcrf.model.profile import Profile, rows_without_inputs
 from svmcrf.pipeline.jobs.task import Splits, Task
 from svmcrf.selection.plan import CHOOSING
 
@@ -18,6 +19,15 @@ from svmcrf.selection.plan import CHOOSING
 def run(task: Task) -> None:
     data, parts = task.load("data", Sequences), task.load("parts", Splits).by_name
     folds = [_fold(task, n, data.take(parts[f"fold-{n}"].apply)) for n in task.values["folds"]]
+    if "settings" in task.values:  # the user gave test files
+        for fold in folds:
+            split, settings = (
+                parts[f"fold-{fold['number']}"],
+                task.settings().updated(fold["chosen"]),
+            )
+            test, profile = data.take(split.apply), Profile.of(data.take(split.fit))
+            found = profile.differences(test, settings) + rows_without_inputs(test)
+            fold["warnings"] += [f"data.test: {message}" for message in found]
     task.save_json("folds.json", folds)
 
 

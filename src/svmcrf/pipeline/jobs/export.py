@@ -3,6 +3,7 @@
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.labeller import Labeller
 from svmcrf.model.model import Model
+from svmcrf.model.profile import Profile
 from svmcrf.pipeline.jobs.task import FittedViews, Task
 from svmcrf.scorers.first_stage import FirstStage
 
@@ -12,4 +13,6 @@ def run(task: Task) -> None:
     first_stage = task.load("first_stage", FirstStage) if settings.reads_scores else None
     labeller, reading = task.load("labeller", Labeller), task.optional("reading", ReadOptions)
     views = (task.optional("viewers", FittedViews) or FittedViews(())).views
-    task.save("model.npz", Model(settings, first_stage, labeller, reading, views=views))
+    profile = Profile.of(task.sequences("fit"))
+    model = Model(settings, first_stage, labeller, reading, views=views, profile=profile)
+    task.save("model.npz", model)

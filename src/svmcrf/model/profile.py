@@ -1,0 +1,208 @@
+"""A small profile of the training data, by which to notice new data that is unlike it.
+
+A model can be confident and wrong on a column in other units, or at another sampling rate. So every
+use of a model compares the new data with the profile. The thresholds are wide: new people, days and
+sensors differ too, and must draw no warning.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmcrf.arrays import Floats, require_array
+from svmcrf.data.columns import aligned_numbers
+from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.settings.sections import Settings
+from svmcrf.storage.schema import stored
+
+_FEWEST = 10  # items, below which nothing is compared
+_SAMPLE = 256  # rows whose values are compared with the ranges
+_RANGE_FACTOR = 5.0  # the training range is widened by this, and most values must lie inside
+_STRETCH = 100  # items over which a column's local deviation is measured
+_SCALE_FACTOR = 5.0  # by which that may lie outside all that training saw
+_STEP_FACTOR = 1.25  # by which the time step may differ
+_LENGTH_FACTOR = 4.0  # by which sequences may be shorter than the shortest in training
+_NOISE_CONTRAST = 3.0  # a sequence with more is never taken to hold only noise
+_NAMED = 3  # columns that get a warning of their own
+
+
+@stored("profile")
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The ranges of the numeric inputs, the time step, and the sequences' lengths."""
+
+    names: tuple[str, ...]  # of the dense numeric columns; empty if they are known by position
+    ranges: Floats  # float32 (2, columns): each column's lowest and highest value
+    local_deviations: Floats  # float32 (2, columns): the least and the most in any short stretch
+    contrasts: Floats  # float32 (columns,): the least of `_contrasts` in any sequence
+    time_step: float | None  # None if the data has no times, or irregular ones
+    shortest: int  # the length of a short sequence: nine in ten are at least as long
+
+    def __post_init__(self) -> None:
+        require_array("the inputs' contrasts", self.contrasts, np.float32, None)
+        for table in (self.ranges, self.local_deviations):
+            require_array("the inputs' ranges", table, np.float32, 2, len(self.contrasts))
+
+    @classmethod
+    def of(cls, train: Sequences) -> "Profile":
+        is_sparse = isinstance(train.numbers, SparseRows)
+        values = np.empty((train.items, 0), np.float32) if is_sparse else np.asarray(train.numbers)
+        return cls(
+            () if is_sparse else train.number_names,
+            _extremes(values),
+            _extremes(_local_deviations(values, most=500)),
+            _extremes(_contrasts(train, values))[0],
+            _time_step(train),
+            int(np.quantile(train.lengths, 0.1, method="lower")),
+        )
+
+    def differences(self, data: Sequences, settings: Settings, whole: bool = True) -> list[str]:
+        """Return a sentence for each way in which `data` may mislead a model with these settings.
+
+        `whole` is false if the sequences are still arriving, and so may be short.
+        """
+        if data.items < _FEWEST and not _centres(settings):
+            return []
+        found = list(self._time_differences(data))
+        if self.ranges.shape[1] and not isinstance(data.numbers, SparseRows):
+            values = np.asarray(aligned_numbers(data, self.names, self.ranges.shape[1]))
+            columns = list(self._column_differences(values, settings))
+            found += columns[:_NAMED]
+            if len(columns) > _NAMED:
+                found.append(f"{len(columns) - _NAMED} more columns differ from the training data")
+            if whole and _centres(settings):
+                found += self._recording_differences(data, values, settings)
+        return found
+
+    def _time_differences(self, data: Sequences) -> Iterator[str]:
+        if self.time_step and (step := _time_step(data)):
+            ratio = step / self.time_step
+            if max(ratio, 1 / ratio) > _STEP_FACTOR:
+                yield (
+                    f"the time step is {step:.3g}, and in training it was {self.time_step:.3g}; "
+                    "the model counts items, so resample the data to that step, or retrain"
+                )
+
+    def _column_differences(self, values: Floats, settings: Settings) -> Iterator[str]:
+        if settings.reads_scores and settings.svm.normalise:  # it removes offsets and units
+            return
+        advice = "its labels may be wrong, so check the column's units, or retrain on such data"
+        (low, high), (least, most) = self.ranges, self.local_deviations
+        sample = values[:: 1 + len(values) // _SAMPLE]
+        with np.errstate(over="ignore", invalid="ignore"):
+            outside = abs(sample - (low + high) / 2) > _RANGE_FACTOR * (high - low) / 2
+        is_far = (high > low) & (2 * outside.sum(axis=0) > len(sample))
+        drifts = settings.svm.view == "scales" and settings.section("scales").get("baseline")
+        is_far &= len(values) >= _FEWEST and not (drifts or _centres(settings))
+        for column in np.flatnonzero(is_far):
+            yield (
+                f"{self._name(column)} is about {np.nanmedian(sample[:, column]):.2g}, and in "
+                f"training it lay between {low[column]:.3g} and {high[column]:.3g}; {advice}"
+            )
+        varying = np.flatnonzero((least > 0) & ~is_far)
+        if len(varying) and len(values) >= _STRETCH:
+            usual = np.median(_local_deviations(values, most=15)[:, varying], axis=0)
+            for column, deviation in zip(varying, usual, strict=True):
+                if (
+                    deviation > most[column] * _SCALE_FACTOR
+                    or deviation < least[column] / _SCALE_FACTOR
+                ):
+                    yield (
+                        f"{self._name(column)} varies by about {deviation:.1g}, and in training by "
+                        f"{least[column]:.2g} to {most[column]:.2g}; {advice}"
+                    )
+
+    def _recording_differences(
+        self, data: Sequences, values: Floats, settings: Settings
+    ) -> Iterator[str]:
+        needs = (
+            f"the model {'normalises' if settings.svm.normalise else 'centres'} each sequence by "
+            "its own mean, so it needs whole recordings with the usual mix of labels; give those, "
+            "or retrain with svm.normalise and svm.centre set to false"
+        )
+        if data.lengths[data.lengths * _LENGTH_FACTOR < self.shortest].sum() > data.items / 10:
+            yield f"sequences are far shorter than the {self.shortest:,} items in training; {needs}"
+        elif (known := self.contrasts > 0).any():
+            usual = np.minimum(self.contrasts[known] / 2, _NOISE_CONTRAST)
+            is_flat = _contrasts(data, values)[:, known] < usual
+            if (is_flat.mean(axis=1) > 0.5).any():
+                yield f"a sequence is far more even than any in training; {needs}"
+
+    def _name(self, column: int) -> str:
+        return f"the column {self.names[column]!r}" if self.names else f"numeric column {column}"
+
+
+def rows_without_inputs(data: Sequences) -> list[str]:
+    """Return a sentence that counts the rows in which every input is missing, if there are any."""
+    if isinstance(data.numbers, SparseRows) or not data.numbers.shape[1]:
+        return []
+    rows = np.flatnonzero(np.isnan(data.numbers[:, 0]))
+    is_empty = np.isnan(data.numbers[rows]).all(axis=1)
+    for column in data.text.values():
+        is_empty &= column.take(rows).coded_as(("",)) == 0
+    if not is_empty.any():
+        return []
+    return [
+        f"{is_empty.sum():,} of {data.items:,} rows have no inputs at all; their labels and "
+        "confidence are guessed from their neighbours, so leave them out of any count"
+    ]
+
+
+def _centres(settings: Settings) -> bool:
+    return settings.reads_scores and (settings.svm.centre or settings.svm.normalise)
+
+
+def _extremes(values: Floats) -> Floats:
+    """Return each column's lowest and highest finite value, or zeros where it has none."""
+    both = [each.reduce(values, axis=0, initial=np.nan) for each in (np.fmin, np.fmax)]
+    return np.nan_to_num(np.clip(both, -1e38, 1e38)).astype(np.float32)
+
+
+def _local_deviations(values: Floats, most: int) -> Floats:
+    """Return the columns' standard deviations in some evenly spread stretches of items."""
+    count = min(most, len(values) // _STRETCH)
+    starts = np.linspace(0, len(values) - _STRETCH, count).astype(np.int64)
+    rows = [_deviation(values[start : start + _STRETCH]) for start in starts]
+    return np.reshape(rows, (count, values.shape[1]))
+
+
+def _contrasts(data: Sequences, values: Floats) -> Floats:
+    """Return, for a sample of the sequences, each column's deviation over that of its steps.
+
+    That ratio ignores offsets and units. It is high where the level moves from label to label, and
+    low in a recording of one label, which holds little but noise.
+    """
+    rows = []
+    for place in range(0, len(data), 1 + len(data) // 100):
+        part = values[data.offsets[place] : data.offsets[place + 1]]
+        stride = 1 + len(part) // 5000
+        with np.errstate(all="ignore"):
+            steps = part[1::stride] - part[:-1:stride]
+            rows.append(_deviation(part[::stride]) / _deviation(steps))
+    return np.reshape(rows, (len(rows), values.shape[1]))
+
+
+def _deviation(values: Floats) -> Floats:
+    """Return each column's standard deviation without its missing values, or NaN if all are."""
+    known = ~np.isnan(values)
+    with np.errstate(all="ignore"):
+        mean = values.sum(axis=0, dtype=np.float64, where=known) / known.sum(axis=0)
+        return np.sqrt(np.square(values - mean).sum(axis=0, where=known) / known.sum(axis=0))
+
+
+def _time_step(data: Sequences) -> float | None:
+    """Return the usual time between neighbouring items, or None if they are not evenly spaced."""
+    if data.times is None:
+        return None
+    from svmcrf.io.readers.times import parse_times  # only data from files has times
+
+    longest = int(data.lengths.argmax())
+    first = int(data.offsets[longest])
+    rows = np.arange(first, first + min(1000, int(data.lengths[longest])))
+    steps = np.abs(np.diff(parse_times(data.times.take(rows).strings())))
+    steps = steps[np.isfinite(steps)]
+    if len(steps) < _FEWEST or not (median := np.median(steps)):
+        return None
+    regular = abs(steps - median) <= median / 2  # rounded times make steps a little uneven
+    return float(steps[regular].mean()) if regular.mean() >= 0.8 else None
