@@ -1,13 +1,13 @@
-"""Run the study, or the named parts of it: `python -m benchmarks.fields [NAME ...]`.
+"""Run the study, or the named parts of it: `python -m benchmarks.fields [NAME ...] [--methods ...]`.
 
 Each part's figures are kept in `results/studies/fields/`, and its page is written from all that
-are there. Times are CPU seconds of training on one thread, with the kernels already compiled.
+are there. Times are CPU seconds of training on one thread.
 """
 
+import argparse
 import json
-import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -22,7 +22,7 @@ from svmcrf.storage.atomic import write_text
 SHOWN = ("accuracy", "macro_f1", "segment_f1", "calibration_error")
 
 
-def side_by_side(parts: Callable[[], data.Parts], methods: tuple[str, ...] = (*METHODS,)) -> Any:
+def side_by_side(parts: Callable[[], data.Parts], methods: Sequence[str]) -> Any:
     """Each method's figures, as means over the parts."""
     rows: dict[str, list[dict[str, float]]] = {method: [] for method in methods}
     for train, test in parts():
@@ -42,30 +42,39 @@ def made_up(kind: str) -> data.Parts:
     yield synthetic.made(kind, 8, 1000, seed=100), synthetic.made(kind, 20, 1000, seed=101)
 
 
-STUDY: dict[str, Callable[[], Any]] = {
-    "hapt": partial(side_by_side, data.hapt),
-    "hapt-uci": partial(side_by_side, data.hapt_uci),
-    "occupancy": partial(side_by_side, data.occupancy),
-    "gesture": partial(side_by_side, data.gesture),
-    "bach": partial(side_by_side, data.bach),
-    "handwriting": partial(side_by_side, data.handwriting),
-    **{kind: partial(side_by_side, partial(made_up, kind)) for kind in synthetic.KINDS},
-    "live": live.with_a_lag,
-    "growth": live.growth,
+DATA: dict[str, Callable[[], data.Parts]] = {
+    "hapt": data.hapt,
+    "hapt-uci": data.hapt_uci,
+    "occupancy": data.occupancy,
+    "gesture": data.gesture,
+    "bach": data.bach,
+    "handwriting": data.handwriting,
+    **{kind: partial(made_up, kind) for kind in synthetic.KINDS},
 }
+COSTS = {"live": live.with_a_lag, "growth": live.growth}
 
 
-def main(names: list[str]) -> None:
-    if unknown := set(names) - set(STUDY):
-        sys.exit(f"no part is called {', '.join(unknown)}; use some of {', '.join(STUDY)}")
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.fields", description=__doc__)
+    every = [*DATA, *COSTS]
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(every))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(every):
+        parser.error(f"no part is called {', '.join(unknown)}; use some of {', '.join(every)}")
     warnings.simplefilter("ignore")
     warm_up()
-    for name in names or STUDY:
-        figures = STUDY[name]()
-        write_text(FOLDER / f"{name}.json", json.dumps(figures, indent=1) + "\n")
+    for name in given.names or every:
+        path = FOLDER / f"{name}.json"
+        if name in COSTS:
+            figures = COSTS[name]()
+        else:  # the methods that are not run keep their figures
+            figures = json.loads(path.read_bytes()) if path.exists() else {}
+            figures |= side_by_side(DATA[name], given.methods)
+        write_text(path, json.dumps(figures, indent=1) + "\n")
         print(name, json.dumps(figures), flush=True)
-        write_page(list(STUDY))
+        write_page(every)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -37,7 +37,7 @@ def fitted(method: str, data: Sequences) -> Predict:
 
 
 def warm_up() -> None:
-    """Import and compile all that the methods use, so that no clock counts it."""
+    """Import all that the methods use, so that no clock counts it."""
     data = made("profiles", 4, 300, seed=0)
     for method in METHODS:
         fitted(method, data)(data)
