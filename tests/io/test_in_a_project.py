@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 
 from svmcrf.cli import main
+from svmcrf.pipeline.sources import locate
 
 
 def test_untidy_recordings_with_labels_as_intervals(write, tmp_path):
@@ -35,3 +37,27 @@ def test_untidy_recordings_with_labels_as_intervals(write, tmp_path):
         assert part in report
     metrics = json.loads((tmp_path / "results/metrics.json").read_text())
     assert metrics["accuracy_per_char"]["mean"] > 0.9
+
+
+def test_a_folder_of_label_files_in_and_label_files_out(write):
+    noise = np.random.default_rng(0).normal(0, 0.05, (4, 30))
+    for folder in ("takes", "marks", "new"):
+        Path(folder).mkdir()
+    for take, name in enumerate(["takes/0", "takes/1", "takes/2", "new/3"]):
+        values = np.arange(30) // 10 % 2 + noise[take]
+        write(f"{name}.csv", "x\n" + "".join(f"{value:.3f}\n" for value in values))
+        write(f"marks/{take}.txt", "1\t2\tcall\n")
+    flags = ["--intervals", "marks", "--rate", "10", "--background", "quiet"]
+    assert main(["init", ".", "takes", *flags]) == 0
+    changes = ["data={predict: new, predict_as: audacity}", "split={folds: [0]}"]
+    command = [sys.executable, "-m", "snakemake", "--cores", "1", "--config", *changes]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert Path("results/tagged/3.txt").read_text() == "1\t2\tcall\n"
+
+
+def test_both_files_of_a_brat_pair_are_hashed_and_only_the_text_is_tagged(write):
+    Path("notes").mkdir()
+    pair = [write("notes/a.ann", "T1\tPER 0 3\tAda\n"), write("notes/a.txt", "Ada ran")]
+    data = locate({"path": "notes/*.ann", "predict": "notes"}, templated=False)
+    assert ([path for path, _ in data.train], data.predict) == (pair, ("notes/a.txt",))

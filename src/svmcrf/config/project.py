@@ -9,6 +9,7 @@ from svmcrf.io.datasets.catalogue import DATASETS, Source
 from svmcrf.settings.declare import Count, Positive, Seed, setting
 
 Protocol = Literal["small", "large", "unseen", "k-fold", "random", "given"]
+PredictAs = Literal["rows", "confidence", "segments", "audacity", "raven"]
 Files = str | list[str] | None
 
 
@@ -24,11 +25,17 @@ class DataSection:
     source: Source = setting("auto", "for ocr: index (the package index) or original (its site)")
     path: Files = setting(
         None,
-        "your own data instead: a file, a glob such as data/*.csv, or a list",
+        "your own data instead: a file, a folder, a glob such as data/*.csv, or a list",
         "Paths start at the project's folder",
     )
     test: Files = setting(None, "your own test files, in place of cross-validation")
     predict: Files = setting(None, "unlabelled files, to be tagged into results/tagged/")
+    predict_as: PredictAs = setting(
+        "rows",
+        "what is written for those: rows, confidence, segments, audacity or raven",
+        "`confidence` is the rows with each prediction's probability. The last three have a line "
+        "for each run or span",
+    )
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def write_segments(
         require(
             next(recordings, None) is None,
             f"{to} keeps a label file for each recording, and there are several; "
-            "give svmcrf tag a folder with -o",
+            "give svmcrf tag a folder with -o, or write the segments as CSV",
         )
         output.write(first.text(to, options.background))
         return

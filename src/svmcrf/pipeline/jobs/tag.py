@@ -10,6 +10,7 @@ from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings, warning_line
 from svmcrf.storage.atomic import replacing, write_text
 from svmcrf.tagging.files import options_for_model, tag_files
+from svmcrf.tagging.segment_files import write_segments
 
 
 def run(task: Task) -> None:
@@ -21,7 +22,11 @@ def run(task: Task) -> None:
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as output,
     ):
         options = options_for_model(model.reading, {}) if model.reading else ReadOptions()
-        tag_files(model, [path], options, output, threads=task.threads)
+        if (form := task.values["as"]) in ("rows", "confidence"):
+            tag_files(model, [path], options, output, form == "confidence", task.threads)
+        else:
+            to = "csv" if form == "segments" else form
+            write_segments(model, [path], options, output, to, task.threads)
         require(checksum(path) == task.values["sha256"], f"{path}: changed meanwhile; run again")
     lines = [warning_line(text if path in text else f"{path}: {text}") for text in warnings]
     write_text(task.folder / "warnings.txt", "".join(f"{line}\n" for line in lines))
