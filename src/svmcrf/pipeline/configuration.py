@@ -68,7 +68,7 @@ class Configuration:
     def project_values(self) -> dict[str, Any]:
         """The dotted values that say which data the model is fitted on, and how it is measured."""
         data = section(self.explicit, "data")
-        for name in ("predict", "source"):  # these change no model, so they must change no key
+        for name in ("predict", "predict_as", "source"):  # these change no model, and so no key
             data.pop(name, None)
         if not self.data.train:
             data["name"] = self.data.name

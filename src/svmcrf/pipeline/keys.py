@@ -111,9 +111,9 @@ class Jobs:
         inputs = {role: made[role] for role in roles if role in made} | self._data(configuration)
         return self._add("export", {"settings": configuration.values, "part": part}, inputs)
 
-    def tag(self, export: Job, path: str, base: Path) -> Job:
+    def tag(self, export: Job, path: str, base: Path, predict_as: str) -> Job:
         """Add the job that tags one file with the final model."""
-        values = {"path": path, "sha256": checksum(base / path)}
+        values = {"path": path, "sha256": checksum(base / path), "as": predict_as}
         return self._add("tag", values, export.outputs, {"base": str(base)})
 
     def fitted(self, configuration: Configuration, fold: str) -> Inputs:

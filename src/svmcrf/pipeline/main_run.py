@@ -63,8 +63,8 @@ class MainRun:
         """The job for each file of `data.predict`, by the file's name in `results/tagged`."""
         data = self.configuration.data
         return {
-            name: self._all.tag(self._export, path, data.base)
-            for name, path in tagged_names(data.predict).items()
+            name: self._all.tag(self._export, path, data.base, data.predict_as)
+            for name, path in tagged_names(data.predict, data.predict_as).items()
         }
 
     def describe(self) -> str:

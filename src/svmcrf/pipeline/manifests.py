@@ -22,7 +22,7 @@ Manifest = dict[str, Any]
 _LONGEST_VALUE = 60
 # The stage under which `dvc.yaml` lists each section. Any other section counts for the last stage.
 _STAGE_OF = {"preset": "download", "data": "download", "choose": "svm", **{s: s for s in STAGES}}
-_UNHASHED = ("svm.jobs", "data.source", "data.predict")
+_UNHASHED = ("svm.jobs", "data.source", "data.predict", "data.predict_as")
 
 
 def make_manifests(configuration: Configuration) -> dict[str, Manifest]:

@@ -1,6 +1,5 @@
 """Finds and hashes the files that a configuration names."""
 
-import glob
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from svmcrf.config.project import DataSection
 from svmcrf.config.schema import KEYS
 from svmcrf.errors import InputError, require
 from svmcrf.io.datasets.catalogue import DATASETS
+from svmcrf.io.paths import item_files, matching_files, with_companions
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.pipeline.checksums import checksum
 from svmcrf.pipeline.location import project_root
@@ -26,6 +26,7 @@ _FILE_KEYS = (
 )
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 _NOT_TEXT = {".npz": ".txt", ".parquet": ".csv", ".xlsx": ".csv"}  # with their output's suffix
+_SEGMENT_SUFFIXES = {"segments": ".csv", "audacity": ".txt", "raven": ".selections.txt"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class DataSource:
     reading: dict[str, Any] = field(default_factory=dict)
     predict: tuple[str, ...] = field(default=(), compare=False)
     base: Path = field(default=Path(), compare=False)  # the folder that the paths start at
+    predict_as: str = field(default="rows", compare=False)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -96,15 +98,18 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
         f"data.name: {data.name!r} is not allowed; use a file, or one of {', '.join(DATASETS)}",
     )
     *labelled, predict = (_files(key, each, base) for key, each in patterns.items())
+    predict = tuple(item_files(predict))
     if is_public:
         require(data.test is None, "data.test: name the training files in data.path too")
-        return DataSource(data.name, data.source, predict=predict, base=base)
+        return DataSource(
+            data.name, data.source, predict=predict, base=base, predict_as=data.predict_as
+        )
     train, test, intervals = (tuple((p, checksum(base / p)) for p in each) for each in labelled)
     if both := dict(train).keys() & dict(test).keys():
         raise InputError(f"data.test: {min(both)} is a training file too; narrow data.path")
     named = data.path is not None and data.name != DataSection.name
     name = data.name if named else Path(train[0][0]).name.partition(".")[0]
-    return DataSource(name, "auto", train, test, intervals, reading, predict, base)
+    return DataSource(name, "auto", train, test, intervals, reading, predict, base, data.predict_as)
 
 
 def view_files(values: Mapping[str, Any]) -> ViewFiles | None:
@@ -121,7 +126,7 @@ def view_files(values: Mapping[str, Any]) -> ViewFiles | None:
     return ViewFiles(tuple((path, checksum(base / path)) for path in paths), base)
 
 
-def tagged_names(paths: tuple[str, ...]) -> dict[str, str]:
+def tagged_names(paths: tuple[str, ...], predict_as: str = "rows") -> dict[str, str]:
     """Return the paths by their names in `results/tagged`, which start at their common folder."""
     absolute = {path: Path(os.path.abspath(path)) for path in paths}  # noqa: PTH100 (keeps links)
     names: dict[str, str] = {}
@@ -130,6 +135,8 @@ def tagged_names(paths: tuple[str, ...]) -> dict[str, str]:
         name = each.relative_to(shared)
         name = name.with_suffix("") if name.suffix.lower() in _PACKED else name
         text = f"{name.as_posix()}{_NOT_TEXT.get(name.suffix.lower(), '')}"
+        if suffix := _SEGMENT_SUFFIXES.get(predict_as):
+            text = name.with_suffix(suffix).as_posix()
         other = names.setdefault(text.replace("{", "(").replace("}", ")"), path)
         require(absolute[other] == each, f"data.predict: {path} and {other} clash; rename one")
     return names
@@ -156,12 +163,4 @@ def _files(key: str, patterns: list[str], base: Path) -> tuple[str, ...]:
         found = matching_files(pattern, base)
         require(found, f"{key}: no file matches {pattern!r}; paths start at the project's folder")
         paths += found
-    return tuple(dict.fromkeys(paths))
-
-
-def matching_files(pattern: str, base: Path) -> list[str]:
-    """Return the file at this path from `base`, or else the files that match it as a glob."""
-    if (base / pattern).is_file():
-        return [pattern]
-    found = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (it may be absolute)
-    return sorted(path for path in found if (base / path).is_file())
+    return tuple(with_companions(paths, base))
