@@ -78,7 +78,7 @@ def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
     table, wanted = _opened(source, options), options.tier
     column = wanted if wanted and table.has(wanted) else None
     if given := options.interval_columns:
-        track = table.track(*given[:2], column or given[2])
+        track = table.track(given[0], given[1], column or given[2])
         track = replace(track, recordings=_recordings(table, given[3:]))
     elif table.has(*_RAVEN):
         track = _raven(table, column)

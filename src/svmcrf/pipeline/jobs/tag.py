@@ -10,7 +10,7 @@ from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings, warning_line
 from svmcrf.storage.atomic import replacing, write_text
 from svmcrf.tagging.files import options_for_model, tag_files
-from svmcrf.tagging.segment_files import write_segments
+from svmcrf.tagging.segment_files import SegmentFormat, write_segments
 
 
 def run(task: Task) -> None:
@@ -25,7 +25,7 @@ def run(task: Task) -> None:
         if (form := task.values["as"]) in ("rows", "confidence"):
             tag_files(model, [path], options, output, form == "confidence", task.threads)
         else:
-            to = "csv" if form == "segments" else form
+            to: SegmentFormat = "csv" if form == "segments" else form
             write_segments(model, [path], options, output, to, task.threads)
         require(checksum(path) == task.values["sha256"], f"{path}: changed meanwhile; run again")
     lines = [warning_line(text if path in text else f"{path}: {text}") for text in warnings]
