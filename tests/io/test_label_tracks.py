@@ -166,6 +166,11 @@ def test_a_column_of_file_names_keeps_recordings_apart(write):
         assert labels([write("one.csv", SIGNAL)], table) == "aa______"
 
 
+def test_ravens_annotations_may_be_numbers(write):
+    table = write("t.txt", "Begin Time (s)\tEnd Time (s)\tAnnotation\tConfidence\n0\t1\t7\t0.9\n")
+    assert labels([write("one.csv", SIGNAL)], table) == "77______"
+
+
 def test_a_raven_table_of_several_files(write):
     header = "Begin Time (s)\tEnd Time (s)\tBegin File\tFile Offset (s)\tAnnotation\n"
     table = write("t.txt", header + "0\t1\tone.wav\t0\ta\n7\t8\ttwo.wav\t3\tb\n")

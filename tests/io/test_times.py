@@ -83,6 +83,11 @@ def test_a_date_and_a_time_in_two_columns(write):
     assert found == "a___" and "other days" in said
 
 
+def test_minutes_and_seconds_stay_so_if_hours_would_not_fit(write):
+    times = "00:00:00|00:00:30|00:01:00|00:59:00"
+    assert labels(write, times, "00:00,01:00,a|01:00,01:30,b") == ("aab_", "")
+
+
 def test_a_tools_seconds_count_from_the_first_item(write):
     assert labels(write, NIGHT, "3600\t7200\ta", header="onset\tduration\tvalue") == ("_aa_", "")
 
@@ -112,7 +117,10 @@ def test_the_newest_row_first(write, times):
     assert lines.tagged(Column.of([*"aabb"])).splitlines()[1:] == [f"{r},{r[-1]}" for r in rows]
 
 
-def test_a_depth_may_fall(write):
+def test_rows_keep_their_order_unless_the_time_is_named_and_is_no_depth(write):
+    with pytest.warns(UserWarning, match="runs backwards; give it to --time"):
+        data, _ = read([write("t.csv", "time,x,label\n9,1,a\n8,5,a\n7,2,b\n6,4,b")], ReadOptions())
+    assert data.times.strings() == [*"9876"]
     path = write("t.csv", "depth,x,label\n9,1,a\n8,5,a\n7,2,b\n")
     assert read([path], ReadOptions(time="depth"))[0].times.strings() == [*"987"]
 

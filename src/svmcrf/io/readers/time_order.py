@@ -35,6 +35,9 @@ def oldest_first(piece: Piece) -> Piece:
     sequences = _falling(data, sequences, data.items, 2)
     if not len(sequences):
         return piece
+    if not piece.options.time:  # intervals and segments then count the rows as they stand
+        warn(f"the column {name!r} runs backwards; give it to --time to read the oldest row first")
+        return piece
     warn(f"the column {name!r} runs backwards, so the rows were read in reverse order")
     rows, order = data.rows(sequences), np.arange(data.items)
     ends = data.offsets[sequences] + data.offsets[sequences + 1] - 1

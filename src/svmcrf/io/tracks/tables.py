@@ -127,7 +127,9 @@ def _raven(table: _Table, label: str | None) -> Track:
     if not label:
         added = [name for name in table.header.names if name and not _RAVEN_DETAILS.fullmatch(name)]
         words = [name for name in added if any(table[name]) and not holds_numbers(table[name])]
-        choices = ["Annotation"] if "Annotation" in words else words or added
+        choices = (
+            ["Annotation"] if "Annotation" in added and any(table["Annotation"]) else words or added
+        )
         if len(choices) != 1 and len(table.lines):
             raise table.error(f"name its column of labels with --label; it has {table.listed}")
         label = (*choices, _RAVEN[0])[0]

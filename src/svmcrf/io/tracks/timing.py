@@ -43,12 +43,15 @@ class Timed:
     def fit(self) -> float:
         """The overlap of the intervals' extent with the items', as a share of their union.
 
-        It is halved if it rests on an assumption, and is 0 if an interval ends before it starts.
+        It is halved if it rests on an assumption, is far smaller if an interval starts after the
+        last item, and is 0 if one ends before it starts.
         """
         if (self.ends < self.starts).any():
             return 0.0
         lows, highs = (self.starts.min(), self.times.min()), (self.ends.max(), self.times.max())
         share = max(min(highs) - max(lows), 0) / (max(highs) - min(lows) or 1)
+        if self.starts.max() > highs[1]:
+            share /= 1000
         return share / 2 if self.assumed else share
 
 
@@ -90,9 +93,13 @@ class Clock:
                     for rows in groups
                 ]
                 choices.append((timed, bounds.how))
-        fits = [round(sum(each.fit for each in timed), 6) for timed, _ in choices]
+        fits = [round(sum(each.fit for each in timed), 9) for timed, _ in choices]
         best, how = choices[int(np.argmax(fits))]
-        rivals = [h for (_, h), fit in zip(choices, fits, strict=True) if 0 < fit < max(fits)]
+        rivals = [
+            h
+            for (_, h), fit in zip(choices, fits, strict=True)
+            if max(fits) / 1000 < fit < max(fits)
+        ]
         if how and set(rivals) - {how} and self._readings[0].how == "":
             track.source.warn(None, f"its times were read {how}, as that fits the data's best")
         for assumed in dict.fromkeys(each.assumed for each in best if each.assumed):
