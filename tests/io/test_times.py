@@ -85,7 +85,8 @@ def test_a_date_and_a_time_in_two_columns(write):
 
 def test_minutes_and_seconds_stay_so_if_hours_would_not_fit(write):
     times = "00:00:00|00:00:30|00:01:00|00:59:00"
-    assert labels(write, times, "00:00,01:00,a|01:00,01:30,b") == ("aab_", "")
+    found, said = labels(write, times, "00:00,01:00,a|01:00,01:30,b")
+    assert found == "aab_" and "as minutes and seconds" in said
 
 
 def test_a_tools_seconds_count_from_the_first_item(write):

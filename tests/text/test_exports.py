@@ -97,6 +97,13 @@ def test_layers_are_merged_only_on_request(tags, tool):
         tags(record, label="nre")
 
 
+def test_files_of_different_layers_are_not_merged_silently(svmcrf):
+    for control in ("ner", "pos"):
+        Path(f"{control}.json").write_text(json.dumps([task(region(ADA, "X", control))]))
+    with pytest.warns(UserWarning, match="under ner and pos, which were read as one layer"):
+        read(["ner.json", "pos.json"], ReadOptions())
+
+
 def test_a_region_marks_only_its_own_text(tags):
     regions = [region(ADA, "TOPIC", "topic", "title"), region(BO, "PER")]
     record = task(*regions, {"type": "choices"}, title="Big news", text=TEXT)

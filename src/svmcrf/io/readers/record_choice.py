@@ -1,6 +1,7 @@
 """Choose what to read from an export: which of its records, and which of their layers of spans."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 
 from svmcrf.data.span_aligner import SpanAligner
@@ -43,7 +44,7 @@ def selected_layer(source: Source, records: list[Record], options: ReadOptions) 
     for record in records:
         for name in record.layers:
             first_with.setdefault(name, record)
-    names = sorted(first_with, key=lambda name: first_with[name].is_about_another_text(name))
+    names = sorted(first_with, key=lambda name: _rank(first_with[name], name))
     if options.label:
         for name in options.label.split(",") if options.label not in names else ():
             if names and name not in names and all(r.get(name) is None for r in records):
@@ -51,7 +52,7 @@ def selected_layer(source: Source, records: list[Record], options: ReadOptions) 
                 raise source.error(
                     None, f"no record has spans or tags under {name!r}; --label takes {listed}"
                 )
-    elif clash := _first_clash(records, first_with):
+    elif clash := _first_clash(records, names):
         record, rivals = clash
         remedy = f"--label names another, or several as in --label {','.join(rivals[:2])}"
         if len(names) == 1:
@@ -66,25 +67,27 @@ def selected_layer(source: Source, records: list[Record], options: ReadOptions) 
     return options
 
 
-def _first_clash(
-    records: list[Record], first_with: dict[str, Record]
-) -> tuple[Record, list[str]] | None:
-    """Return a record that shows rival labellings, and their names with the likeliest first.
-
-    Two usual keys, such as `label` and `entities`, are rivals only within one record, since a file
-    may join the exports of two tools.
-    """
-    names = sorted(first_with, key=lambda name: first_with[name].is_about_another_text(name))
+def _first_clash(records: list[Record], layers: list[str]) -> tuple[Record, list[str]] | None:
+    """Return a record that shows rival labellings, and their names with the likeliest first."""
     for record in records:
         if len(record.layers) > 1:
-            return record, [*sorted(names, key=lambda name: _rank(first_with[name], name))]
+            return record, layers
         if record.layers and (tags := record.contradicted_tags()):
             return record, [*record.layers, tags]
-    if len(names) > 1 and not set(names) <= set(SPAN_KEYS):
-        return first_with[names[1]], names
+    if are_rivals(layers):
+        return next(record for record in records if layers[1] in record.layers), layers
     return None
 
 
+def are_rivals(layers: Collection[str]) -> bool:
+    """Return whether layers that occur in different records seem to mark different things.
+
+    The usual keys, such as `label` and `entities`, do not: data may join two tools' exports.
+    """
+    return len(layers) > 1 and not set(layers) <= set(SPAN_KEYS)
+
+
 def _rank(record: Record, name: str) -> tuple[bool, int]:
+    """Put the layers of the usual text first, and of those the ones under the usual keys."""
     order = SPAN_KEYS.index(name) if name in SPAN_KEYS else len(SPAN_KEYS)
     return record.is_about_another_text(name), order

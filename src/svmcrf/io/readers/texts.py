@@ -17,9 +17,9 @@ from svmcrf.io.readers.binary_tables import binary_format, nested_columns
 from svmcrf.io.readers.json_records import ANNOTATION_KEYS, WORD_KEYS, Record
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, SourceLines
-from svmcrf.io.readers.record_choice import selected_layer, selected_records
+from svmcrf.io.readers.record_choice import are_rivals, selected_layer, selected_records
 from svmcrf.io.readers.record_files import record_batches
-from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.source import Source, warn
 
 WORDS = "0"  # the text column's name, as in a CoNLL file
 SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -96,6 +96,9 @@ def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) 
             yield from _unlabelled(source, options)
         return
     files = [_Annotated.of(source, options) for source in sources]
+    layers = dict.fromkeys(name for file in files for name in file.layers)
+    if not options.label and are_rivals(layers):
+        warn(f"the files' spans are under {' and '.join(layers)}, which were read as one layer")
     if not options.resolved:  # the model keeps one way to read, so all the files decide it
         documents = [document for file in files for document in file.documents]
         tokeniser = tokeniser_for(options) if any(file.tokenised_here for file in files) else None
@@ -167,6 +170,13 @@ class _Annotated:
             raise InputError(f"{source.name}, {error}") from error
         kept = annotated or found
         return cls(source, options, [pair[0] for pair in kept], [pair[1] for pair in kept])
+
+    @property
+    def layers(self) -> list[str]:
+        """The names of the layers that were read."""
+        if self.options.label:
+            return [self.options.label]
+        return [name for record in self.records for name in record.layers]
 
     @property
     def tokenised_here(self) -> bool:
