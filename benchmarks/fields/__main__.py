@@ -1,4 +1,4 @@
-"""Run the study, or the named parts of it: `python -m benchmarks.fields [NAME ...] [--methods ...]`.
+"""Run the study, or the named parts of it: `python -m benchmarks.fields [NAME ...]`.
 
 Each part's figures are kept in `results/studies/fields/`, and its page is written from all that
 are there. Times are CPU seconds of training on one thread.

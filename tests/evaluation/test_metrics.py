@@ -23,7 +23,7 @@ from svmcrf.data.spans import scheme, spans, stray_labels
 from svmcrf.errors import InputError
 from svmcrf.evaluation.breakdown import confusions, per_label, per_type
 from svmcrf.evaluation.label_comparison import LabelComparison
-from svmcrf.evaluation.metrics import METRICS, applicable, loss, measure, tally
+from svmcrf.evaluation.metrics import METRICS, applicable, measure, tally
 
 IOB = ["O", "B-NP", "I-NP", "B-work-of-art", "I-work-of-art"]
 IOBES = [*IOB, "E-NP", "S-NP", "E-work-of-art", "S-work-of-art"]
@@ -291,7 +291,7 @@ def test_losses_and_each_sequences_figures_agree_with_measure(pair):
     for name in applicable(both):
         value = measured(*pair)[name]
         expected = value if METRICS[name].lower_is_better else 1 - value
-        assert loss(name, both.truth, both.predicted, both.offsets) == expected
+        assert METRICS[name].as_loss(tally(name, both).value()) == expected
         each = np.nan_to_num(tally(name, both).by_unit(sequence, len(alone)))
         assert each.tolist() == pytest.approx([metrics.get(name, 0) for metrics in alone])
 
@@ -302,4 +302,4 @@ def test_losses_and_each_sequences_figures_agree_with_measure(pair):
 )
 def test_a_loss_that_does_not_apply_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
-        loss(name, Column.of("ab"), Column.of("ab"), offsets_of([2]))
+        tally(name, LabelComparison(Column.of("ab"), Column.of("ab"), offsets_of([2])))

@@ -38,16 +38,16 @@ PROFILE, NEW = Profile.of(recordings(0)), recordings(1)
 @pytest.mark.parametrize(
     ("data", "settings", "said"),
     [
-        (replace(NEW, numbers=NEW.numbers + np.array([273, 0])), PLAIN, "'heat' is about 2.9e+02"),
+        (replace(NEW, numbers=NEW.numbers + np.array([273, 0])), PLAIN, "'heat' is about 290"),
         (replace(NEW, numbers=NEW.numbers * [1, 57]), PLAIN, "the column 'tilt'"),
         (replace(NEW, numbers=NEW.numbers / [1, 57]), PLAIN, "'tilt' varies by about 0.01"),
         (recordings(1, step=0.01), PLAIN, "time step is 0.01, and in training it was 0.02"),
-        (recordings(1, labels=(0,) * 9), NORMALISING, "far more even"),
-        (NEW.cut(np.arange(0, NEW.items, 20)), NORMALISING, "far shorter than the 270 items"),
+        (recordings(1, labels=(0,) * 9), NORMALISING, "only one label"),
+        (NEW.cut(np.arange(0, NEW.items, 20)), NORMALISING, "far shorter than the usual 270 items"),
     ],
 )
 def test_a_difference_is_named(data, settings, said):
-    (message,) = PROFILE.differences(data, settings)
+    (message,) = PROFILE.shift_warnings(data, settings)
     assert said in message
 
 
@@ -62,7 +62,7 @@ def test_a_difference_is_named(data, settings, said):
     ],
 )
 def test_what_does_not_mislead_the_model_draws_no_warning(data, settings):
-    assert PROFILE.differences(data, settings) == []
+    assert PROFILE.shift_warnings(data, settings) == []
 
 
 @pytest.mark.parametrize("name", [*KINDS, "hapt", "occupancy", "gesture", "bach", "handwriting"])
@@ -77,7 +77,10 @@ def test_held_out_data_draws_no_warning(name):
         profile = Profile.of(train)
         alone = (test.take(np.array([place])) for place in range(min(len(test), 50)))
         for data in (test, *alone):
-            assert profile.differences(data, PLAIN) + profile.differences(data, NORMALISING) == []
+            assert (
+                profile.shift_warnings(data, PLAIN) + profile.shift_warnings(data, NORMALISING)
+                == []
+            )
 
 
 def test_rows_with_no_inputs_are_counted():

@@ -25,7 +25,7 @@ from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.evaluation.metrics import measure
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.defaults import suggest
-from svmcrf.selection.folds import out_of_fold, some_of
+from svmcrf.selection.folds import assign_folds, some_of
 from svmcrf.selection.training import train
 from svmcrf.storage import archive
 
@@ -152,9 +152,9 @@ def test_on_noise_the_default_stays_and_the_user_is_told_that_nothing_was_learnt
 def test_folds_keep_groups_whole_or_else_cut_stretches():
     data = made("levels", 8, 100, seed=0)
     grouped = replace(data, groups=Column.of(list("aabbccdd")))
-    same, folds = out_of_fold(grouped, 3, seed=0)
+    same, folds = assign_folds(grouped, 3, seed=0)
     assert same is grouped and set(folds) == {0, 1, 2} and (folds[::2] == folds[1::2]).all()
-    cut, folds = out_of_fold(made("levels", 1, 600, seed=0), 3, seed=0)
+    cut, folds = assign_folds(made("levels", 1, 600, seed=0), 3, seed=0)
     assert (cut.lengths.tolist(), folds.tolist()) == ([100] * 6, [0, 1, 2] * 2)
     assert some_of(grouped, 240).items == 240
 
@@ -309,3 +309,10 @@ def test_on_many_items_an_exact_svm_must_lead_to_be_trained(monkeypatch, noise, 
 def test_text_features_for_data_without_text_draw_a_warning():
     with pytest.warns(UserWarning, match="no text column, so the text features words do nothing"):
         CRF(text="words").fit([np.eye(2)], [["a", "b"]])
+
+
+@pytest.mark.filterwarnings("ignore::svmcrf.ConvergenceWarning")
+def test_a_list_of_learners_inherits_nothing_that_was_tuned_for_one():
+    values = {"choose.effort": "fast", "crf.learner": {"select": ["counts", "ssvm"]}}
+    settings = trained(made("spikes", 4, 300, seed=0), values)[0].settings
+    assert settings.crf.decoding == "viterbi" and settings.section("counts")["weight"] is None

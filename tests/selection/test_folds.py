@@ -7,7 +7,7 @@ import pytest
 
 from svmcrf import TwoStage
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.selection.folds import out_of_fold, sample_for_folds
+from svmcrf.selection.folds import assign_folds, sample_for_folds
 
 
 def recordings(count, length, labels):
@@ -27,20 +27,20 @@ def folds_of_each_recording(data, folds):
 def test_stretches_that_are_sampled_from_one_recording_share_a_fold():
     sample = sample_for_folds(recordings(12, 10_000, 2), 40_000, 3)
     assert len(sample) > 12 and sample.items < 45_000
-    found = folds_of_each_recording(*out_of_fold(sample, 3, 0))
+    found = folds_of_each_recording(*assign_folds(sample, 3, 0))
     assert {len(each) for each in found} == {1} and set.union(*found) == {0, 1, 2}
 
 
 @pytest.mark.parametrize(("count", "most_items"), [(3, 10**6), (7, 10**6), (3, 600)])
 def test_where_each_label_has_one_recording_there_is_nothing_to_validate_on(count, most_items):
     sample = sample_for_folds(recordings(count, 400, count), most_items, 3)
-    assert not out_of_fold(sample, 3, 0)[1].any()
+    assert not assign_folds(sample, 3, 0)[1].any()
 
 
 def test_a_few_labels_with_one_recording_do_not_stop_validation():
     data = recordings(21, 50, 2)
     rare = Column.of(["rare"] * 50 + data.truth.strings()[50:])
-    assert set(out_of_fold(replace(data, labels=rare), 3, 0)[1]) == {0, 1, 2}
+    assert set(assign_folds(replace(data, labels=rare), 3, 0)[1]) == {0, 1, 2}
 
 
 @pytest.mark.parametrize("groups", [None, ["a", "b", "c"]])

@@ -9,10 +9,10 @@ from learners.reference import sequences
 
 from svmcrf import InputError, TwoStage
 from svmcrf.data.splits import hold_out
-from svmcrf.evaluation.metrics import loss
+from svmcrf.evaluation.metrics import METRICS, measure
 from svmcrf.model.steps import Run
 from svmcrf.selection.listed import choose_first_stage, choose_model, grid_search
-from svmcrf.selection.plan import FIRST_STAGE_LISTS, OTHER_LISTS, TrainingPlan
+from svmcrf.selection.plan import FIRST_STAGE_GRID, MODEL_GRID, TrainingPlan
 from svmcrf.selection.training import VALIDATION, train
 from svmcrf.settings.sections import Settings
 
@@ -54,8 +54,8 @@ def test_each_trial_has_the_loss_of_a_model_trained_with_its_values():
     candidates["crf.decoding"] = ["viterbi", "marginal"]
     alone = Settings().updated({"features.set": "none", "svm.kernel": "rbf"})
     lists = TrainingPlan(CHAIN, candidates, (), False).lists
-    (first,) = choose_first_stage(Run(alone, candidates=lists(FIRST_STAGE_LISTS)), FIT, HELD)
-    second = chosen(CHAIN, lists(OTHER_LISTS))
+    (first,) = choose_first_stage(Run(alone, candidates=lists(FIRST_STAGE_GRID)), FIT, HELD)
+    second = chosen(CHAIN, lists(MODEL_GRID))
     assert (set(first.values), set(second.values)) == ({"svm.C"}, set(candidates) - {"svm.C"})
     for settings, choice in ((alone, first), (CHAIN, second)):
         losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
@@ -111,7 +111,8 @@ def test_the_choice_aims_at_the_metric(metric):
     choice = chosen(settings, {"crf.sigma": [0.01, 1.0]})
     for values, found in choice.trials:
         predicted, confidence = train(FIT, CHAIN.updated(values)).predict_with_confidence(HELD)
-        assert found == pytest.approx(loss(metric, HELD.truth, predicted, HELD.offsets, confidence))
+        value = measure(HELD.truth, predicted, HELD.offsets, confidence=confidence)[metric]
+        assert found == pytest.approx(value if METRICS[metric].lower_is_better else 1 - value)
 
 
 def test_too_many_labels_are_refused_before_any_machine_is_trained(monkeypatch):

@@ -47,3 +47,14 @@ def test_a_candidate_that_assumes_more_needs_a_larger_gain(errors, assumption, w
     winner = search.winner()
     assert winner.candidate.name == "ab"[wins]
     assert (assumption in search.choice("it", winner, {}).notes) == (wins and bool(assumption))
+
+
+def test_a_sliver_that_the_folds_cut_off_counts_for_only_its_items():
+    labels = Column(TRUTH[:2001], ("a", "b"))
+    data = Sequences(np.array([0, 1000, 2001]), np.zeros((2001, 1)), labels=labels)
+    held_out = Validation.for_non_text(data, Settings().updated({"choose.effort": "normal"}))
+    judged = held_out.judged
+    codes = judged.truth.codes.copy()
+    codes[judged.offsets[judged.lengths.argmin()]] ^= 1
+    assert judged.lengths.min() == 1
+    assert held_out.loss(Predictions(codes)) == pytest.approx(1 / 2001)

@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 ENCODER_MODEL = HERE / "version2/encoder/names.model"
 # Kinds that the pipeline's cache holds, and a model file never does.
 ONLY_CACHED = {"confidence", "part", "parts", "scores", "sequences", "shard", "viewers"}
-ONLY_CACHED |= {"out-of-fold-scores"}
+ONLY_CACHED |= {"fold-scores"}
 # Kinds that joined format 2 after release 0.2, and so are in none of its models.
 ADDED_LATER = {"profile"}
 

@@ -22,7 +22,7 @@ def test_centring_and_changes_stay_within_a_sequence():
     np.testing.assert_allclose(changes * np.abs(changes), expected, rtol=1e-6)
 
 
-def test_changes_tell_rising_from_falling_and_are_suggested_for_signals():
+def test_changes_tell_rising_from_falling_and_are_suggested_for_non_text():
     time = np.arange(400) / 20
     labels = ["up" if slope > 0 else "down" for slope in np.cos(time)]
     wave = recordings(np.sin(time), labels=labels)

@@ -18,7 +18,7 @@ from svmcrf.config.resolve import resolve
 from svmcrf.errors import InputError, require
 from svmcrf.io import summary
 from svmcrf.io.readers.read import read
-from svmcrf.model.defaults import describe, suggest
+from svmcrf.model.defaults import TINY, describe, suggest
 from svmcrf.selection.training import train
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.sections import LINK
@@ -49,6 +49,8 @@ def run(arguments: Namespace) -> None:
 
     resolved = resolve(explicit, suggest(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in explicit], resolved.settings)
+    if resolved.automatic.get("choose.effort") == "none":
+        say(f"With under {TINY:,} labelled items nothing is searched; --effort normal searches.")
     for key, options in resolved.candidates.items():
         say(f"Selecting {key} from {', '.join(map(str, options))} on held-out sequences.")
     model = train(

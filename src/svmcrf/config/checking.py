@@ -47,12 +47,17 @@ def check_values(
                 f"{name}: write candidates as {{select: [first, second, ...]}}",
             )
             candidates[linked] = [
-                key.default if is_auto(option) else _convert(name, option, key.hint)
+                key.default if is_auto(option) else _convert_for_each(linked, option, keys)
                 for option in value["select"]
             ]
         elif not is_auto(value):
-            plain |= dict.fromkeys(linked.split(LINK), _convert(name, value, key.hint))
+            plain |= dict.fromkeys(linked.split(LINK), _convert_for_each(linked, value, keys))
     return plain, candidates
+
+
+def _convert_for_each(linked: str, value: Any, keys: Mapping[str, Key]) -> Any:
+    """Convert a value that keys joined by + share, and check it against the range of each."""
+    return [_convert(name, value, keys[name].hint) for name in linked.split(LINK)][-1]
 
 
 def is_auto(value: Any) -> bool:

@@ -93,11 +93,13 @@ def as_scores(decisions: Floats, labels: tuple[str, ...], pairwise: bool, odds: 
     return Scores(values, labels, pairwise, odds)
 
 
-@stored("out-of-fold-scores")
+@stored("fold-scores")
 @dataclass(frozen=True, eq=False)
-class OutOfFoldScores:
+class FoldScores:
     """The selected first stage's scores in each fold of the search, on which chains are compared.
 
+    A chain is judged on the out-of-fold scores. It is trained, as the final one is, on the scores
+    of the first stage's own training items, which are cross-fitted only under `svm.cross_fit`.
     Both are empty if the search validated nothing.
     """
 

@@ -167,6 +167,7 @@ class SequenceEstimator(BaseEstimator):
                 scorer=self._scorer(originals),
                 start=self._start(resolved.settings),
                 explicit=resolved.explicit,
+                needs_first_stage=self._needs_first_stage,
                 show=choices.append,
             )
         self.choices_ = [each for each in choices if each.trials or each.notes]
@@ -354,6 +355,8 @@ class SequenceEstimator(BaseEstimator):
         if settings.reads_scores:  # every value is now given, so there is nothing to search for
             parts.append(Choose(effort="none"))
         return arguments_of(settings, cls._keys) | {"parts": parts or None}
+
+    _needs_first_stage = False
 
     def _resolve(self, explicit: dict[str, Any], data_defaults: dict[str, Any]) -> Resolved:
         """Return the settings to train with. Explicit ones override the defaults for the data."""

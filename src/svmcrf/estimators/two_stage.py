@@ -13,7 +13,6 @@ from svmcrf.model.model import Model
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.registry import make_scorer
 from svmcrf.scorers.sklearn_scorer import FittedSklearnScorer, SklearnScorer
-from svmcrf.selection.context import FIRST_STAGE
 from svmcrf.settings.declare import Part
 from svmcrf.settings.learners import LEARNERS
 from svmcrf.settings.sections import SETS_WITH_SCORES, Settings
@@ -228,6 +227,8 @@ class TwoStage(ProbabilisticEstimator):
             arguments |= {"first_stage": scorer, "model": None}
         return arguments
 
+    _needs_first_stage = True
+
     def _resolve(self, explicit: dict[str, Any], data_defaults: dict[str, Any]) -> Resolved:
         if isinstance(self.first_stage, Scorer):
             require(
@@ -252,7 +253,7 @@ class TwoStage(ProbabilisticEstimator):
             not any(LEARNERS[name].has_kernel for name in resolved.options("crf.learner")),
             "learner: use crf, counts, ssvm or lexicon; M3N and CGM are StructuredSVM(kernel=...)",
         )
-        return replace(resolved, explicit=(*resolved.explicit, FIRST_STAGE))
+        return resolved
 
     def _scorer(self, labels: dict[str, Any]) -> Scorer | None:
         if isinstance(self.first_stage, Scorer | None):

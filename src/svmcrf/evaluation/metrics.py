@@ -26,6 +26,10 @@ class Metric:
     needs_spans: bool = False
     needs_sequences: bool = False  # it is defined only on whole sequences
 
+    def as_loss(self, value: float) -> float:
+        """Turn a value into a loss, or back: it is 1 minus the value, unless lower is better."""
+        return value if self.lower_is_better else 1 - value
+
     def why_inapplicable(self, comparison: LabelComparison) -> str | None:
         """Return the reason why the metric does not apply to these labels, or None if it does."""
         if self.needs_spans and not comparison.has_spans:
@@ -166,16 +170,3 @@ def measure(
     confidence: Floats | None = None,
 ) -> dict[str, float]:
     return figures(LabelComparison(truth, predicted, offsets, span_mode, confidence))
-
-
-def loss(
-    name: str,
-    truth: Column,
-    predicted: Column,
-    offsets: Ints,
-    confidence: Floats | None = None,
-    span_mode: str = "conlleval",
-) -> float:
-    """Return a metric as a loss: its value if lower is better, and otherwise 1 minus its value."""
-    value = tally(name, LabelComparison(truth, predicted, offsets, span_mode, confidence)).value()
-    return value if METRICS[name].lower_is_better else 1 - value

@@ -30,7 +30,7 @@ def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
         "choose.effort": "normal" if data.truth.known().sum() >= TINY else "none",
         "svm.kernel": "rbf",
         "svm.scale": dense,
-        "svm.changes": 2 if dense and _drifts(data) else 0,
+        "svm.changes": 2 if dense and _changes_slowly(data) else 0,
         "discretize.rule": "real",
         "discretize.pool": True,
         "features.set": "two-stage" if dense else "chain",
@@ -67,7 +67,7 @@ def is_text(settings: Settings, explicit: Collection[str], has_words: bool) -> b
     return (reads_words or features.template is not None) and not settings.reads_scores
 
 
-def _drifts(data: Sequences) -> bool:
+def _changes_slowly(data: Sequences) -> bool:
     """Whether this is a signal: long sequences, in which most columns move little at a step."""
     if data.items < LONG * len(data):
         return False

@@ -64,7 +64,7 @@ class Live:
         if self._unchecked is not None:
             self._unchecked.append(items)
             if sum(each.items for each in self._unchecked) >= _CHECKED:
-                self._model.warn_if_unlike(concatenate_inputs(self._unchecked), whole=False)
+                self._model.warn_if_unlike(concatenate_inputs(self._unchecked), complete=False)
                 self._unchecked = None
 
     def _answer(self, count: int, seen: int) -> Answers:

@@ -63,10 +63,10 @@ class Model:
         self.warn_if_unlike(data)
         return self.unchecked_inputs(data, threads)
 
-    def warn_if_unlike(self, data: Sequences, whole: bool = True) -> None:
-        """Warn where the data is unlike the training data. `Profile.differences` has `whole`."""
-        differences = self.profile.differences(data, self.settings, whole) if self.profile else []
-        for message in differences + rows_without_inputs(data):
+    def warn_if_unlike(self, data: Sequences, complete: bool = True) -> None:
+        """Warn where the data is unlike the training data. Live data is not `complete`."""
+        shifts = self.profile.shift_warnings(data, self.settings, complete) if self.profile else []
+        for message in shifts + rows_without_inputs(data):
             warnings.warn(message, stacklevel=1)
 
     def unchecked_inputs(

@@ -1,4 +1,4 @@
-"""A small profile of the training data, by which to notice new data that is unlike it.
+"""A small profile of the training data, by which to notice covariate shift in new data.
 
 A model can be confident and wrong on a column in other units, or at another sampling rate. So every
 use of a model compares the new data with the profile. The thresholds are wide: new people, days and
@@ -13,17 +13,17 @@ import numpy as np
 from svmcrf.arrays import Floats, require_array
 from svmcrf.data.columns import aligned_numbers
 from svmcrf.data.sequences import Sequences, SparseRows
-from svmcrf.settings.sections import Settings
+from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.schema import stored
 
-_FEWEST = 10  # items, below which nothing is compared
+_FEWEST_ITEMS = 10  # below which no column or time step is compared
 _SAMPLE = 256  # rows whose values are compared with the ranges
 _RANGE_FACTOR = 5.0  # the training range is widened by this, and most values must lie inside
 _STRETCH = 100  # items over which a column's local deviation is measured
 _SCALE_FACTOR = 5.0  # by which that may lie outside all that training saw
 _STEP_FACTOR = 1.25  # by which the time step may differ
-_LENGTH_FACTOR = 4.0  # by which sequences may be shorter than the shortest in training
-_NOISE_CONTRAST = 3.0  # a sequence with more is never taken to hold only noise
+_LENGTH_FACTOR = 4.0  # by which sequences may be shorter than the short ones in training
+_ONLY_NOISE = 3.0  # a sequence with a higher signal-to-noise ratio is never called flat
 _NAMED = 3  # columns that get a warning of their own
 
 
@@ -35,14 +35,14 @@ class Profile:
     names: tuple[str, ...]  # of the dense numeric columns; empty if they are known by position
     ranges: Floats  # float32 (2, columns): each column's lowest and highest value
     local_deviations: Floats  # float32 (2, columns): the least and the most in any short stretch
-    contrasts: Floats  # float32 (columns,): the least of `_contrasts` in any sequence
+    signal_to_noise: Floats  # float32 (columns,): the least in any sequence; see `_signal_to_noise`
     time_step: float | None  # None if the data has no times, or irregular ones
-    shortest: int  # the length of a short sequence: nine in ten are at least as long
+    short_length: int  # the 10th percentile of the sequences' lengths
 
     def __post_init__(self) -> None:
-        require_array("the inputs' contrasts", self.contrasts, np.float32, None)
+        require_array("the inputs' signal-to-noise ratios", self.signal_to_noise, np.float32, None)
         for table in (self.ranges, self.local_deviations):
-            require_array("the inputs' ranges", table, np.float32, 2, len(self.contrasts))
+            require_array("the inputs' ranges", table, np.float32, 2, len(self.signal_to_noise))
 
     @classmethod
     def of(cls, train: Sequences) -> "Profile":
@@ -52,30 +52,30 @@ class Profile:
             () if is_sparse else train.number_names,
             _extremes(values),
             _extremes(_local_deviations(values, most=500)),
-            _extremes(_contrasts(train, values))[0],
+            _extremes(_signal_to_noise(train, values))[0],
             _time_step(train),
             int(np.quantile(train.lengths, 0.1, method="lower")),
         )
 
-    def differences(self, data: Sequences, settings: Settings, whole: bool = True) -> list[str]:
+    def shift_warnings(
+        self, data: Sequences, settings: Settings, complete: bool = True
+    ) -> list[str]:
         """Return a sentence for each way in which `data` may mislead a model with these settings.
 
-        `whole` is false if the sequences are still arriving, and so may be short.
+        `complete` is false if the sequences are still arriving, and so may be short.
         """
-        if data.items < _FEWEST and not _centres(settings):
-            return []
-        found = list(self._time_differences(data))
+        found = list(self._time_warnings(data))
         if self.ranges.shape[1] and not isinstance(data.numbers, SparseRows):
             values = np.asarray(aligned_numbers(data, self.names, self.ranges.shape[1]))
-            columns = list(self._column_differences(values, settings))
+            columns = self._column_warnings(values, settings)
             found += columns[:_NAMED]
             if len(columns) > _NAMED:
                 found.append(f"{len(columns) - _NAMED} more columns differ from the training data")
-            if whole and _centres(settings):
-                found += self._recording_differences(data, values, settings)
+            if complete and _centres(settings):
+                found += self._recording_warnings(data, values, settings)
         return found
 
-    def _time_differences(self, data: Sequences) -> Iterator[str]:
+    def _time_warnings(self, data: Sequences) -> Iterator[str]:
         if self.time_step and (step := _time_step(data)):
             ratio = step / self.time_step
             if max(ratio, 1 / ratio) > _STEP_FACTOR:
@@ -84,36 +84,38 @@ class Profile:
                     "the model counts items, so resample the data to that step, or retrain"
                 )
 
-    def _column_differences(self, values: Floats, settings: Settings) -> Iterator[str]:
-        if settings.reads_scores and settings.svm.normalise:  # it removes offsets and units
-            return
+    def _column_warnings(self, values: Floats, settings: Settings) -> list[str]:
+        first_stage = settings.svm if settings.reads_scores else SvmSettings()
+        if first_stage.normalise or len(values) < _FEWEST_ITEMS:  # that removes offsets and units
+            return []
+        removes_drift = first_stage.view == "scales" and settings.section("scales").get("baseline")
+        found = dict(self._changed_deviations(values))
+        if not (removes_drift or first_stage.centre):
+            found |= dict(self._changed_ranges(values))
         advice = "its labels may be wrong, so check the column's units, or retrain on such data"
-        (low, high), (least, most) = self.ranges, self.local_deviations
-        sample = values[:: 1 + len(values) // _SAMPLE]
+        return [f"{self._name(column)} {found[column]}; {advice}" for column in sorted(found)]
+
+    def _changed_ranges(self, values: Floats) -> Iterator[tuple[int, str]]:
+        (low, high), sample = self.ranges, values[:: 1 + len(values) // _SAMPLE]
         with np.errstate(over="ignore", invalid="ignore"):
             outside = abs(sample - (low + high) / 2) > _RANGE_FACTOR * (high - low) / 2
-        is_far = (high > low) & (2 * outside.sum(axis=0) > len(sample))
-        drifts = settings.svm.view == "scales" and settings.section("scales").get("baseline")
-        is_far &= len(values) >= _FEWEST and not (drifts or _centres(settings))
-        for column in np.flatnonzero(is_far):
-            yield (
-                f"{self._name(column)} is about {np.nanmedian(sample[:, column]):.2g}, and in "
-                f"training it lay between {low[column]:.3g} and {high[column]:.3g}; {advice}"
-            )
-        varying = np.flatnonzero((least > 0) & ~is_far)
-        if len(varying) and len(values) >= _STRETCH:
-            usual = np.median(_local_deviations(values, most=15)[:, varying], axis=0)
-            for column, deviation in zip(varying, usual, strict=True):
-                if (
-                    deviation > most[column] * _SCALE_FACTOR
-                    or deviation < least[column] / _SCALE_FACTOR
-                ):
-                    yield (
-                        f"{self._name(column)} varies by about {deviation:.1g}, and in training by "
-                        f"{least[column]:.2g} to {most[column]:.2g}; {advice}"
-                    )
+        for column in np.flatnonzero(
+            (high > low) & (2 * outside.sum(axis=0) > len(sample))
+        ).tolist():
+            usual, ends = float(np.nanmedian(sample[:, column])), self.ranges[:, column]
+            yield column, f"is about {_rounded(usual)}, and in training it lay {_between(ends)}"
 
-    def _recording_differences(
+    def _changed_deviations(self, values: Floats) -> Iterator[tuple[int, str]]:
+        if len(values) < _STRETCH:
+            return
+        usual = np.median(_local_deviations(values, most=9), axis=0)
+        least, most = self.local_deviations
+        is_outside = (usual < least / _SCALE_FACTOR) | (usual > most * _SCALE_FACTOR)
+        for column in np.flatnonzero(is_outside & (most > 0)).tolist():
+            ends = self.local_deviations[:, column]
+            yield column, f"varies by about {usual[column]:.1g}, and in training {_between(ends)}"
+
+    def _recording_warnings(
         self, data: Sequences, values: Floats, settings: Settings
     ) -> Iterator[str]:
         needs = (
@@ -121,13 +123,13 @@ class Profile:
             "its own mean, so it needs whole recordings with the usual mix of labels; give those, "
             "or retrain with svm.normalise and svm.centre set to false"
         )
-        if data.lengths[data.lengths * _LENGTH_FACTOR < self.shortest].sum() > data.items / 10:
-            yield f"sequences are far shorter than the {self.shortest:,} items in training; {needs}"
-        elif (known := self.contrasts > 0).any():
-            usual = np.minimum(self.contrasts[known] / 2, _NOISE_CONTRAST)
-            is_flat = _contrasts(data, values)[:, known] < usual
+        if data.lengths[data.lengths * _LENGTH_FACTOR < self.short_length].sum() > data.items / 10:
+            yield f"sequences are far shorter than the usual {self.short_length:,} items; {needs}"
+        elif (known := self.signal_to_noise > 0).any():
+            usual = np.minimum(self.signal_to_noise[known] / 2, _ONLY_NOISE)
+            is_flat = _signal_to_noise(data, values)[:, known] < usual
             if (is_flat.mean(axis=1) > 0.5).any():
-                yield f"a sequence is far more even than any in training; {needs}"
+                yield f"a sequence hardly changes, so it may hold only one label; {needs}"
 
     def _name(self, column: int) -> str:
         return f"the column {self.names[column]!r}" if self.names else f"numeric column {column}"
@@ -149,6 +151,15 @@ def rows_without_inputs(data: Sequences) -> list[str]:
     ]
 
 
+def _rounded(value: float) -> str:
+    """Keep two digits, so that the batches of a long file give the same warning, shown once."""
+    return f"{float(f'{value:.2g}'):g}"
+
+
+def _between(ends: Floats) -> str:
+    return f"between {ends[0]:.3g} and {ends[1]:.3g}"
+
+
 def _centres(settings: Settings) -> bool:
     return settings.reads_scores and (settings.svm.centre or settings.svm.normalise)
 
@@ -167,7 +178,7 @@ def _local_deviations(values: Floats, most: int) -> Floats:
     return np.reshape(rows, (count, values.shape[1]))
 
 
-def _contrasts(data: Sequences, values: Floats) -> Floats:
+def _signal_to_noise(data: Sequences, values: Floats) -> Floats:
     """Return, for a sample of the sequences, each column's deviation over that of its steps.
 
     That ratio ignores offsets and units. It is high where the level moves from label to label, and
@@ -202,7 +213,7 @@ def _time_step(data: Sequences) -> float | None:
     rows = np.arange(first, first + min(1000, int(data.lengths[longest])))
     steps = np.abs(np.diff(parse_times(data.times.take(rows).strings())))
     steps = steps[np.isfinite(steps)]
-    if len(steps) < _FEWEST or not (median := np.median(steps)):
+    if len(steps) < _FEWEST_ITEMS or not (median := np.median(steps)):
         return None
     regular = abs(steps - median) <= median / 2  # rounded times make steps a little uneven
     return float(steps[regular].mean()) if regular.mean() >= 0.8 else None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, cast
 from svmcrf.settings.sections import LINK, SECTIONS, Candidates, Settings, section_of
 
 if TYPE_CHECKING:  # importing these would bring every step's code into every step's job
-    from svmcrf.data.scores import OutOfFoldScores, Scores
+    from svmcrf.data.scores import FoldScores, Scores
     from svmcrf.data.sequences import Sequences
     from svmcrf.features.bins import Bins
     from svmcrf.features.layout import Features
@@ -36,7 +36,8 @@ class StepOutputs(TypedDict, total=False):
     bins: "Bins"
     features: "Features"
     labeller: "Labeller"
-    out_of_fold: "OutOfFoldScores"
+    out_of_fold: "FoldScores"
+    # The choices are named as their files are in the pipeline's store.
     method_choice: "Choice"  # of the first stage, by the automatic search
     chain_choice: "Choice"  # of the chain, by the automatic search
     svm_choice: "Choice"  # among the `select` lists of the first stage
@@ -63,6 +64,7 @@ class Run:
     explicit: Collection[str] = ()  # the keys that the user set
     candidates: Candidates = field(default_factory=dict)  # the `select` lists to choose among
     is_text: bool = False  # whether the data is running text
+    needs_first_stage: bool = False  # whether a chain on the inputs alone is ruled out
 
     def updated(self, values: Mapping[str, Any]) -> "Run":
         return replace(self, settings=self.settings.updated(values))

@@ -18,7 +18,7 @@ from svmcrf.model.steps import VIEW
 from svmcrf.pipeline.location import Folders, project_root
 from svmcrf.pipeline.sources import DataSource, ViewFiles, locate, view_files
 from svmcrf.pipeline.survey import Survey, survey, training_outline
-from svmcrf.selection.plan import FIRST_STAGE_LISTS, TrainingPlan
+from svmcrf.selection.plan import FIRST_STAGE_GRID, TrainingPlan
 from svmcrf.settings.sections import Candidates, Settings, dotted, section, section_of
 
 _DEFAULT_FOLD_COUNTS = {
@@ -93,7 +93,7 @@ class Configuration:
         Any other copy has no search.
         """
         if self.plan.searches and values == {"features.set": "none"}:
-            lists, kept = self.plan.lists(FIRST_STAGE_LISTS), (*self.kept_keys, *values)
+            lists, kept = self.plan.lists(FIRST_STAGE_GRID), (*self.kept_keys, *values)
             return replace(self, values=self.values | values, candidates=lists, kept_keys=kept)
         candidates = {key: each for key, each in self.candidates.items() if key not in values}
         values, candidates, _ = canonical(

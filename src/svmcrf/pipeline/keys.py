@@ -13,7 +13,7 @@ from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.methods import NamedRun
 from svmcrf.pipeline.store import JOB, KINDS, STEPS, Job
-from svmcrf.selection.plan import CHOOSING, FIRST_STAGE_SEARCH, Split
+from svmcrf.selection.plan import CHOOSING, FIRST_STAGE_SEARCH, SplitName
 
 Inputs = dict[str, str]  # paths from the store's root, by role
 
@@ -120,7 +120,7 @@ class Jobs:
         """Add the jobs that choose and fit a model on one split, and return their outputs."""
         plan, data, made = configuration.plan, self._inputs(configuration), Inputs()
 
-        def add_job(step: Step, split: Split, inputs: Inputs) -> Inputs:
+        def add_job(step: Step, split: SplitName, inputs: Inputs) -> Inputs:
             if {"fit", "apply"} & {*step.needs}:
                 inputs = inputs | data
             if step is CRF and "apply_scores" in made:  # its job also labels the `apply` side

@@ -102,13 +102,14 @@ class Scorer(Part):
         return {"svm.model": cls.name}
 
     def fit(self, train: TrainingSequences) -> FittedScorer:
+        """Fit the scorer. A label with no training item must get a low score, such as `ABSENT`."""
         raise NotImplementedError
 
     def form(self, settings: SvmSettings) -> tuple[bool, bool]:
-        """Return (pairwise, probability), which say how to read the decision values.
+        """Return (pairwise, log_odds), which say how to read the decision values.
 
-        `pairwise` is True if there is a value for each pair of labels, and `probability` if the
-        values are log-odds. With neither, each label has one value, which is its log-probability up
-        to a constant.
+        `pairwise` is True if there is a value for each pair of labels, and `log_odds` if the
+        values are log-odds, which become probabilities. With neither, each label has one value,
+        which is its log-probability up to a constant.
         """
         return False, False

@@ -1,7 +1,7 @@
 """The search for the chain: none, HMM smoothing, or a chain trained on the scores or the inputs.
 
-It fits no first stage. The candidates that read scores get the out-of-fold scores of the first
-stage that was selected before.
+It fits no first stage. The candidates that read scores get those that the selected first stage
+gave in each fold, and are judged on the out-of-fold ones.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.convergence import without_convergence_warnings
-from svmcrf.data.scores import OutOfFoldScores
+from svmcrf.data.scores import FoldScores
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import are_span_labels
 from svmcrf.features.templates import SYMBOLS_REACH
@@ -23,11 +23,10 @@ from svmcrf.model.steps import Run
 from svmcrf.progress import counting
 from svmcrf.selection.context import SearchContext
 from svmcrf.selection.search import Candidate, Choice, Search, Trial
-from svmcrf.selection.smoothing import Smoother, Smoothing
+from svmcrf.selection.smoothing import SMOOTHED, Smoother, Smoothing
 from svmcrf.selection.trained_chain import TrainedChainTrials
 from svmcrf.settings.compatible import warn_of_unread
 
-_HMM = {"crf.learner": "counts", "features.set": "two-stage"}
 _SMOOTHING_KEYS = {
     "weight": "counts.weight",
     "prior": "counts.prior",
@@ -40,28 +39,28 @@ _VECTORS = 32  # numeric columns of running text, from which they count as an en
 _SPAN_SIGMA, _VECTOR_SIGMA, _N_GRAM_SIGMA = 1.5, 3.0, 0.3
 
 
-def run(run: Run, fit: Sequences, out_of_fold: OutOfFoldScores | None) -> tuple[Choice]:
+def run(run: Run, fit: Sequences, out_of_fold: FoldScores | None) -> tuple[Choice]:
     """Choose the open settings of the second stage."""
     context = SearchContext(replace(run, start=None), fit)
     with without_convergence_warnings():
         choice = _choose(context, out_of_fold)
     settings = context.settings(choice.values)
-    warn_of_unread(context.unread(settings), settings)
+    warn_of_unread(context.ignored_keys(settings), settings)
     return (choice,)
 
 
-def _choose(context: SearchContext, scores: OutOfFoldScores | None) -> Choice:
+def _choose(context: SearchContext, scores: FoldScores | None) -> Choice:
     candidates = _candidates(context) or [Candidate(chain_title(context.run.settings), {})]
     settings = context.settings(candidates[0].values)
     # Where nothing can be validated, a trained chain is the default, as it needs no tuning.
     trained = [each for each in candidates if context.settings(each.values).trains_chain]
-    default = Choice(context.selected((trained or candidates)[0].values))
+    default = Choice(context.values_to_record((trained or candidates)[0].values))
     has_rules_to_tune = context.run.is_text or not settings.trains_chain
     if settings.crf.can.has_kernel or not (context.effort.compares or has_rules_to_tune):
         return default
     if scores and not scores.held_out:  # the first stage's search has already said why
         return default
-    if obstacle := context.obstacle():
+    if obstacle := context.why_cannot_validate():
         return replace(default, notes=(obstacle,))
 
     search: Search[dict[str, Any]] = Search(context.validation)
@@ -70,32 +69,40 @@ def _choose(context: SearchContext, scores: OutOfFoldScores | None) -> Choice:
     ) as step:
         for candidate in candidates:
             if context.settings(candidate.values).trains_chain:
-                try_on = TrainedChainTrials(context, candidate, scores).trial
-                search.add(try_on, context.is_costly(candidate) and not settings.reads_scores)
+                # A slow first stage that the default chain does without must earn its cost.
+                must_lead = context.is_costly(candidate) and not settings.reads_scores
+                search.add(TrainedChainTrials(context, candidate, scores).trial, must_lead)
             elif scores:
                 search.add(partial(_smoothing_trial, context, candidate, scores))
             step("")
     winner = search.winner()
-    values = context.selected(winner.candidate.values | winner.finish())
-    return search.choice("the chain", winner, values)
+    values = context.values_to_record(winner.candidate.values | winner.finish())
+    choice = search.choice("the chain", winner, values)
+    unsmoothed = context.ignored_keys(context.run.settings.updated(SMOOTHED))
+    if scores and context.is_signal and unsmoothed:
+        note = f"HMM smoothing was not tried, as it would ignore {', '.join(unsmoothed)}."
+        return replace(choice, notes=(*choice.notes, note))
+    return choice
 
 
 def _candidates(context: SearchContext) -> list[Candidate]:
     """Return the candidates in order of preference."""
     if context.run.is_text:
-        trained = context.admitted(_for_text(context))
+        trained = context.compatible(_for_text(context))
         return trained if context.effort.exhaustive else trained[:1]
-    smoothed = context.admitted(_smoothed(context))
-    trained = context.admitted(_trained(context))
+    smoothed = context.compatible(_smoothed(context))
+    trained = context.compatible(_trained(context))
     if context.effort.compares:
         return smoothed + trained if context.is_signal else trained + smoothed
-    likeliest = trained[:1] if context.data.numbers.shape[1] else trained[-1:]  # the n-grams
+    # Only one is tried. Symbols with no numeric columns need the last, which reads their n-grams.
+    likeliest = trained[:1] if context.data.numbers.shape[1] else trained[-1:]
     return (smoothed + likeliest if context.is_signal else likeliest + smoothed)[:1]
 
 
 def _smoothed(context: SearchContext) -> Iterator[Candidate]:
-    values = _HMM | context.free({"crf.decoding": "marginal"})
+    values = SMOOTHED | context.without_explicit({"crf.decoding": "marginal"})
     yield Candidate("HMM smoothing", values | {"features.order": 1})
+    # A user who weighs the scores against the transitions wants transitions.
     if context.is_free("counts.weight") or not context.is_free("features.order"):
         yield Candidate("no smoothing", values | {"features.order": 0})
 
@@ -122,7 +129,9 @@ def _trained(context: SearchContext) -> Iterator[Candidate]:
         yield candidate(categories | {"boundaries.weight": 1.0})
     if 0 < text <= _FEW_SYMBOL_COLUMNS:
         n_grams = {"features.set": "chain", "features.text": "symbols"}
-        yield candidate(n_grams | context.free({"crf.sigma": _N_GRAM_SIGMA}), SYMBOLS_REACH)
+        yield candidate(
+            n_grams | context.without_explicit({"crf.sigma": _N_GRAM_SIGMA}), SYMBOLS_REACH
+        )
 
 
 def _for_text(context: SearchContext) -> Iterator[Candidate]:
@@ -136,7 +145,9 @@ def _for_text(context: SearchContext) -> Iterator[Candidate]:
     sigma = _SPAN_SIGMA if marks_spans else settings.crf.sigma
     if length := _vector_length(context):
         sigma = float(f"{_VECTOR_SIGMA / length:.2g}")
-    start = context.free({"crf.sigma": sigma} if settings.crf.can.maximises_likelihood else {})
+    start = context.without_explicit(
+        {"crf.sigma": sigma} if settings.crf.can.maximises_likelihood else {}
+    )
     for values in options:
         yield Candidate(chain_title(settings.updated(values)), values | start)
 
@@ -154,7 +165,7 @@ def _vector_length(context: SearchContext) -> float:
 
 
 def _smoothing_trial(
-    context: SearchContext, candidate: Candidate, scores: OutOfFoldScores, folds: int
+    context: SearchContext, candidate: Candidate, scores: FoldScores, folds: int
 ) -> Trial[dict[str, Any]]:
     """Tune the HMM's weight, prior and decoding, as far as the user has left them open."""
     validation, settings = context.validation, context.settings(candidate.values)

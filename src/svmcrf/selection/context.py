@@ -19,10 +19,9 @@ from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.sections import Settings, section_of
 from svmcrf.views.scales import label_runs
 
-FIRST_STAGE = "svm"  # among the explicit keys, this says that the model must have a first stage
 COSTLY_ITEMS = 20_000  # from which an exact kernel SVM can take minutes
 _LASTING = 3  # items in the median item's run of one label, from which data is a signal
-_FEWEST_ITEMS, _FEWEST_SPANS = 50, 10  # with fewer labelled, validation would choose by chance
+_FEWEST_ITEMS, _FEWEST_SPANS = 50, 10  # labelled, below which not even `--effort` starts a search
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,10 @@ class SearchContext:
 
     @cached_property
     def validation(self) -> Validation:
-        make = Validation.for_text if self.run.is_text else Validation.for_signals
+        make = Validation.for_text if self.run.is_text else Validation.for_non_text
         return make(self.data, self.run.settings)
 
-    def obstacle(self) -> str | None:
+    def why_cannot_validate(self) -> str | None:
         """Return a sentence on why nothing can be validated on this data, or None if it can."""
         truth = self.data.truth
         if (labelled := int(truth.known().sum())) < _FEWEST_ITEMS:
@@ -77,23 +76,27 @@ class SearchContext:
         """Whether the user has left this key to the search."""
         return key not in self.run.explicit
 
-    def free(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def without_explicit(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return those of `values` whose keys the user has left to the search."""
         return {key: value for key, value in values.items() if self.is_free(key)}
 
     def settings(self, values: Mapping[str, Any]) -> Settings:
         """Return a candidate's settings: its values, overridden by those that the user set."""
-        return self.run.settings.updated(self.free(values))
+        return self.run.settings.updated(self.without_explicit(values))
 
-    def selected(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def values_to_record(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return those of the winner's values that are free, and that its model reads."""
         settings = self.settings(values)
-        return {k: v for k, v in self.free(values).items() if MODEL_KEYS[k].is_read(settings)}
+        return {
+            k: v
+            for k, v in self.without_explicit(values).items()
+            if MODEL_KEYS[k].is_read(settings)
+        }
 
-    def admitted(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+    def compatible(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """Return the candidates that can run and honour all that the user set, without repeats."""
         distinct: dict[Settings, Candidate] = {}
-        for candidate in filter(self._admits, candidates):
+        for candidate in filter(self._is_compatible, candidates):
             distinct.setdefault(self.settings(candidate.values), candidate)
         return list(distinct.values())
 
@@ -104,18 +107,17 @@ class SearchContext:
         exact = svm.model == "svm" and svm.kernel != "linear" and not svm.landmarks
         return exact and settings.reads_scores and self.data.items > COSTLY_ITEMS
 
-    def unread(self, settings: Settings) -> list[str]:
+    def ignored_keys(self, settings: Settings) -> list[str]:
         """Return the keys that the user set and that have no effect under `settings`."""
         return [
             key
             for key in self.run.explicit
-            if key in MODEL_KEYS
-            and key not in ALWAYS_MET
+            if key not in ALWAYS_MET
             and section_of(key) != "choose"
             and not MODEL_KEYS[key].is_read(settings)
         ]
 
-    def _admits(self, candidate: Candidate) -> bool:
+    def _is_compatible(self, candidate: Candidate) -> bool:
         settings, given = self.settings(candidate.values), self.run.settings.values()
         try:
             check_compatible(settings)
@@ -124,8 +126,8 @@ class SearchContext:
         lag = settings.choose.lag
         return (
             all(self.is_free(key) or given[key] == value for key, value in candidate.values.items())
-            and not self.unread(settings)
-            and (settings.reads_scores or self.is_free(FIRST_STAGE))
+            and not self.ignored_keys(settings)
+            and (settings.reads_scores or not self.run.needs_first_stage)
             and (settings.can_weigh or self.data.weights is None)
             and (lag is None or candidate.ahead <= lag)
         )

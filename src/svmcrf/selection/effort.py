@@ -36,8 +36,10 @@ class Effort:
     compares: bool  # if not, only the likeliest winner is validated, to tune its smoothing or spans
     exhaustive: bool  # whether candidates that seldom win are tried too
     folds: int  # the most that are held out in turn
-    searched: int  # the most items of a signal that the search reads
-    judged: int  # the most of them that it scores; where labels last, it scores every k-th
+    max_items: int  # the most items of a signal that the search reads
+    max_judged_items: (
+        int  # the most of them that it scores; where labels last, it scores every k-th
+    )
     tokens: int  # for running text, folds are added until they hold out this many
     candidate: ScorerSize  # while candidates are compared
     winner: ScorerSize  # for the final model
@@ -48,8 +50,8 @@ EFFORTS = {
         compares=False,
         exhaustive=False,
         folds=1,
-        searched=150_000,
-        judged=15_000,
+        max_items=150_000,
+        max_judged_items=15_000,
         tokens=1000,
         candidate=ScorerSize(4_000, 20, 100),
         winner=ScorerSize(10_000, 40, 200),
@@ -58,8 +60,8 @@ EFFORTS = {
         compares=True,
         exhaustive=False,
         folds=3,
-        searched=300_000,
-        judged=40_000,
+        max_items=300_000,
+        max_judged_items=40_000,
         tokens=5000,
         candidate=ScorerSize(10_000, 40, 250),
         winner=ScorerSize(40_000, 100, 700),
@@ -68,8 +70,8 @@ EFFORTS = {
         compares=True,
         exhaustive=True,
         folds=5,
-        searched=1_200_000,
-        judged=150_000,
+        max_items=1_200_000,
+        max_judged_items=150_000,
         tokens=50_000,
         candidate=ScorerSize(30_000, 100, 700),
         winner=ScorerSize(150_000, 300, 2000),

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.convergence import without_convergence_warnings
-from svmcrf.data.scores import OutOfFoldScores, Scores
+from svmcrf.data.scores import FoldScores, Scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.model.defaults import scorer_title
 from svmcrf.model.steps import Run
@@ -29,13 +29,12 @@ from svmcrf.selection.context import SearchContext
 from svmcrf.selection.effort import ScorerSize
 from svmcrf.selection.plan import FIRST_STAGE_SEARCH
 from svmcrf.selection.search import Candidate, Choice, Search, Trial
-from svmcrf.selection.smoothing import Smoother, Smoothing
+from svmcrf.selection.smoothing import SMOOTHED, Smoother, Smoothing
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.sections import Settings
 from svmcrf.views.preparation import PreparedSequences
 from svmcrf.views.scales import default_reaches
 
-_SMOOTHED = {"features.set": "two-stage", "crf.learner": "counts"}
 _MANY_LABELS = 30  # with more, boosted trees are too slow for what they gain
 _DRIFT = 8  # the running mean that counts as drift spans this many times the longest window
 _WHOLE_RECORDINGS = (
@@ -45,24 +44,27 @@ _WHOLE_RECORDINGS = (
 )
 
 
-def run(run: Run, fit: Sequences) -> tuple[Choice, OutOfFoldScores]:
+def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
     """Choose the first stage's open settings, and return the winner's out-of-fold scores too."""
     context = SearchContext(_for_first_stage(run), fit)
     if not (groups := _candidates(context)):
-        warn_of_unread(context.unread(context.run.settings), context.run.settings)
+        warn_of_unread(context.ignored_keys(context.run.settings), context.run.settings)
         groups = [[Candidate(scorer_title(context.run.settings), {})]]
 
     def final_values(candidate: Candidate) -> dict[str, Any]:
-        return context.selected(_sized(context, context.effort.winner) | candidate.values)
+        """Size the winner by the budget, unless it names a size, as the SVMs do for all items."""
+        return context.values_to_record(
+            _size_values(context, context.effort.winner) | candidate.values
+        )
 
-    fixed_rules = context.admitted(_papers_svms(context))
-    default = Choice(final_values((fixed_rules or groups[0])[0]))
-    if fixed_rules and not (context.effort.compares or context.is_signal):
-        return default, OutOfFoldScores()  # a trained chain will follow, with nothing to tune
-    if obstacle := context.obstacle():
-        return replace(default, notes=(obstacle,)), OutOfFoldScores()
+    svms = context.compatible(_default_svms(context))
+    default = Choice(final_values((svms or groups[0])[0]))
+    if svms and not (context.effort.compares or context.is_signal):
+        return default, FoldScores()  # a trained chain will follow, with nothing to tune
+    if obstacle := context.why_cannot_validate():
+        return replace(default, notes=(obstacle,)), FoldScores()
 
-    search: Search[OutOfFoldScores] = Search(context.validation)
+    search: Search[FoldScores] = Search(context.validation)
     progress = counting("choosing the first stage", "views", run.progress, len(groups))
     with without_convergence_warnings(), progress as advance:
         for first, *members in groups:
@@ -83,18 +85,22 @@ def _for_first_stage(run: Run) -> Run:
     own = {key: value for key, value in run.settings.values().items() if reads(key)}
     # Smoothing would not read `svm.cross_fit`, which is no reason to rule out a candidate.
     explicit = [key for key in run.explicit if reads(key) and key != "svm.cross_fit"]
-    return Run(Settings().updated(own | _SMOOTHED), run.threads, explicit=explicit)
+    return Run(Settings().updated(own | SMOOTHED), run.threads, explicit=explicit)
 
 
-def _sized(context: SearchContext, size: ScorerSize) -> dict[str, Any]:
+def _size_values(context: SearchContext, size: ScorerSize) -> dict[str, Any]:
     keeps_boosting = not (context.is_free("trees.rounds") and context.is_free("trees.rate"))
     return size.values(len(context.data.truth.distinct()), keeps_boosting)
 
 
 def _candidates(context: SearchContext) -> list[list[Candidate]]:
-    """Return the candidates in order of preference, in groups that read the same view."""
+    """Return the candidates in order of preference, in groups that read the same view.
+
+    The default SVMs come first, unless the data is a signal or they would be slow. Candidates that
+    assume something of new data come last.
+    """
     smoothed = [_scorers_on(view, context) for view in _views(context)]
-    svms = [[each] for each in context.admitted(_papers_svms(context))]
+    svms = [[each] for each in context.compatible(_default_svms(context))]
     is_costly = any(context.is_costly(each) for (each,) in svms)
     svms_first = not context.is_signal and not (is_costly and context.effort.compares)
     groups = list(filter(None, svms + smoothed if svms_first else smoothed + svms))
@@ -103,13 +109,13 @@ def _candidates(context: SearchContext) -> list[list[Candidate]]:
     return sorted(groups, key=lambda group: bool(group[0].assumption))
 
 
-def _papers_svms(context: SearchContext) -> Iterator[Candidate]:
-    """Yield the first stage that the fixed rules give, which trains on all items, and variants."""
+def _default_svms(context: SearchContext) -> Iterator[Candidate]:
+    """Yield the first stage that is used when there is no search, and then its variants."""
     columns, settings = context.data.numbers.shape[1], context.run.settings
     if not columns or not (settings.svm.model in ("svm", "logistic") or context.is_sparse):
         return
     values = {"svm.examples": 0, "svm.categories": not context.is_sparse}
-    yield (rules := Candidate(scorer_title(settings), context.free(values)))
+    yield (rules := Candidate(scorer_title(settings), context.without_explicit(values)))
     if columns > len(context.data.text) and not (context.is_sparse or context.is_signal):
         unscaled = {"svm.scale": False, "svm.relative_gamma": 1.0}
         yield rules + Candidate("in the columns' own units", unscaled)
@@ -120,7 +126,7 @@ def _views(context: SearchContext) -> Iterator[Candidate]:
     """Yield the inputs that the other scorers may read."""
     if context.is_sparse:
         return
-    plain = context.free({"svm.categories": True, "svm.changes": 0, "svm.scale": True})
+    plain = context.without_explicit({"svm.categories": True, "svm.changes": 0, "svm.scale": True})
     items = Candidate("on the raw items", plain)
     if (
         context.settings({"svm.view": "scales" if context.is_signal else "plain"}).svm.view
@@ -129,7 +135,7 @@ def _views(context: SearchContext) -> Iterator[Candidate]:
         yield items
         yield items + Candidate("and their neighbours", {"svm.window": 1}, ahead=1)
         return
-    windows = context.free({"scales.reaches": default_reaches(context.data)})
+    windows = context.without_explicit({"scales.reaches": default_reaches(context.data)})
     yield (rolling := Candidate("on rolling statistics", plain | windows | {"svm.view": "scales"}))
     if context.data.numbers.shape[1]:
         longest = max(context.settings(windows).section("scales")["reaches"])
@@ -160,7 +166,7 @@ def _scorers_on(view: Candidate, context: SearchContext) -> list[Candidate]:
 
     # If the user's settings rule all of them out, those settings name or imply a scorer.
     users = [candidate(context.run.settings.svm.model)]
-    return context.admitted(map(candidate, names)) or context.admitted(users)
+    return context.compatible(map(candidate, names)) or context.compatible(users)
 
 
 class _ViewTrials:
@@ -172,7 +178,7 @@ class _ViewTrials:
         self._inputs = cache(self._prepare)
         self._stages: dict[tuple[str, int], FirstStage] = {}
 
-    def trial(self, candidate: Candidate, folds: int) -> Trial[OutOfFoldScores]:
+    def trial(self, candidate: Candidate, folds: int) -> Trial[FoldScores]:
         settings, threads = self._settings(candidate), self._context.run.threads
         parts = FirstStageParts.of(settings)
         stages = [self._fit(parts.scorer, fold) for fold in range(folds)]
@@ -184,23 +190,24 @@ class _ViewTrials:
         ]
         smoother = Smoother(self._context.validation, logs)
 
-        def out_of_fold() -> OutOfFoldScores:
+        def fold_scores() -> FoldScores:
             training: list[Scores] = []
             held_out: list[Scores] = []
             for stage, fold in zip(stages, self._folds, strict=True):
                 training.append(training_scores(stage, fold.sample, settings.svm, threads, parts))
                 held_out.append(stage.scores(fold.held_out, threads))
-            return OutOfFoldScores(tuple(training), tuple(held_out))
+            return FoldScores(tuple(training), tuple(held_out))
 
-        return Trial(candidate, smoother.predict(smoother.tune(Smoothing()))[0], out_of_fold)
+        return Trial(candidate, smoother.predict(smoother.tune(Smoothing()))[0], fold_scores)
 
     def release(self) -> None:
         """Free the prepared inputs. The trials keep their fitted stages."""
         self._inputs.cache_clear()
 
     def _settings(self, candidate: Candidate) -> Settings:
+        """Return a candidate's settings for a trial, which always has the budget's small size."""
         context = self._context
-        return context.settings(candidate.values | _sized(context, context.effort.candidate))
+        return context.settings(candidate.values | _size_values(context, context.effort.candidate))
 
     def _prepare(self, fold: int) -> tuple[TrainingSequences, PreparedSequences]:
         parts, labels = FirstStageParts.of(self._view), self._context.validation.labels

@@ -14,7 +14,7 @@ _BLOCKS = 25  # of neighbouring sentences
 _MOST_UNSEEN = 0.25  # the share of held-out items whose label the training part may lack
 
 
-def out_of_fold(data: Sequences, count: int, seed: int) -> tuple[Sequences, Ints]:
+def assign_folds(data: Sequences, count: int, seed: int) -> tuple[Sequences, Ints]:
     """Return the same items, and each sequence's fold. There are at most `count`, of like size.
 
     Groups stay whole. Without groups, sequences stay whole too, unless they are too few or too

@@ -26,6 +26,8 @@ from svmcrf.settings.sections import LINK, Candidates, Settings
 
 _ALL_SECTIONS = ("choose", *FIRST_STAGE_SECTIONS, "discretize", *CHAIN_SECTIONS)
 
+# Two steps search for the settings left at `auto`, and two try the grid of `select` lists. A step
+# has the name of the file that holds its choice in the pipeline.
 FIRST_STAGE_SEARCH = Step(
     "method_choice",
     stage="svm",
@@ -45,7 +47,7 @@ CHAIN_SEARCH = Step(
     chooses=CHAIN_SECTIONS,
     repeats=(DISCRETIZE, FEATURES, CRF),
 )
-FIRST_STAGE_LISTS = Step(
+FIRST_STAGE_GRID = Step(
     "svm_choice",
     stage="svm",
     module="svmcrf.selection.listed",
@@ -56,7 +58,7 @@ FIRST_STAGE_LISTS = Step(
     makes=("svm_choice",),
     repeats=(SVM,),
 )
-OTHER_LISTS = Step(
+MODEL_GRID = Step(
     "crf_choice",
     stage="crf",
     module="svmcrf.selection.listed",
@@ -66,11 +68,11 @@ OTHER_LISTS = Step(
     makes=("crf_choice",),
     repeats=FITTING,
 )
-CHOOSING = (FIRST_STAGE_SEARCH, CHAIN_SEARCH, FIRST_STAGE_LISTS, OTHER_LISTS)
+CHOOSING = (FIRST_STAGE_SEARCH, CHAIN_SEARCH, FIRST_STAGE_GRID, MODEL_GRID)
 
 Value = TypeVar("Value")  # an output itself in memory, or the path of its file in the pipeline
-Split = Literal["training", "validation"]
-Driver = Callable[[Step, Split, dict[str, Value]], Mapping[str, Value]]
+SplitName = Literal["training", "validation"]
+Driver = Callable[[Step, SplitName, dict[str, Value]], Mapping[str, Value]]
 """Runs a step on the `fit` and `apply` sides of a split, given its other inputs by name."""
 
 
@@ -88,16 +90,16 @@ class TrainingPlan:
         chosen: dict[str, Value] = {}
         if self.searches and self.may_read_scores:
             chosen |= driver(FIRST_STAGE_SEARCH, "training", {})
-        if self.searches and not self.is_vote:
+        if self.searches and self._has_one_kind_of_chain:
             chosen |= driver(CHAIN_SEARCH, "training", self._inputs(CHAIN_SEARCH, chosen))
-        if self.lists(FIRST_STAGE_LISTS):
-            inputs = self._inputs(FIRST_STAGE_LISTS, chosen)
-            chosen |= driver(FIRST_STAGE_LISTS, "validation", inputs)
-        if lists := self.lists(OTHER_LISTS):
+        if self.lists(FIRST_STAGE_GRID):
+            inputs = self._inputs(FIRST_STAGE_GRID, chosen)
+            chosen |= driver(FIRST_STAGE_GRID, "validation", inputs)
+        if lists := self.lists(MODEL_GRID):
             # A first stage that no candidate changes is a step of its own, so that it stays cached.
             settled = takewhile(lambda step: not any(map(step.reads, lists)), (SVM, SCORES))
             made = self._run(driver, settled, "validation", chosen)
-            chosen |= driver(OTHER_LISTS, "validation", self._inputs(OTHER_LISTS, made))
+            chosen |= driver(MODEL_GRID, "validation", self._inputs(MODEL_GRID, made))
         return chosen
 
     def fit(self, driver: Driver[Value], chosen: Mapping[str, Value]) -> dict[str, Value]:
@@ -120,7 +122,7 @@ class TrainingPlan:
         """Return the `select` lists that a step chooses among."""
 
         def chooser(linked: str) -> Step:
-            return FIRST_STAGE_LISTS if all(map(SVM.reads, linked.split(LINK))) else OTHER_LISTS
+            return FIRST_STAGE_GRID if all(map(SVM.reads, linked.split(LINK))) else MODEL_GRID
 
         return {key: values for key, values in self.candidates.items() if chooser(key) is step}
 
@@ -138,6 +140,12 @@ class TrainingPlan:
         """True if any model that may be chosen has a first stage."""
         return any(each.reads_scores for each in self._possible_settings)
 
+    @property
+    def _has_one_kind_of_chain(self) -> bool:
+        """False for a vote, and for a list of learners: what suits one may not run with another."""
+        has_vote = any(each.is_vote for each in self._possible_settings)
+        return not has_vote and "crf.learner" not in self.candidates
+
     @cached_property
     def _possible_settings(self) -> list[Settings]:
         """Settings that between them need every step that the chosen model may need."""
@@ -147,7 +155,11 @@ class TrainingPlan:
         return [self.settings, *map(self.settings.updated, singles)]
 
     def _run(
-        self, driver: Driver[Value], steps: Iterable[Step], split: Split, given: Mapping[str, Value]
+        self,
+        driver: Driver[Value],
+        steps: Iterable[Step],
+        split: SplitName,
+        given: Mapping[str, Value],
     ) -> dict[str, Value]:
         made = dict(given)
         for step in steps:

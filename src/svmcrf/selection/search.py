@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.selection.validation import Predictions, Validation
 
+_BEHIND_FACTOR, _BEHIND_MARGIN = 1.3, 0.02  # on the least loss, beyond which a candidate is dropped
 _MARGIN_FOR_ASSUMPTIONS = 0.1  # the share of the loss that a candidate with an assumption must save
 
 Result = TypeVar("Result")
@@ -25,11 +26,10 @@ class Choice:
     def text(self, metric: str) -> str:
         """Format a line for each trial, and then the notes or else the selected values."""
         names = [values.get("name") or _spelt(values) for values, _ in self.trials]
-        as_is = METRICS[metric].lower_is_better
         width = max(map(len, names), default=0)
         lines = [f"  {'tried':<{width}}  {metric}"] if names else []
-        for name, (_, figure) in zip(names, self.trials, strict=True):
-            lines.append(f"  {name:<{width}}  {figure if as_is else 1 - figure:.4f}")
+        for name, (_, loss) in zip(names, self.trials, strict=True):
+            lines.append(f"  {name:<{width}}  {METRICS[metric].as_loss(loss):.4f}")
         selected = [f"Selected {_spelt(self.values)}."] if self.trials else []
         return "\n".join([*lines, *(self.notes or selected)])
 
@@ -85,7 +85,7 @@ class Search(Generic[Result]):
         if folds > 1:
             loss = self._loss(first := try_on(1))
             least = self._least_first_loss = min(self._least_first_loss, loss)
-            if loss > (least if must_lead else 1.3 * least + 0.02):
+            if loss > (least if must_lead else _BEHIND_FACTOR * least + _BEHIND_MARGIN):
                 self._dropped.append(first)
                 return False
         self._finished.append(try_on(folds))
@@ -124,5 +124,5 @@ class Search(Generic[Result]):
     def _evidence(self) -> str:
         items, count = self._validation.judged.truth.known().sum(), len(self._validation.folds)
         folds = "one fold" if count == 1 else f"{count} folds"
-        stretches = " of stretches of the sequences" if self._validation.cuts_sequences else ""
+        stretches = " of stretches" if self._validation.cuts_sequences else ""
         return f"on {items:,} items held out in {folds}{stretches}"

@@ -12,6 +12,7 @@ from svmcrf.chain.hmm import HmmSmoothing, log_frequencies
 from svmcrf.chain.patterns import Patterns
 from svmcrf.selection.validation import Predictions, Validation
 
+SMOOTHED = {"features.set": "two-stage", "crf.learner": "counts"}  # the settings that turn it on
 _WEIGHTS = (4.0, 1.0, 0.25, 0.06, 0.015)  # from hardly any smoothing to a great deal
 _PRIORS = (0.0, 1.0, 0.5, -0.5)
 _MIN_GAIN = 0.001  # in loss, for a step away from the plainer value

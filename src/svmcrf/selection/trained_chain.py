@@ -7,7 +7,7 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.lattice import Lattice
-from svmcrf.data.scores import OutOfFoldScores
+from svmcrf.data.scores import FoldScores
 from svmcrf.data.sequences import Column
 from svmcrf.data.spans import are_span_labels
 from svmcrf.learners.linear import Weights
@@ -28,7 +28,7 @@ class TrainedChainTrials:
     """Trains one candidate in each fold, and tunes its penalty on the first."""
 
     def __init__(
-        self, context: SearchContext, candidate: Candidate, scores: OutOfFoldScores | None
+        self, context: SearchContext, candidate: Candidate, scores: FoldScores | None
     ) -> None:
         self._context, self._candidate, self._validation = context, candidate, context.validation
         self._settings = context.settings(candidate.values)

@@ -17,7 +17,7 @@ from svmcrf.model.preflight import check_limits
 from svmcrf.model.profile import Profile
 from svmcrf.model.steps import VIEW, Run, Step
 from svmcrf.scorers.base import Scorer
-from svmcrf.selection.plan import CHOOSING, Split, TrainingPlan
+from svmcrf.selection.plan import CHOOSING, SplitName, TrainingPlan
 from svmcrf.selection.search import Choice
 from svmcrf.settings.compatible import check_compatible
 from svmcrf.settings.sections import Candidates, Settings
@@ -33,6 +33,7 @@ def train(
     scorer: Scorer | None = None,
     start: Callable[[Any], Any] | None = None,
     explicit: Collection[str] = (),
+    needs_first_stage: bool = False,
     show: Callable[[Choice], None] = lambda _: None,
     announce: Callable[[Settings], None] = lambda _: None,
 ) -> Model:
@@ -44,7 +45,8 @@ def train(
     check_limits(data, settings)
     running_text = is_text(settings, explicit, may_be_words(data))
     plan = TrainingPlan(settings, candidates or {}, tuple(explicit), running_text)
-    run = Run(settings, threads, progress, scorer, start, explicit, is_text=running_text)
+    run = Run(settings, threads, progress, scorer, start, explicit)
+    run = replace(run, is_text=running_text, needs_first_stage=needs_first_stage)
     viewed = VIEW.make(run, {"data": data})
     if settings.features.text != "categories" and not viewed["viewed"].text:
         message = f"the data has no text column, so the text features {settings.features.text}"
@@ -71,7 +73,7 @@ class _InMemory:
     ) -> None:
         self._plan, self.run, self._data, self._show = plan, run, data, show
 
-    def __call__(self, step: Step, split: Split, inputs: dict[str, Any]) -> dict[str, Any]:
+    def __call__(self, step: Step, split: SplitName, inputs: dict[str, Any]) -> dict[str, Any]:
         if not step.runs(self.run.settings):
             return {}
         run, sides = replace(self.run, candidates=self._plan.lists(step)), {"fit": self._data}

@@ -13,7 +13,7 @@ from svmcrf.evaluation.metrics import METRICS, tally
 from svmcrf.evaluation.tally import Count, Tally, share
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.selection.effort import EFFORTS
-from svmcrf.selection.folds import in_blocks, out_of_fold, sample_for_folds, some_of
+from svmcrf.selection.folds import assign_folds, in_blocks, sample_for_folds, some_of
 from svmcrf.settings.sections import Settings
 from svmcrf.views.scales import label_runs
 
@@ -21,7 +21,8 @@ _ITEMS_A_RUN = 8  # of the briefest label's usual run, which thinning must leave
 _TEXT_FOLDS = 5
 _JACKKNIFE_BLOCKS = 20
 _STANDARD_ERRORS = 1.645  # a gain of more than this many is significant, at the one-sided 5% level
-_ERROR_RATES = ("accuracy", "accuracy_per_char", "accuracy_per_word", "average_loss")
+_MEANS_OVER_SEQUENCES = ("accuracy_per_word", "average_loss")
+_ERROR_RATES = ("accuracy", "accuracy_per_char", *_MEANS_OVER_SEQUENCES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,31 +71,34 @@ class Validation:
         self._class_weights = ClassWeights.of(settings)
 
     @classmethod
-    def for_signals(cls, data: Sequences, settings: Settings) -> "Validation":
+    def for_non_text(cls, data: Sequences, settings: Settings) -> "Validation":
         """Make the folds for any data that is not running text. Both searches get the same."""
         budget, data = EFFORTS[settings.choose.effort], _without_zero_weights(data, settings)
         runs, _, codes = label_runs(data)
         briefest = min(np.median(runs[codes == code]) for code in np.unique(codes))
         longest_stride, count = max(1, int(briefest // _ITEMS_A_RUN)), max(budget.folds, 3)
-        sample = sample_for_folds(data, min(budget.searched, budget.judged * longest_stride), count)
-        stride = min(longest_stride, -(-sample.items // budget.judged))
-        cut, folds = out_of_fold(sample, count, settings.svm.seed)
+        sample = sample_for_folds(
+            data, min(budget.max_items, budget.max_judged_items * longest_stride), count
+        )
+        stride = min(longest_stride, -(-sample.items // budget.max_judged_items))
+        cut, folds = assign_folds(sample, count, settings.svm.seed)
         splits = _usable_splits(cut, folds, budget.folds)
-        return cls(settings, splits, budget.candidate.examples, stride, len(cut) > len(sample))
+        cuts_sequences = len(cut) > len(sample) or not np.isin(sample.lengths, data.lengths).all()
+        return cls(settings, splits, budget.candidate.examples, stride, cuts_sequences)
 
     @classmethod
     def for_text(cls, data: Sequences, settings: Settings) -> "Validation":
         """Make the folds for running text: as many as hold out the budget's number of tokens."""
         budget = EFFORTS[settings.choose.effort]
         count = min(budget.folds, -(-budget.tokens * _TEXT_FOLDS // data.items))
-        data, folds = out_of_fold(in_blocks(data), _TEXT_FOLDS, settings.crf.seed)
+        data, folds = assign_folds(in_blocks(data), _TEXT_FOLDS, settings.crf.seed)
         return cls(settings, _usable_splits(data, folds, count))
 
     def loss(self, predictions: Predictions, metric: str | None = None) -> float:
         """Return the metric as a loss: its value if lower is better, and otherwise 1 minus that."""
         metric = metric or self.metric
         value = self._tally(predictions, self._offsets(predictions), metric).value()
-        return value if METRICS[metric].lower_is_better else 1 - value
+        return METRICS[metric].as_loss(value)
 
     def is_better(self, new: Predictions, old: Predictions, metric: str | None = None) -> bool:
         """Whether `new` has a lower loss than `old` by more than the noise of the held-out data.
@@ -166,6 +170,9 @@ class Validation:
             counted = np.flatnonzero(right != METRICS[metric].lower_is_better)
             every = np.arange(len(right))
             return share(*(Count(items, self._weights[items]) for items in (counted, every)))
+        if self.cuts_sequences and metric in _MEANS_OVER_SEQUENCES:
+            # A sliver that the cuts left must not count as much as a long stretch.
+            offsets = np.arange(len(truth) + 1)
         predicted = Column(predictions.codes.astype(np.int32), self.labels)
         comparison = LabelComparison(truth, predicted, offsets, confidence=predictions.confidence)
         return tally(metric, comparison)

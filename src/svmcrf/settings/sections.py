@@ -312,7 +312,12 @@ class CrfSettings:
         "for cgm: neighbouring items that are labelled together",
         when=lambda settings: settings.crf.learner == "cgm",
     )
-    seed: Seed = setting(0, "for the order in which solvers visit sequences", argument="seed")
+    seed: Seed = setting(
+        0,
+        "for the order in which solvers visit sequences",
+        "It also draws the held-out text of a search, and outside the pipeline that of `select`",
+        argument="seed",
+    )
 
     @property
     def can(self) -> Capabilities:
@@ -330,7 +335,8 @@ class Choose(Part):
     effort: Literal["none", "fast", "normal", "best"] = setting(
         "none",
         "fast, normal or best: the work spent on the keys left at auto; none follows fixed rules",
-        "Auto: `normal`, but `none` under a preset and for the public text data sets",
+        "Auto: `normal`, but `none` under a preset, for the public text data sets, and below 1,000 "
+        "labelled items unless they are spans in text",
     )
     lag: Size | None = setting(
         None,

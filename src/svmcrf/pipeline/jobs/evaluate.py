@@ -26,7 +26,7 @@ def run(task: Task) -> None:
                 task.settings().updated(fold["chosen"]),
             )
             test, profile = data.take(split.apply), Profile.of(data.take(split.fit))
-            found = profile.differences(test, settings) + rows_without_inputs(test)
+            found = profile.shift_warnings(test, settings) + rows_without_inputs(test)
             fold["warnings"] += [f"data.test: {message}" for message in found]
     task.save_json("folds.json", folds)
 

@@ -22,7 +22,8 @@ def run(task: Task) -> StepOutputs:
         side: task.sequences(side) for side in ("fit", "apply") if side in step.needs
     }
     # An earlier step runs if any candidate needs it, so the chosen model may not read its files.
-    unused = set() if step.repeats else unused_outputs(settings)
+    chosen = task.settings()
+    unused = unused_outputs(chosen) if step.runs(chosen) and not step.repeats else set()
     given |= {name: task.load(name, object) for name in {*step.needs} & {*task.inputs} - unused}
     options = {key: task.values[key] for key in ("explicit", "is_text") if key in task.values}
     with recorded_warnings() as raised:
