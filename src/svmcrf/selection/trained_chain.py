@@ -20,7 +20,7 @@ from svmcrf.selection.search import Candidate, Trial
 from svmcrf.selection.span_tuning import SpanTuner
 from svmcrf.selection.validation import Predictions
 
-_SIGMA_FACTOR, _MOST_STEPS = 3.0, 2
+_SIGMA_FACTOR, _MOST_STEPS = 3.0, 3
 _TOLERANCE = 1e-3  # a candidate's labels settle long before its weights do
 
 
@@ -46,28 +46,23 @@ class TrainedChainTrials:
         return self._judge([labeller, *others], sigma) if others else tuned
 
     def _tune_penalty(self) -> tuple[float, Labeller, Trial]:
-        """Step `crf.sigma` up or down while that helps, and keep the result if it clearly does."""
-        start = best = self._start
-        labellers, trials = {start: self._first}, {start: self._untuned}
-
-        def loss(sigma: float) -> float:
-            if sigma not in trials:
-                labellers[sigma] = self._fit(self._first_fold, sigma, labellers[best])
-                trials[sigma] = self._judge([labellers[sigma]], sigma)
-            return self._validation.loss(trials[sigma].predictions)
-
+        """Step `crf.sigma` up for as long as that clearly helps, or else down."""
+        sigma, labeller, trial = self._start, self._first, self._untuned
         is_open = self._context.is_free("crf.sigma") and self._settings.crf.can.has_penalty
-        if is_open and self._context.effort.compares:
-            for factor in (_SIGMA_FACTOR, 1 / _SIGMA_FACTOR):
-                for step in range(1, _MOST_STEPS + 1):
-                    if loss(sigma := float(f"{start * factor**step:.2g}")) >= loss(best):
-                        break
-                    best = sigma
-                if best != start:
+        if not (is_open and self._context.effort.compares):
+            return sigma, labeller, trial
+        for factor in (_SIGMA_FACTOR, 1 / _SIGMA_FACTOR):
+            for _ in range(_MOST_STEPS):
+                new_sigma = float(f"{sigma * factor:.2g}")
+                new_labeller = self._fit(self._first_fold, new_sigma, labeller)
+                new = self._judge([new_labeller], new_sigma)
+                if not self._validation.is_better(new.predictions, trial.predictions):
                     break
-        if not self._validation.is_better(trials[best].predictions, self._untuned.predictions):
-            best = start
-        return best, labellers[best], trials[best]
+                sigma, labeller, trial = new_sigma, new_labeller, new
+            losses = [self._validation.loss(each.predictions) for each in (new, self._untuned)]
+            if sigma != self._start or losses[0] <= losses[1]:  # the other way will not help
+                break
+        return sigma, labeller, trial
 
     def _cache(self, fold: int) -> StepCache:
         given = StepOutputs(fit=self._validation.folds[fold].sample)
