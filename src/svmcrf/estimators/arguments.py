@@ -42,8 +42,9 @@ def part_settings(parts: Any) -> dict[str, Any]:
         or (isinstance(parts, list | tuple) and all(isinstance(p, Part) for p in parts)),
         f"parts: {parts!r} is not allowed; use a list such as [Choose(effort='fast')]",
     )
-    names = [part.name for part in parts or ()]
-    require(len(set(names)) == len(names), "parts: one kind is there twice; give each once")
+    sections = [type(part).name for part in parts or ()]  # an Encoder's own `name` is its model's
+    for section in sections:
+        require(sections.count(section) == 1, f"parts: {section} is there twice; give each once")
     return {
         key: without_numpy(value) for part in parts or () for key, value in part.written().items()
     }

@@ -34,6 +34,8 @@ class FittedEncoder(FittedView):
     layers: tuple[Count, ...]
     width: Count  # the size of one layer's vector
     column: str
+    # Release 0.2 cut each word into pieces by itself, and its models keep the pieces they learnt on.
+    words_alone: bool = True
 
     def __post_init__(self) -> None:
         require(0 < len(self.layers) * self.width <= 2**17, "an encoder's width is out of range")
@@ -51,7 +53,7 @@ class FittedEncoder(FittedView):
         )
         if not data.items:
             return np.empty((0, size), np.float16)
-        transformer = _opened(self.files.locate(), self.files.sha256, self.layers)
+        transformer = _opened(self.files.locate(), self.files, self.layers, self.words_alone)
         require(transformer.width == self.width, "the encoder does not fit the model; train again")
         return transformer.vectors(words_of(data, self.column), data.offsets, threads)
 
@@ -90,11 +92,13 @@ def _normalised(vectors: Floats, layers: int) -> Floats:
 
 
 @lru_cache(1)
-def _opened(folder: Path, sha256: str, layers: tuple[int, ...]) -> "Transformer":
-    """Load an encoder. `sha256` is part of the cache's key, as a folder's weights may change."""
+def _opened(
+    folder: Path, files: EncoderFiles, layers: tuple[int, ...], words_alone: bool
+) -> "Transformer":
+    """Load an encoder. `files` is part of the cache's key, as a folder's content may change."""
     from svmcrf.views.transformer import Transformer
 
-    return Transformer.open(folder, layers)
+    return Transformer.open(folder, layers, words_alone)
 
 
 @dataclass
@@ -148,4 +152,4 @@ class Encoder(_EncoderSettings, SharedView, name="encoder"):  # type: ignore[mis
         depth, width = shape_of(folder)
         layers = tuple(sorted({*self.layers} or {-(-depth // 2), -(-depth * 5 // 6)}))
         require(layers[-1] <= depth, f"encoder.layers: {self.name} has {depth}; use 1 to {depth}")
-        return FittedEncoder(files, layers, width, column)
+        return FittedEncoder(files, layers, width, column, words_alone=False)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +28,8 @@ WORD_PIECES = 12  # the most pieces of one word; a long address would crowd out 
 WINDOW = 512  # the most pieces that are read together, as attention's cost grows with the square
 _BATCH_PIECES = 1024
 _FEW_BATCHES = 10  # no progress bar is shown for up to this many batches
+_PER_LAYER = ("attention_window", "layer_types")  # a configuration's lists with an entry a layer
+_PROBE = "It is one of the words in a sentence"
 _LOCAL_AND_SAFE = {"local_files_only": True, "trust_remote_code": False}
 
 
@@ -64,13 +66,17 @@ class Transformer:
     tokenizer: Any
     model: Any
     layers: tuple[int, ...]
+    words_alone: bool = False  # whether each word is cut into pieces as if it began a text
 
     @classmethod
-    def open(cls, folder: Path, layers: Sequence[int]) -> "Transformer":
+    def open(cls, folder: Path, layers: Sequence[int], words_alone: bool = False) -> "Transformer":
         """Load an encoder from a folder, without the layers after the last of `layers`."""
         with _loading(folder):
             config = _configuration(folder)
             config.num_hidden_layers = max(layers)
+            for name in _PER_LAYER:
+                if isinstance(entries := getattr(config, name, None), list):
+                    setattr(config, name, entries[: max(layers)])
             # We read the weights, so that only the hashed files count, whatever an index names.
             weights = {k: v for path in weight_files(folder) for k, v in load_file(path).items()}
             # A configuration may name attention code on the hub, so we name the built-in one.
@@ -82,13 +88,31 @@ class Transformer:
                 dtype=torch.float32,
                 output_loading_info=True,
             )
+            spacing = {"add_prefix_space": True} if words_alone else {}
             tokenizer = AutoTokenizer.from_pretrained(
-                folder, add_prefix_space=True, split_special_tokens=True, **_LOCAL_AND_SAFE
+                folder, split_special_tokens=True, **spacing, **_LOCAL_AND_SAFE
             )
             missing = sorted(key for key in loading["missing_keys"] if "pooler" not in key)
             require(not missing, f"its weights lack {', '.join(missing[:3])}")
             require(len(tokenizer) > len(tokenizer.all_special_ids), "its tokeniser is missing")
-        return cls(tokenizer, model.eval(), tuple(layers))
+            opened = cls(tokenizer, model.eval(), tuple(layers), words_alone)
+            opened._check()
+        return opened
+
+    def _check(self) -> None:
+        """Encode one sentence, to refuse a model that needs more than text or has other outputs."""
+        kind, (whole,) = self.model.config.model_type, self._cut([_PROBE])
+        first, *others = _PROBE.split()
+        by_word = list(chain(*self._cut([first]), *self._cut_after_a_word(others)))
+        require(self.words_alone or by_word == whole, f"{kind}'s pieces run across words")
+        row = np.array(whole[:WORD_PIECES])
+        with _restoring_threads():
+            try:
+                shape = self._states([row]).shape
+            except Exception as error:  # each architecture fails in its own way
+                raise InputError(f"{kind} does not run on text alone: {error}") from error
+        expected = (1, len(row), len(self.layers) * self.width)
+        require(shape == expected, f"{kind}'s layers do not give a vector for each piece")
 
     @property
     def width(self) -> int:
@@ -99,9 +123,11 @@ class Transformer:
 
         The vectors are float16, which is precise enough and halves the size of a cache.
         """
-        pieces, starts = self._pieces(words)
+        pieces, starts = self.pieces(words, offsets)
         before, after = self._special_tokens()
         limit = getattr(self.model.config, "max_position_embeddings", WINDOW + 2)
+        if limit < 0:  # XLNet's way to say that it has no limit
+            limit = WINDOW + 2
         window = min(WINDOW, self.tokenizer.model_max_length, limit - 2)  # RoBERTa skips two
         room = window - len(before) - len(after)
         require(room >= 2 * WORD_PIECES, f"the encoder reads only {window} pieces; use another")
@@ -115,23 +141,36 @@ class Transformer:
             advance("")
 
         batches = _batches(list(windows(starts, offsets, room)), starts)
-        shown, own = len(batches) > _FEW_BATCHES and sys.stderr.isatty(), torch.get_num_threads()
-        try:
-            with counting("encoding", "batches", shown, len(batches)) as advance:
-                map_threads(encode, batches, threads)
-        finally:
-            torch.set_num_threads(own)
+        shown = len(batches) > _FEW_BATCHES and sys.stderr.isatty()
+        with _restoring_threads(), counting("encoding", "batches", shown, len(batches)) as advance:
+            map_threads(encode, batches, threads)
         return found
 
-    def _pieces(self, words: Column) -> tuple[Ints, Ints]:
-        """Return all words' pieces concatenated, and their offsets. No word has none."""
+    def pieces(self, words: Column, offsets: Ints) -> tuple[Ints, Ints]:
+        """Return all words' pieces concatenated, and their offsets. No word has none.
+
+        They are the pieces of each sequence's words joined by spaces. Most tokenisers mark the
+        space before a word, so a word is cut in one way at the start and in another after it.
+        """
         texts = [
             word[: 16 * WORD_PIECES].encode(errors="replace").decode() for word in words.values
         ]
-        cut = self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+        cut, codes = self._cut(texts), words.codes
+        if not self.words_alone:
+            cut += self._cut_after_a_word(texts)
+            codes = words.codes + len(texts)
+            codes[offsets[:-1]] = words.codes[offsets[:-1]]
         cut = [ids[:WORD_PIECES] or [self.tokenizer.unk_token_id or 0] for ids in cut]
-        places, starts = gather(offsets_of(list(map(len, cut))), words.codes)
+        places, starts = gather(offsets_of(list(map(len, cut))), codes)
         return np.concatenate(cut)[places], starts
+
+    def _cut(self, texts: list[str]) -> list[list[int]]:
+        return self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+
+    def _cut_after_a_word(self, words: list[str]) -> list[list[int]]:
+        """Return the pieces that each word has where it follows another word and a space."""
+        before, *pairs = self._cut(["a", *(f"a {word}" for word in words)])
+        return [ids[len(before) :] for ids in pairs]
 
     def _special_tokens(self) -> tuple[Ints, Ints]:
         """Return the ids of the tokens that the model expects before and after a text."""
@@ -168,7 +207,11 @@ def shape_of(folder: Path) -> tuple[int, int]:
 
 def _configuration(folder: Path) -> Any:
     config = AutoConfig.from_pretrained(folder, **_LOCAL_AND_SAFE)
-    require(not config.is_encoder_decoder, "it has a decoder")
+    require(not config.is_encoder_decoder, f"{config.model_type} has a decoder")
+    require(
+        getattr(config, "default_language", True),
+        f"{config.model_type} needs a language, as default_language in its config.json",
+    )
     return config
 
 
@@ -187,6 +230,16 @@ def _batches(found: list[WordWindow], starts: Ints) -> list[list[WordWindow]]:
             batches.append([])
         batches[-1].append(window)
     return batches
+
+
+@contextmanager
+def _restoring_threads() -> Iterator[None]:
+    """Give PyTorch back the number of threads that the caller's program had set."""
+    own = torch.get_num_threads()
+    try:
+        yield
+    finally:
+        torch.set_num_threads(own)
 
 
 @contextmanager
