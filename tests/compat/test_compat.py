@@ -5,6 +5,7 @@ import gc
 import inspect
 import pickle
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import joblib
@@ -119,6 +120,12 @@ def test_it_stops_where_it_is_told_to():
         lambda words: ({b"w": w.encode(), "n": np.float16(len(w)), "s": {w}} for w in words),
         lambda words: pycrfsuite.ItemSequence([{"w": np.str_(w)} for w in words]),
         lambda words: np.array([[w, w[0]] for w in words]),
+        lambda words: [words[0], *({"w": w, "n": len(w) / 4} for w in words[1:])],
+        lambda words: [np.array(words[:1]), *({"n": len(w) / 4, w: 2} for w in words[1:])],
+        lambda words: [{"first": 2}, *words[1:]],
+        lambda words: [{"w": w, "n": Decimal(len(w)) / 4} for w in words],
+        lambda words: [{w: 5, "bias": 5}.keys() for w in words],
+        lambda words: [{0: w, 1: w}.values() for w in words],
     ],
 )
 def test_items_may_have_any_form_that_crfsuite_takes(form):
@@ -126,6 +133,36 @@ def test_items_may_have_any_form_that_crfsuite_takes(form):
     ours, theirs = (kind().fit(map(form, tokens), tags) for kind in (CRF, sklearn_crfsuite.CRF))
     same_weights(ours, theirs, 0.01)
     assert ours.predict(map(form, tokens)).tolist() == theirs.predict(map(form, tokens)).tolist()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [lambda tags: "".join(tag[0] for tag in tags), lambda tags: [f"é{t}".encode() for t in tags]],
+)
+def test_labels_may_be_a_string_or_bytes(form):
+    ours, theirs = both(X, list(map(form, y)))
+    assert ours.classes_ == theirs.classes_
+    same_weights(ours, theirs, 0.02)
+
+
+def test_a_repeat_counts_in_a_list_and_not_in_an_item_sequence():
+    once, twice, labels = [["a"], ["b"]], [["a", "a"], ["b"]], [["x", "y"]]
+    same_weights(*both([twice], labels), 0.001)
+    prepared = CRF().fit([pycrfsuite.ItemSequence(twice)], labels)
+    same_weights(prepared, sklearn_crfsuite.CRF().fit([once], labels), 0.001)
+
+
+def test_a_negative_limit_ends_training_as_in_crfsuite_and_says_so():
+    with pytest.warns(UserWarning, match="max_iterations=-1 ends training at once"):
+        ours, theirs = both(max_iterations=-1)
+    assert len(ours.training_log_.iterations) == len(theirs.training_log_.iterations) == 1
+
+
+def test_a_missing_model_file_fails_on_first_use_as_in_crfsuite(tmp_path):
+    for kind in (CRF, sklearn_crfsuite.CRF):
+        model = kind(model_filename=str(tmp_path / "missing.crfsuite"))
+        with pytest.raises(FileNotFoundError, match=r"missing\.crfsuite"):
+            model.predict(X)
 
 
 def test_development_data_is_scored_as_crfsuite_scores_it(capsys):

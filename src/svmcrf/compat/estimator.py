@@ -2,11 +2,13 @@
 
 import os
 import tempfile
+import warnings
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -98,6 +100,10 @@ class _Trained:
         rows = (each.tolist() for each in (listed.sources, listed.labels, listed.values))
         labels = self.weights.labels
         return {(sources[a], labels[b]): value for a, b, value in zip(*rows, strict=True)}
+
+
+class _MissingModelFile(InputError, FileNotFoundError):
+    """Bad input that is also a `FileNotFoundError`, which is what sklearn-crfsuite raises."""
 
 
 @dataclass(frozen=True)
@@ -258,6 +264,12 @@ class CRF(BaseEstimator):
             for name in CRF.__dataclass_fields__
             if (value := getattr(self, name)) is not None and name not in _NOT_FOR_THE_SOLVER
         }
+        if isinstance(self.max_iterations, Real) and self.max_iterations < 0:
+            warnings.warn(
+                f"max_iterations={self.max_iterations} ends training at once, as in CRFsuite; "
+                "for no limit, use None",
+                stacklevel=2,
+            )
         train = _examples(X, y, "")
         require(train.X, "X has no items; give at least one sequence that is not empty")
         dev = LabelledSequences([], []) if X_dev is None else _examples(X_dev, y_dev, "_dev")
@@ -379,7 +391,8 @@ class CRF(BaseEstimator):
     def _require_trained(self) -> _Trained:
         if trained := self._trained_or_none():
             return trained
-        require(not self.model_filename, f"{self.model_filename} is missing; check model_filename")
+        if self.model_filename:
+            raise _MissingModelFile(f"{self.model_filename} is missing; check model_filename")
         raise NotFittedError("this CRF is not fitted; call fit, or give it a model_filename")
 
 
@@ -388,9 +401,13 @@ def _items(sequence: Any, name: str) -> list[Any]:
     if type(sequence) is not list:
         prepared = type(sequence).__name__ == "ItemSequence"
         sequence = sequence.items() if prepared else listed(sequence, name, "a list of dicts")
-    if sequence and isinstance(sequence[0], str | np.ndarray):
-        return list(map(list, sequence))
-    return sequence
+    if set(map(type, sequence)) <= {dict, list}:
+        return sequence
+    return [list(item) if _holds_names(item) else item for item in sequence]
+
+
+def _holds_names(item: Any) -> bool:
+    return isinstance(item, Collection) and not isinstance(item, Mapping | bytes)
 
 
 def _sequences(X: Any, name: str) -> list[list[Any]]:
@@ -400,7 +417,12 @@ def _sequences(X: Any, name: str) -> list[list[Any]]:
 
 def _examples(X: Any, y: Any, suffix: str) -> LabelledSequences:
     X = _sequences(X, f"X{suffix}")
+    # CRFsuite takes a string for a label a letter, and bytes for a label in UTF-8.
+    y = listed(y, f"y{suffix}", "a list of label lists")
+    y = [list(labels) if isinstance(labels, str) else labels for labels in y]
     labels = flattened(y, list(map(len, X)), f"y{suffix}")
+    if any(issubclass(kind, bytes) for kind in set(map(type, labels))):
+        labels = [label.decode() if isinstance(label, bytes) else label for label in labels]
     for kind in set(map(type, labels)):
         if not issubclass(kind, str):
             raise InputError(f"y{suffix} holds a label of type {kind.__name__}; use strings")

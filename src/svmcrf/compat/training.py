@@ -101,6 +101,7 @@ def train_natively(
     scores = _scores(features, names, dev, w)
 
     sigma, period = (2 * max(given["c2"], 1e-12)) ** -0.5, int(given["period"])
+    limit = int(given["max_iterations"])
     with threadpool_limits(1):  # BLAS's results vary with its threads
         steps = lbfgs(design, y, w, sigma, given["c1"], tolerance=0.0, threads=1)
         losses = [next(steps)[0]]
@@ -108,7 +109,7 @@ def train_natively(
             losses.append(loss)
             log.add(loss, w, next(scores))
             slow = 0 < period < len(losses) and losses[-1 - period] - loss < given["delta"] * loss
-            if slow or len(log.iterations) == int(given["max_iterations"]):
+            if slow or (limit and len(log.iterations) >= limit):
                 break
     log.close()
     return _without_zeros(labels, names, states, transitions, w), log
@@ -150,7 +151,7 @@ def _number(name: str, value: Any) -> float:
         number = float(value)
     except (TypeError, ValueError):
         number = np.nan
-    if not (np.isfinite(number) and (number >= 0 or name == "min_freq")):
+    if not (np.isfinite(number) and (number >= 0 or name in ("min_freq", "max_iterations"))):
         raise InputError(f"{name}: {value!r} is not allowed; use a number of at least 0, or None")
     return number
 

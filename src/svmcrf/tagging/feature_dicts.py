@@ -5,6 +5,7 @@ functions here.
 """
 
 from collections.abc import Callable, Mapping, Sequence, Set
+from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple, NoReturn
 
@@ -130,7 +131,7 @@ def _plain_value(name: str, value: Any) -> Any:
         return _plain_key(value)
     if isinstance(value, Mapping | Set):
         return _plain_item(value)
-    if isinstance(value, Real):
+    if isinstance(value, Real | Decimal):
         try:
             return float(value)
         except OverflowError:
