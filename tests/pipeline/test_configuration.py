@@ -134,6 +134,25 @@ def test_auto_suits_other_data_and_a_written_value_runs():
     assert not told.data_defaults.keys() & {"svm.kernel", "features.set"}
 
 
+@pytest.mark.parametrize("spelling", ["./{}", "data/../{}", "linked/{}", "hard.csv", "ROOT/{}"])
+def test_a_training_file_is_no_test_file_under_any_name(spelling):
+    write_readings(Path(DATA), readings(sequences=4))
+    Path("linked").symlink_to(".")
+    Path("hard.csv").hardlink_to(DATA)
+    with pytest.raises(InputError, match="is a training file too"):
+        configured(MINE | {"data.test": spelling.format(DATA).replace("ROOT", str(Path.cwd()))})
+
+
+def test_copies_across_folds_draw_a_warning():
+    write_readings(Path(DATA), readings(sequences=4))
+    write_readings(Path("data/copy.csv"), readings(sequences=2))
+    assert not configured(MINE).survey.warnings
+    (tested,) = configured(MINE | {"data.test": "data/copy.csv"}).survey.warnings
+    assert tested.startswith("data.test: 2 of 2 test sequences are duplicates")
+    (folded,) = configured(MINE | {"data.path": [DATA, "data/copy.csv"]}).survey.warnings
+    assert folded.startswith("2 of 6 sequences are duplicates") and "data/copy.csv" in folded
+
+
 def test_groups_and_test_files_decide_the_folds():
     for name in ("ann-1", "ann-2", "bo-1", "cy-1"):
         write_readings(Path(f"data/{name}.csv"), readings(sequences=3))

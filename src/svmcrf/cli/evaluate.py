@@ -3,7 +3,6 @@
 import json
 import warnings
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
+from svmcrf.cli.outputs import check_output, files_read
 from svmcrf.cli.reading import load_model
-from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import LabelMetrics, per_label, per_type
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.predictions import PooledPredictions
@@ -22,15 +21,16 @@ from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
 from svmcrf.model import defaults
 from svmcrf.model.model import Model
+from svmcrf.views.encoder import FittedEncoder
 
 _WORST_PRINTED, _WORST_IN_JSON = 10, 100
 _LONG = 40  # the worst sequences are listed only if the median one has more items than this
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.report is not None:
-        _check_report_path(Path(arguments.report), [arguments.model, *arguments.data])
     model = load_model(arguments.model)
+    if arguments.report is not None:
+        _check_report_path(arguments, model)
     warned: list[str] = []
     with warnings.catch_warnings():
         _also_keep_warnings(warned)
@@ -47,13 +47,10 @@ def run(arguments: Namespace) -> None:
         print("\n".join(table.text() for table in _tables(tested, metrics)), end="")
 
 
-def _check_report_path(report: Path, inputs: list[str]) -> None:
-    is_file = report.is_file() or not report.exists()
-    require(is_file and str(report) != "-", f"{report}: is not a file; give --report a file's name")
-    for path in inputs:
-        with suppress(OSError):
-            message = f"{report}: is one of the inputs; give --report another name"
-            require(not report.samefile(path), message)
+def _check_report_path(arguments: Namespace, model: Model) -> None:
+    encoder = next((view for view in model.views if isinstance(view, FittedEncoder)), None)
+    settings = {"encoder.name": str(encoder.files.locate())} if encoder else {}
+    check_output(Path(arguments.report), "--report", files_read(arguments, settings))
 
 
 def _also_keep_warnings(warned: list[str]) -> None:

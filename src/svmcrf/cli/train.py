@@ -1,22 +1,20 @@
 """`svmcrf train`: read data files, fit a model and write its file."""
 
-import os
 import sys
-import tempfile
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from svmcrf.cli.outputs import check_output, files_read
 from svmcrf.cli.reading import read_options
 from svmcrf.config.checking import check_values, is_auto
 from svmcrf.config.resolve import resolve
 from svmcrf.errors import InputError, require
 from svmcrf.io import summary
+from svmcrf.io.copies import warn_of_copies
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import describe, suggest
 from svmcrf.selection.training import train
@@ -40,8 +38,8 @@ def run(arguments: Namespace) -> None:
             print(text, file=sys.stderr)
 
     explicit = _flag_values(arguments)
-    check_values(explicit)
-    _check_output(Path(arguments.output), [*arguments.data, *filter(None, [arguments.template])])
+    given, candidates = check_values(explicit)
+    check_output(Path(arguments.output), "-o", files_read(arguments, given | candidates))
     templated = not is_auto(explicit.get("features.template"))
     data, reading = read(arguments.data, replace(read_options(arguments), templated=templated))
     say("\n".join(summary.describe(data, reading)))
@@ -49,6 +47,8 @@ def run(arguments: Namespace) -> None:
 
     resolved = resolve(explicit, suggest(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in explicit], resolved.settings)
+    if resolved.candidates or resolved.settings.choose.effort != "none":
+        warn_of_copies(data)
     for key, options in resolved.candidates.items():
         say(f"Selecting {key} from {', '.join(map(str, options))} on held-out sequences.")
     model = train(
@@ -86,21 +86,3 @@ def _flag_values(arguments: Namespace) -> dict[str, Any]:
                 f"--set {assignment}: the value is not YAML; write it as in params.yaml"
             ) from error
     return values
-
-
-def _check_output(output: Path, inputs: Sequence[str]) -> None:
-    """Refuse an output path that cannot be written or is an input, before any training."""
-    is_file = output.is_file() or not output.exists()
-    require(is_file and str(output) != "-", f"{output}: is not a file; give -o a file's name")
-    for path in inputs:
-        with suppress(OSError):
-            status = os.stat(sys.stdin.fileno() if path == "-" else path)  # noqa: PTH116
-            same = os.path.samestat(status, output.stat())
-            require(not same, f"{output}: is one of the inputs; give -o another name")
-    try:
-        folder = next(parent for parent in output.absolute().parents if parent.exists())
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(
-            f"{output}: cannot be written ({error.strerror}); check the folder and its permissions"
-        ) from error

@@ -1,7 +1,7 @@
 """Finds and hashes the files that a configuration names."""
 
-import glob
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import Any
 from svmcrf.config.checking import check_values
 from svmcrf.config.project import DataSection
 from svmcrf.config.schema import KEYS
-from svmcrf.errors import InputError, require
+from svmcrf.errors import require
 from svmcrf.io.datasets.catalogue import DATASETS
+from svmcrf.io.inputs import as_patterns, file_identity, file_patterns, matching_files
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.pipeline.checksums import checksum
 from svmcrf.pipeline.location import project_root
@@ -20,10 +21,8 @@ from svmcrf.views.encoder_files import file_names
 
 Hashed = tuple[tuple[str, str], ...]  # files, as (path, SHA-256)
 
-_FILE_KEYS = (
-    *("data.path", "data.test", "data.predict", "data.intervals"),
-    *("features.template", "gazetteer.files"),
-)
+# Snakemake takes `{` in a path for a wildcard, and `<name>` for a path variable.
+_SPECIAL = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 _NOT_TEXT = {".npz": ".txt", ".parquet": ".csv", ".xlsx": ".csv"}  # with their output's suffix
 
@@ -59,17 +58,22 @@ class ViewFiles:
     base: Path = field(compare=False)
 
 
+def named_patterns(explicit: Mapping[str, Any]) -> list[str]:
+    """Check dotted values, and return the paths and globs of the user's files among them."""
+    given, lists = check_values(explicit, KEYS)
+    patterns = file_patterns(given | lists)
+    if "data.path" not in given and given.get("data.name", "ocr") not in DATASETS:
+        patterns.append(given["data.name"])
+    return patterns
+
+
 def named_files(explicit: Mapping[str, Any]) -> list[Path]:
     """Return the user's files that dotted values name.
 
     A missing file is included, as a rule may yet make it. A glob gives only the files that exist.
     """
-    given, lists = check_values(explicit, KEYS)
-    patterns = [each for key in _FILE_KEYS for each in _listed(lists.get(key, given.get(key)))]
-    if "data.path" not in given and given.get("data.name", "ocr") not in DATASETS:
-        patterns.append(given["data.name"])
     files = []
-    for pattern in patterns:
+    for pattern in named_patterns(explicit):
         base = _base([pattern])
         if found := matching_files(pattern, base):
             files += [base / path for path in found]
@@ -85,10 +89,10 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
     reading["templated"] = templated
     is_public = data.path is None and data.name in DATASETS
     patterns = {
-        "data.path": [] if is_public else _listed(data.path or data.name),
-        "data.test": _listed(data.test),
-        "data.intervals": _listed(reading.get("intervals")),
-        "data.predict": _listed(data.predict),
+        "data.path": [] if is_public else as_patterns(data.path or data.name),
+        "data.test": as_patterns(data.test),
+        "data.intervals": as_patterns(reading.get("intervals")),
+        "data.predict": as_patterns(data.predict),
     }
     base = _base([pattern for each in patterns.values() for pattern in each])
     require(
@@ -100,8 +104,10 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
         require(data.test is None, "data.test: name the training files in data.path too")
         return DataSource(data.name, data.source, predict=predict, base=base)
     train, test, intervals = (tuple((p, checksum(base / p)) for p in each) for each in labelled)
-    if both := dict(train).keys() & dict(test).keys():
-        raise InputError(f"data.test: {min(both)} is a training file too; narrow data.path")
+    training_files = {file_identity(base / path) for path, _ in train}
+    for path, _ in test:
+        is_new = file_identity(base / path) not in training_files
+        require(is_new, f"data.test: {path} is a training file too; narrow data.path")
     named = data.path is not None and data.name != DataSection.name
     name = data.name if named else Path(train[0][0]).name.partition(".")[0]
     return DataSource(name, "auto", train, test, intervals, reading, predict, base)
@@ -130,13 +136,18 @@ def tagged_names(paths: tuple[str, ...]) -> dict[str, str]:
         name = each.relative_to(shared)
         name = name.with_suffix("") if name.suffix.lower() in _PACKED else name
         text = f"{name.as_posix()}{_NOT_TEXT.get(name.suffix.lower(), '')}"
-        other = names.setdefault(text.replace("{", "(").replace("}", ")"), path)
+        other = names.setdefault(_SPECIAL.sub(_in_parentheses, text), path)
         require(absolute[other] == each, f"data.predict: {path} and {other} clash; rename one")
     return names
 
 
-def _listed(patterns: Any) -> list[str]:
-    return [patterns] if isinstance(patterns, str) else [each for each in patterns or [] if each]
+def can_be_declared(path: Path) -> bool:
+    """Whether Snakemake takes this path literally, so that it can be a rule's input."""
+    return not _SPECIAL.search(str(path))
+
+
+def _in_parentheses(special: re.Match[str]) -> str:
+    return special[0].translate(str.maketrans("{}<>", "()()"))
 
 
 def _base(patterns: list[str]) -> Path:
@@ -157,11 +168,3 @@ def _files(key: str, patterns: list[str], base: Path) -> tuple[str, ...]:
         require(found, f"{key}: no file matches {pattern!r}; paths start at the project's folder")
         paths += found
     return tuple(dict.fromkeys(paths))
-
-
-def matching_files(pattern: str, base: Path) -> list[str]:
-    """Return the file at this path from `base`, or else the files that match it as a glob."""
-    if (base / pattern).is_file():
-        return [pattern]
-    found = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (it may be absolute)
-    return sorted(path for path in found if (base / path).is_file())

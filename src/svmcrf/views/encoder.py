@@ -34,7 +34,7 @@ class FittedEncoder(FittedView):
     layers: tuple[Count, ...]
     width: Count  # the size of one layer's vector
     column: str
-    # Release 0.2 cut each word into pieces by itself, and its models keep the pieces they learnt on.
+    # Release 0.2 cut each word into pieces by itself, and its models go on doing so.
     words_alone: bool = True
 
     def __post_init__(self) -> None:

@@ -33,7 +33,7 @@ class EncoderFiles:
     folder: str | None  # the absolute path, for a folder
     files: tuple[str, ...]
     sha256: str  # of the weights
-    # The name and SHA-256 of each file of the tokeniser and the configuration. Release 0.2 kept none.
+    # The name and SHA-256 of each file of the tokeniser and configuration; none in release 0.2.
     checksums: tuple[tuple[str, str], ...] = ()
 
     @classmethod
