@@ -9,12 +9,12 @@ from svmcrf.cli.reading import given_reading_flags
 from svmcrf.config.params_file import short_params
 from svmcrf.errors import require
 from svmcrf.io import summary
+from svmcrf.io.inputs import matching_files
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import suggest
 from svmcrf.pipeline.housekeeping import clean, damaged_files, project_folders, sizes
 from svmcrf.pipeline.project import create_project, installed_from
-from svmcrf.pipeline.sources import matching_files
 
 
 def run_store(arguments: Namespace) -> None:

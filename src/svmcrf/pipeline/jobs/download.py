@@ -9,6 +9,7 @@ import numpy as np
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
+from svmcrf.io.copies import warn_of_copies
 from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.datasets.load import load_dataset
 from svmcrf.io.readers.options import ReadOptions
@@ -49,6 +50,7 @@ def read_files(
         if test:
             data, _ = read([*train, *test], reading)
             data = replace(data, folds=(np.arange(len(data)) >= len(training)).astype(np.int64))
+        warn_of_copies(data)
         for path, expected in (train | test | dict(values["intervals"])).items():
             require(checksum(path) == expected, f"{path}: changed while it was read; run again")
     return training, data, reading, warnings
