@@ -32,6 +32,7 @@ check-release: test-bounds
 	$(IN_VENV) scripts/kernel-check clang
 	$(IN_VENV) scripts/kernel-check newest
 	$(IN_VENV) scripts/install-check
+	scripts/conda-check
 
 # Also installs PyTorch, and downloads MiniLM. Where pip would take PyTorch's CUDA build, of several
 # GB, install the CPU build of this version into .venv first.

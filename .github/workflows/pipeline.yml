@@ -3,6 +3,8 @@ name: pipeline
 on:
   pull_request:
     paths: &inputs
+      - "**.dvc"
+      - .dvc/config
       - .github/workflows/pipeline.yml
       - Snakefile
       - data/**
@@ -46,8 +48,24 @@ jobs:
       - name: Install
         run: |
           python -m pip install -c requirements.txt -e .
+      # A remote in the cloud also needs its extra, such as dvc[s3], and its secrets under `env`.
+      - name: Pull the data
+        shell: bash
+        run: |
+          if [ -z "$(git ls-files '*.dvc')" ]; then exit 0; fi
+          if ! dvc config core.remote > /dev/null 2>&1; then
+            echo "::error::This workflow needs a DVC remote to pull the data from. Run dvc remote add --default NAME ADDRESS and dvc push, and commit .dvc/config."
+            exit 1
+          fi
+          git ls-files -z '*.dvc' | xargs -0 dvc pull
       - name: Reproduce
-        run: dvc repro
+        shell: bash # with pipefail
+        run: |
+          if dvc repro 2>&1 | tee "$RUNNER_TEMP/repro.txt"; then exit 0; fi
+          if grep -q 'no file matches' "$RUNNER_TEMP/repro.txt"; then
+            echo "::error::Git does not hold your data, so this workflow needs a DVC remote that does. data/README.md shows how to add one."
+          fi
+          exit 1
       - name: Compare with the base
         env:
           # A pull request's base, or the branch as it was before all of a push's commits.

@@ -8,6 +8,7 @@ import shutil
 import pandas as pd
 from pipeline.miniature import DATA, REPOSITORY, Project, readings, write_readings
 
+from svmcrf.pipeline.parameters import read_yaml
 from svmcrf.pipeline.store import STAGES
 
 
@@ -22,6 +23,14 @@ def stored(project):
 def clone(project, folder):
     project.run("git", "clone", "--quiet", ".", str(folder))
     return Project(folder)
+
+
+def github_step(project, name, succeeds=True):
+    """Run a step of the project's GitHub workflow, with the shell that GitHub would use."""
+    steps = read_yaml(project / ".github/workflows/pipeline.yml")["jobs"]["reproduce"]["steps"]
+    (script,) = (step["run"] for step in steps if step.get("name") == name)
+    project.environment["RUNNER_TEMP"] = str(project.folder.parent)
+    return project.run("bash", "-eo", "pipefail", "-c", script, succeeds=succeeds)
 
 
 def test_the_graph_is_the_eight_stages_in_a_row(finished):
@@ -72,10 +81,16 @@ def test_diffs_then_an_old_commit_then_experiments(finished, tmp_path):
 
 
 def test_a_clone_pulls_tries_a_kernel_and_goes_back(project, tmp_path):
+    project.run("dvc", "add", "data/new")
+    project.commit()
+    assert "needs a DVC remote" in github_step(project, "Pull the data", succeeds=False)
     project.run("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "remote"))
     project.commit()
     project.run("dvc", "push")
     other = clone(project, tmp_path / "clone")
+    github_step(other, "Pull the data")
+    assert (other / "data/new/one.csv").read_bytes() == (project / "data/new/one.csv").read_bytes()
+    shutil.copy(project / DATA, other / DATA)
     other.run("dvc", "pull")
     other.set({"svm.kernel": "linear"})
     assert "svm.kernel quadratic -> linear" in other.run("dvc", "repro")
@@ -94,7 +109,13 @@ def test_a_clone_pulls_tries_a_kernel_and_goes_back(project, tmp_path):
 
 def test_a_clone_with_no_remote_reproduces(finished, tmp_path):
     other = clone(finished, tmp_path / "clone")
-    assert stages_run(other.run("dvc", "repro")) == ["evaluate"]
+    assert [path.name for path in (other / "data").iterdir()] == ["README.md"]
+    github_step(other, "Pull the data")
+    assert "needs a DVC remote" in github_step(other, "Reproduce", succeeds=False)
+    other.run("git", "checkout", ".")
+
+    shutil.copytree(finished / "data", other / "data", dirs_exist_ok=True)
+    assert stages_run(github_step(other, "Reproduce")) == ["evaluate"]
     assert other.ran.keys() == set(STAGES) and other.metrics() == finished.metrics()
     assert other.run("git", "status", "--short") == ""
 

@@ -7,7 +7,7 @@ from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import pytest
-from pipeline.miniature import REPOSITORY
+from pipeline.miniature import REPOSITORY, Project
 
 from svmcrf.errors import InputError
 from svmcrf.pipeline import current, project
@@ -90,6 +90,17 @@ def test_a_new_project_has_all_that_dvc_depends_on(here):
     }
     assert all((here / dep).exists() for dep in deps if not dep.startswith("results/"))
     assert "\nnumpy==" in (here / "requirements.txt").read_text()
+
+
+def test_a_new_project_keeps_recordings_out_of_git_but_not_their_dvc_files(tmp_path):
+    recordings = ["data/a.csv", "data/raw/b.csv", "mine/c.csv", "labels [1].csv"]
+    others = ["data/a.csv.dvc", "data/raw/b.csv.dvc", "mine/c.csv.dvc", "labels 1.csv"]
+    for name in (*recordings, *others):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    create_project(tmp_path, "data: {path: mine/*, intervals: 'labels [1].csv'}")
+    added = set(Project(tmp_path).run("git", "ls-files", "-o", "--exclude-standard").splitlines())
+    assert added >= {*others, "data/README.md", "params.yaml"} and not added & {*recordings}
 
 
 def test_a_project_is_never_written_over(here):

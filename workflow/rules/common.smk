@@ -1,6 +1,8 @@
 import sys
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.process import plain_errors
 from svmcrf.pipeline.studies import study_names
@@ -63,7 +65,7 @@ def job_spec(wildcards, input):
 
 
 def share_of_cores(wildcards):
-    return targets.planner.threads(workflow)
+    return targets.planner.threads(workflow, wildcards.key)
 
 
 def studies():
@@ -72,8 +74,13 @@ def studies():
 
 
 def own_environment(wildcards):
-    """Return Snakemake's own conda environment, if any, as keys hash its libraries' versions."""
-    return sys.prefix if Path(sys.prefix, "conda-meta").is_dir() else None
+    """Return Snakemake's own conda environment under `--sdm conda`, and otherwise None.
+
+    Jobs run with Snakemake's Python either way, as keys hash its libraries' versions. Snakemake
+    calls `conda` for any declared environment, and micromamba and pixi have no such command.
+    """
+    is_asked_for = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return sys.prefix if is_asked_for and Path(sys.prefix, "conda-meta").is_dir() else None
 
 
 def python(arguments, then="true"):
@@ -85,3 +92,11 @@ def python(arguments, then="true"):
         f"trap '' INT; \"$SVMCRF_PYTHON\" -m svmcrf.pipeline.{arguments} > {{log:q}} 2>&1 "
         f"|| {{{{ tail -n 30 {{log:q}} >&2; exit 1; }}}}; {then}"
     )
+
+
+def python_on_spec(module, then="cat {log:q}"):
+    """Return the shell command that runs such a module on the rule's spec.
+
+    The spec may be dated in the future, and Snakemake refuses outputs that are older than an input.
+    """
+    return python(f"{module} {{input.spec:q}}", then=f"touch {{input.spec:q}}; {then}")

@@ -26,7 +26,7 @@ rule publishing:
     message:
         "{rule}"
     shell:
-        python("{params.module} {input.spec:q}", then="cat {log:q}")
+        python_on_spec("{params.module}")
 
 
 # Waits while another run has locked the store. It is a job, so that a dry run does not wait.
@@ -63,7 +63,7 @@ checkpoint check_files:
     message:
         "{rule}"
     shell:
-        python("main_run {input.spec:q}", then="touch {output:q}")
+        python_on_spec("main_run", then="touch {output:q}")
 
 
 # Fails if such a file is missing and no rule makes it. Snakemake alone would keep the old results.

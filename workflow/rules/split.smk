@@ -19,6 +19,6 @@ use rule job as split_view with:
         viewers=STORE / "split/{key}/viewers.npz",
     log:
         STORE / "split/{key}/log.txt",
-    threads: lambda wildcards: targets.planner.threads(workflow, alone=True)
+    threads: lambda wildcards: targets.planner.threads(workflow, wildcards.key, alone=True)
     resources:
         mem_mb=4000,

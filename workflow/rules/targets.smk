@@ -15,7 +15,7 @@ for stage in ("download", "split", "svm", "scores", "discretize", "features", "c
         message:
             "{rule}"
         shell:
-            python("publishing {input.spec:q}", then="cat {log:q}")
+            python_on_spec("publishing")
 
 
 # A target for each study. Its tables are drawn from the store each time.
@@ -38,4 +38,4 @@ for study in studies():
         message:
             "{rule}"
         shell:
-            python("costs {input.spec:q}", then="cat {log:q}")
+            python_on_spec("costs")

@@ -1,12 +1,15 @@
-"""Prepares a project for DVC in the two ways that `dvc.yaml` cannot express."""
+"""Prepares a project for DVC in the ways that `dvc.yaml` cannot express."""
 
 import os
+import shutil
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 
 from svmcrf.config.params_file import full_params
 from svmcrf.config.schema import KEYS
 from svmcrf.errors import require
+from svmcrf.io.inputs import matching_files
 from svmcrf.pipeline.checksums import digest
 from svmcrf.pipeline.location import project_root
 from svmcrf.pipeline.parameters import PARAMETERS, read_yaml
@@ -41,19 +44,15 @@ def add_sections() -> None:
 
 
 def link_outside_files(paths: Iterable[str]) -> None:
-    """Link the user's files that lie outside `data/` into it, so that DVC sees them change."""
-
-    def is_watched(path: str) -> bool:
-        relative = Path(os.path.relpath(path))
-        return relative.is_relative_to("data") and not relative.is_relative_to("data/downloads")
-
+    """Link the user's files that DVC does not watch into `data/`, so that it sees them change."""
     if not _stages():
         return
+    # The way back to the project is not `../..` if `data` is itself a link.
+    here, root = Path(os.path.relpath(".", _LINKS.resolve())), project_root()
     wanted = {
-        _LINKS / digest(path): Path("../..")
-        / (path if Path(path).exists() else project_root() / path)
+        _LINKS / digest(path): here / (root / path if (root / path).exists() else path)
         for path in paths
-        if not is_watched(path)
+        if not _is_watched(path)
     }
     for link in set(_LINKS.glob("*")) - wanted.keys():
         link.unlink()
@@ -61,6 +60,41 @@ def link_outside_files(paths: Iterable[str]) -> None:
         if not link.is_symlink() or link.readlink() != target:
             with replacing(link) as temporary:
                 temporary.symlink_to(target)
+
+
+def warn_of_unwatched_globs(patterns: Iterable[str]) -> None:
+    """Under DVC, warn of each glob for which a new file would not make `dvc repro` run."""
+    if "DVC_ROOT" not in os.environ or not _stages():
+        return
+    for pattern in patterns:
+        files = matching_files(pattern)
+        if files != [pattern] and not all(map(_is_watched, files)):
+            tell(
+                f"warning: DVC sees the files of {pattern} change, but not a new one, as they lie "
+                "outside data/ or in a linked folder; after adding one, run dvc repro --force"
+            )
+
+
+def unprotect(paths: Iterable[Path]) -> None:
+    """Replace each read-only file by a writable copy with the same time, as `dvc unprotect` does.
+
+    With `cache.type hardlink`, DVC makes its outputs read-only links into its cache, and Snakemake
+    refuses to run a rule that has such an output.
+    """
+    for path in paths:
+        if path.is_file() and not path.is_symlink() and not path.stat().st_mode & stat.S_IWUSR:
+            status = path.stat()
+            with replacing(path) as temporary:
+                shutil.copyfile(path, temporary)
+                os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _is_watched(path: str) -> bool:
+    """Whether DVC hashes this file as part of `data/`, in which it enters no linked folder."""
+    folder, data = Path(path).parent, Path("data").resolve()
+    written = Path(os.path.relpath(folder, "data"))
+    is_inside = written.parts[:1] not in (("..",), ("downloads",))
+    return is_inside and folder.resolve() == data / written
 
 
 def _stages() -> dict[str, dict]:

@@ -13,13 +13,14 @@ from snakemake.exceptions import WorkflowError
 from svmcrf.config.checking import is_auto
 from svmcrf.pipeline import current, manifests, specs
 from svmcrf.pipeline.checksums import CHECKSUMS, is_intact
-from svmcrf.pipeline.dvc import add_sections, link_outside_files
+from svmcrf.pipeline.dvc import add_sections, link_outside_files, unprotect, warn_of_unwatched_globs
 from svmcrf.pipeline.keys import Jobs
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.locking import lock_store, usable_cores
 from svmcrf.pipeline.main_run import MainRun
 from svmcrf.pipeline.parameters import parameters_file, read_parameters
 from svmcrf.pipeline.process import tell
+from svmcrf.pipeline.sources import named_patterns
 from svmcrf.pipeline.store import SPECS, STAGES, Job, stages_to
 from svmcrf.pipeline.studies import load_study
 from svmcrf.storage.atomic import write_text
@@ -58,6 +59,7 @@ class Planner:
         self._side_by_side.append(len(main.configuration.folds))
         if self._has_store:
             link_outside_files(main.configuration.files)
+            warn_of_unwatched_globs(named_patterns(self.parameters))
         tell(main.describe())
         return main
 
@@ -97,7 +99,16 @@ class Planner:
         """Return a job by its key. On a cluster's node, nothing is planned and its spec is read."""
         return self.jobs.by_key.get(key) or Job.read(specs.job_spec(self._store, key))
 
-    def threads(self, workflow: Any, alone: bool = False) -> int:
+    def threads(self, workflow: Any, key: str, alone: bool = False) -> int:
+        """Return a job's threads. On a cluster's node, they are those that were planned."""
+        if key not in self.jobs.by_key:
+            return specs.read_threads(self._store, key)
+        threads = self._share_of_cores(workflow, alone)
+        if self._has_store:
+            specs.write_threads(self._store, key, threads)
+        return threads
+
+    def _share_of_cores(self, workflow: Any, alone: bool) -> int:
         """Return a job's share of the cores, or all of them for a job that runs `alone`.
 
         Running folds side by side uses cores best, so a job gets several only if folds are few.
@@ -144,6 +155,8 @@ class Planner:
         if job.key in self._pending:
             return False
         if is_intact(folder):
+            if self._has_store:
+                unprotect(self.files([job]))
             return True
         if self._has_store:
             if (folder / CHECKSUMS).exists():
@@ -155,12 +168,18 @@ class Planner:
 
 
 def _drop_timers_at_exit() -> None:
-    """Cancel the timers of Snakemake's rate limiter at exit, or Python would wait for them."""
+    """Cancel the timers of Snakemake's rate limiter at exit, or Python would wait for them.
+
+    Snakemake has no option that turns the limiter off, and a short timespan keeps a core busy.
+    """
+
+    def is_snakemakes(timer: threading.Timer) -> bool:
+        return str(getattr(timer.function, "__module__", "")).startswith("snakemake.scheduling")
 
     def cancel() -> None:
         threading.main_thread().join()
         for thread in threading.enumerate():
-            if isinstance(thread, threading.Timer):
+            if isinstance(thread, threading.Timer) and is_snakemakes(thread):
                 thread.cancel()
 
     threading.Thread(target=cancel, daemon=True).start()

@@ -1,6 +1,7 @@
 """Creates a pipeline project, which runs the workflow of the installed package."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -10,7 +11,9 @@ from pathlib import Path
 
 from svmcrf.config.params_file import full_params
 from svmcrf.errors import require
+from svmcrf.io.inputs import file_patterns
 from svmcrf.pipeline.location import shipped_files
+from svmcrf.pipeline.parameters import dotted, read_yaml
 from svmcrf.storage.atomic import write_text
 
 # A wheel carries the repository's own copies of these; `pyproject.toml` lists them too.
@@ -45,6 +48,7 @@ def create_project(folder: str | Path, params: str | None = None) -> None:
     require(not taken, f"{folder}: already holds {', '.join(taken[:3])}; name a new folder")
     for name, text in texts.items():
         write_text(folder / name, text)
+    write_text(folder / ".gitignore", _ignored_data(folder) + texts[".gitignore"])
     if not _put_under_git(folder):
         write_text(folder / ".dvc/config.local", "[core]\n    no_scm = true\n")
 
@@ -79,6 +83,18 @@ def _project_texts() -> dict[str, str]:
             _INSTALLS_SOURCE, json.dumps(installed_from())
         )
     return texts | {"requirements.txt": _pins()}
+
+
+def _ignored_data(folder: Path) -> str:
+    """Return lines of `.gitignore` for the data that lies in the project but outside `data/`."""
+    lines = []
+    for pattern in file_patterns(dotted({"data": read_yaml(folder / "params.yaml").get("data")})):
+        path = Path(os.path.relpath(folder / pattern, folder))
+        if path.parts[0] not in ("..", "data"):
+            is_glob = not (folder / path).is_file()
+            literal = re.sub(r"([\\*?\[])", r"\\\1", path.as_posix())
+            lines.append(f"/{path.as_posix() if is_glob else literal}\n")
+    return "".join(lines)
 
 
 def _pins() -> str:

@@ -50,7 +50,7 @@ class Session:
         return self._planner.job(wildcards.key).values.get("part", "")
 
     def threads(self, wildcards: Any) -> int:
-        return self._planner.threads(self._workflow)
+        return self._planner.threads(self._workflow, wildcards.key)
 
     def targets(self) -> list[str]:
         with plain_errors():

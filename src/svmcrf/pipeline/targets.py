@@ -12,10 +12,11 @@ from typing import Any
 
 from svmcrf.errors import InputError, require
 from svmcrf.pipeline import specs
+from svmcrf.pipeline.dvc import unprotect
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.planner import Planner
 from svmcrf.pipeline.publishing import Publication
-from svmcrf.pipeline.sources import named_files
+from svmcrf.pipeline.sources import can_be_declared, named_files
 from svmcrf.pipeline.store import SPECS, STAGES, Job
 
 
@@ -71,7 +72,7 @@ class Targets:
             checked.unlink(missing_ok=True)
         else:
             specs.postdate(checked, files)
-        return [path for path in files if "{" not in str(path)]  # Snakemake would see a wildcard
+        return list(filter(can_be_declared, files))
 
     def needs(self, target: str, name: str = "") -> list[Path]:
         """Return the files of the store that a target needs.
@@ -108,6 +109,7 @@ class Targets:
         publication = self._publication(target, name)
         due = target in STAGES or self.planner.will_run(jobs) or not publication.is_done()
         outputs = [results / each for each in publication.copies]
+        unprotect(outputs)
         return specs.write_spec(path, asdict(publication), due, outputs)
 
     def _publication(self, target: str, name: str) -> Publication:
