@@ -22,7 +22,7 @@ from svmcrf.model.boundaries import ChangeOdds
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.span_rules import Spans
 from svmcrf.parallel import map_threads
-from svmcrf.settings.sections import Decoding
+from svmcrf.settings.learners import Decoding
 from svmcrf.storage.schema import stored
 
 _BATCH_CELLS = 2**22  # label pairs times items in one lattice

@@ -13,7 +13,7 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.data.matrices import Matrix, blocks, dense, is_dense, require_room, squared_lengths
 from svmcrf.errors import require
 from svmcrf.kernels import svm
-from svmcrf.settings.sections import Kernel
+from svmcrf.settings.declare import Kernel
 from svmcrf.storage.schema import stored
 
 DEGREES = {"linear": 1, "quadratic": 2, "cubic": 3}

@@ -1,6 +1,7 @@
 """Everything that shapes a model: one class for each model section of `params.yaml`.
 
-The defaults are Hoefel and Elkan's values. Scorers and views declare further sections.
+The defaults are Hoefel and Elkan's values. The section `crf` is in `learners.py`, and scorers and
+views declare further sections.
 """
 
 from collections.abc import Mapping
@@ -9,12 +10,19 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
-from svmcrf.settings.declare import Count, NonNegative, Part, Positive, Seed, Window, setting
-from svmcrf.settings.learners import LEARNERS, Capabilities
+from svmcrf.settings.declare import (
+    Count,
+    Kernel,
+    NonNegative,
+    Part,
+    Positive,
+    Seed,
+    Window,
+    setting,
+)
+from svmcrf.settings.learners import CrfSettings
 from svmcrf.storage.schema import stored
 
-Decoding = Literal["viterbi", "marginal"]
-Kernel = Literal["linear", "quadratic", "cubic", "rbf"]
 FeatureSet = Literal[
     "none",
     "chain",
@@ -48,10 +56,6 @@ def _has_kernel(settings: "Settings") -> bool:
 
 def _has_nonlinear_kernel(settings: "Settings") -> bool:
     return _has_kernel(settings) and settings.svm.kernel != "linear"
-
-
-def _learner_has_kernel(settings: "Settings") -> bool:
-    return settings.crf.can.has_kernel
 
 
 @stored("svm-settings")
@@ -243,81 +247,6 @@ class FeatureSettings:
         argument="window",
         when=_trains_chain,
     )
-
-
-@stored("crf-settings")
-@dataclass(frozen=True)
-class CrfSettings:
-    """The second stage, which labels the sequence."""
-
-    learner: Literal["crf", "counts", "ssvm", "m3n", "cgm", "lexicon"] = setting(
-        "crf",
-        "crf, counts, ssvm, m3n, cgm or lexicon",
-        "`counts` counts its transitions, `ssvm` is the structured SVM, `m3n` its kernel form, "
-        "and `lexicon` picks the "
-        "best-scoring label sequence of the training data",
-        argument="learner",
-    )
-    sigma: Annotated[float, Ge(1e-10), Le(1e10)] = setting(
-        1.0,
-        "the penalty is |w|^2 / (2 sigma^2): lower it if the chain overfits",
-        "Keerthi's lambda is 1 / sigma^2, and CRFsuite's `c2` half that",
-        argument="sigma",
-        when=lambda settings: settings.crf.can.has_penalty,
-    )
-    l1: NonNegative = setting(
-        0.0, "an L1 penalty, for sparse weights", argument="l1", when=_trains_chain
-    )
-    backend: Literal["native", "crfsuite"] = setting(
-        "native",
-        "native, or crfsuite for the sets that it can express",
-        argument="backend",
-        when=_trains_chain,
-    )
-    optimizer: Literal["auto", "sgd", "lbfgs"] = setting(
-        "auto",
-        "sgd or lbfgs",
-        "Auto: stochastic gradient where a pass is costly and there are many sequences",
-        argument="optimizer",
-        when=lambda settings: settings.crf.can.maximises_likelihood,
-    )
-    tolerance: Positive | None = setting(
-        None,
-        "when the solver has converged",
-        "Auto: the solver's own",
-        argument="tolerance",
-        when=_trains_chain,
-    )
-    max_iterations: Count | None = setting(
-        None,
-        "when it gives up, with a warning",
-        "Auto: likewise",
-        argument="max_iterations",
-        when=_trains_chain,
-    )
-    decoding: Decoding = setting(
-        "viterbi",
-        "viterbi: the likeliest labelling; marginal: each item's likeliest label",
-        argument="decoding",
-    )
-    kernel: Kernel = setting("quadratic", "for m3n and cgm", when=_learner_has_kernel)
-    gamma: Positive | None = setting(
-        None,
-        "for m3n and cgm",
-        "Auto: 1 / columns. A clique divides it by its size",
-        when=_learner_has_kernel,
-    )
-    clique: Annotated[int, Ge(1), Le(5)] = setting(
-        2,
-        "for cgm: neighbouring items that are labelled together",
-        when=lambda settings: settings.crf.learner == "cgm",
-    )
-    seed: Seed = setting(0, "for the order in which solvers visit sequences", argument="seed")
-
-    @property
-    def can(self) -> Capabilities:
-        """What the learner can do."""
-        return LEARNERS[self.learner]
 
 
 @stored("choose-settings")
