@@ -14,6 +14,8 @@ stages:
       - src/svmcrf/errors.py
       - src/svmcrf/io
       - src/svmcrf/pipeline
+      - src/svmcrf/settings/declare.py
+      - src/svmcrf/settings/sections.py
       - src/svmcrf/storage
     outs:
       - results/manifests/download.json: {cache: false, persist: true}
@@ -71,6 +73,7 @@ stages:
       - results/manifests/features.json
       - src/svmcrf/chain
       - src/svmcrf/learners
+      - src/svmcrf/settings
     outs:
       - results/manifests/crf.json: {cache: false, persist: true}
 

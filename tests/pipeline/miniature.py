@@ -21,7 +21,7 @@ from svmcrf.evaluation.metrics import measure
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
-from svmcrf.pipeline.code import DECLARATIONS, PACKAGE, modules
+from svmcrf.pipeline.code import PACKAGE, modules
 from svmcrf.pipeline.configuration import configure
 from svmcrf.pipeline.keys import job_code
 from svmcrf.pipeline.location import Folders
@@ -126,19 +126,15 @@ class Project:
         self.environment["PYTHONPROFILEIMPORTTIME"] = "1"  # each job's log lists its imports
         output = self.snakemake()
         del self.environment["PYTHONPROFILEIMPORTTIME"]
-        exempt, self.kinds = modules(("svmcrf.pipeline.jobs.__main__",)) | DECLARATIONS, set()
+        self.kinds = set()
         for folder in self.new:
             kind, log = Job.read(folder / "job.json").kind, (folder / "log.txt").read_text("utf-8")
             imported = set(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
-            # A package's `__init__` holds no code.
-            own = {
-                name
-                for name in imported
-                if name.startswith("svmcrf.")
-                and not PACKAGE.joinpath(*name.split(".")[1:]).is_dir()
-            }
+            own = {name for name in imported if name.startswith("svmcrf.")}
             assert "svmcrf.data.sequences" in own
-            assert not (unkeyed := own - exempt - modules(*job_code(kind, None))), (kind, unkeyed)
+            # `test_keys.py` checks that a job runs nothing of the imports that its key leaves out.
+            unkeyed = own - modules(job_code(kind, None)[0]) - {"svmcrf.kernels._compiled"}
+            assert not unkeyed, (kind, unkeyed)
             assert not imported & {"pydantic", "ruamel.yaml", "snakemake"}, kind
             self.kinds.add(kind)
         return output

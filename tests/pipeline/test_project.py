@@ -48,13 +48,6 @@ def test_ocr_models_do_not_depend_on_the_fronts(kind):
     assert [path for path in hashed(kind, "ocr") if any(map(path.is_relative_to, unrelated))] == []
 
 
-def test_of_a_models_jobs_only_the_choice_of_method_depends_on_the_declarations():
-    declarations, kinds = Path("settings/sections.py"), KINDS.keys() - {"tag"}
-    # The report fits nothing. It lists the final model's settings in resolved.yaml.
-    assert {kind for kind in kinds if declarations in hashed(kind)} == {"method_choice", "report"}
-    assert Path("settings/compatible.py") in hashed("method_choice")
-
-
 def test_the_store_is_cleaned_and_verified_with_no_data_set(here):
     here.environment.pop("SVMCRF_DATA_MIRROR", None)
     (here / "results/store/svm/0123").mkdir(parents=True)

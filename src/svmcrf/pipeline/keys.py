@@ -23,6 +23,10 @@ _SECOND_STAGE = (
     *("svmcrf.learners", "svmcrf.features", "svmcrf.model.labeller"),
     *("svmcrf.model.boundaries", "svmcrf.model.calibration", "svmcrf.model.span_rules"),
 )
+# Jobs before the stage `crf` are given none of these settings.
+_SECOND_STAGE_SETTINGS = ("svmcrf.settings.learners",)
+# With an encoder, every later job's key holds the view's. Without one, these need not be installed.
+_ENCODER = ("svmcrf.views.transformer", "huggingface_hub")
 
 
 def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -31,12 +35,15 @@ def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str
     Those left out can be imported by the job, but it never runs them.
     """
     steps = (STEPS[kind], *STEPS[kind].repeats) if kind in STEPS else ()
-    unused: tuple[str, ...] = ()
+    unused: tuple[str, ...] = () if kind == VIEW.name else _ENCODER
+    if KINDS[kind].stage not in (CRF.stage, "evaluate"):
+        unused += _SECOND_STAGE_SETTINGS
     if kind == "download" and dataset == "ocr":
-        unused = ("svmcrf.io.readers", "svmcrf.io.data_checks")
+        unused += ("svmcrf.io.readers", "svmcrf.io.data_checks", "svmcrf.io.copies")
     if kind == FIRST_STAGE_SEARCH.name:
-        unused = _SECOND_STAGE
-    return (f"svmcrf.pipeline.jobs.{KINDS[kind].module}", *(s.module for s in steps)), unused
+        unused += _SECOND_STAGE
+    jobs = (f"svmcrf.pipeline.jobs.{name}" for name in ("__main__", KINDS[kind].module))
+    return (*jobs, *(step.module for step in steps)), unused
 
 
 class Jobs:
