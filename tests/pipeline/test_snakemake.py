@@ -9,12 +9,12 @@ import sys
 import numpy as np
 import threadpoolctl
 from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, readings, write_readings
-from svmcrf.model.training import train
 
 from svmcrf.io.readers.read import read
 from svmcrf.model.model import Model
 from svmcrf.pipeline.jobs.task import Splits
 from svmcrf.pipeline.store import KINDS, STAGES
+from svmcrf.selection.training import train
 from svmcrf.storage import archive
 
 SELECTION = {
