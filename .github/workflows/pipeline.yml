@@ -53,7 +53,7 @@ jobs:
         shell: bash
         run: |
           if [ -z "$(git ls-files '*.dvc')" ]; then exit 0; fi
-          if ! dvc config core.remote > /dev/null 2>&1; then
+          if [ -z "$(dvc config core.remote)" ]; then
             echo "::error::This workflow needs a DVC remote to pull the data from. Run dvc remote add --default NAME ADDRESS and dvc push, and commit .dvc/config."
             exit 1
           fi

@@ -14,6 +14,7 @@ from svmcrf.pipeline.jobs.__main__ import run_job
 from svmcrf.pipeline.keys import Jobs, job_code
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.main_run import MainRun
+from svmcrf.pipeline.manifests import make_manifests
 from svmcrf.pipeline.store import KINDS
 
 # Runs one fold's jobs in one process, and prints each job's key and its outputs' checksums.
@@ -146,6 +147,13 @@ def test_no_learners_source_or_settings_are_in_an_earlier_key(kind):
 )
 def test_a_key_holds_its_libraries_versions(kind, libraries):
     assert libraries <= code.fingerprint(*job_code(kind, None)).keys()
+
+
+def test_a_manifest_names_an_encoders_libraries_only_if_there_is_a_view(here):
+    write_readings(Path(DATA), readings(sequences=4))
+    for changes in ({}, {"encoder.name": "some/bert"}):
+        manifests = make_manifests(configure(PAPERS_METHOD | changes, Folders()))
+        assert ("torch" in json.dumps(manifests)) == bool(changes)
 
 
 def test_each_library_is_found_under_its_name_and_the_extra_counts_only_for_the_view():

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from svmcrf.model.steps import VIEW
 from svmcrf.pipeline.checksums import digest, read_record
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.configuration import Configuration
@@ -29,6 +30,8 @@ def make_manifests(configuration: Configuration) -> dict[str, Manifest]:
     manifests, key, data = {}, "", configuration.data
     for stage in STAGES:
         kinds = [name for name, kind in KINDS.items() if kind.stage == stage]
+        if not configuration.views:  # so that installing PyTorch changes no manifest
+            kinds = [name for name in kinds if name != VIEW.name]
         values = {
             name: value
             for name, value in configuration.explicit.items()
