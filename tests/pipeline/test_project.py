@@ -41,7 +41,7 @@ def test_ocr_models_do_not_depend_on_the_fronts(kind):
     unrelated = ["cli", "estimators", "io/readers", "evaluation/report.py"]
     if kind == "view":  # it reads a user's gazetteers
         unrelated = [each for each in unrelated if each != "io/readers"] + ["learners"]
-    elif kind == "method_choice":  # it tries whole models, and reads the schema of every setting
+    elif kind in ("method_choice", "chain_choice"):  # they read the schema of every setting
         unrelated.remove("io/readers")
     elif KINDS[kind].stage != "crf":
         unrelated.append("learners")

@@ -22,7 +22,7 @@ SELECTION = {
     "crf.sigma": {"select": [0.001, 1]},
     "discretize.width": {"select": [0.5, 1]},
 }
-WATCHED_ELSEWHERE = {"download", "view", "method_choice"}
+WATCHED_ELSEWHERE = {"download", "view", "method_choice", "chain_choice"}
 
 
 def test_a_run_leaves_metrics_files_and_records(finished):
