@@ -9,16 +9,20 @@ from learners.reference import sequences
 
 from svmcrf import InputError, TwoStage
 from svmcrf.data.splits import hold_out
-from svmcrf.evaluation.metrics import loss
+from svmcrf.evaluation.metrics import METRICS, measure
 from svmcrf.model.steps import Run
 from svmcrf.selection.listed import choose_first_stage, choose_model, grid_search
-from svmcrf.selection.plan import FIRST_STAGE_LISTS, OTHER_LISTS, TrainingPlan
+from svmcrf.selection.plan import FIRST_STAGE_GRID, MODEL_GRID, TrainingPlan
 from svmcrf.selection.training import VALIDATION, train
 from svmcrf.settings.sections import Settings
 
 DATA = sequences([2, 5, 8] * 20)
 FIT, HELD = map(DATA.take, hold_out(DATA, VALIDATION, "sequence", seed=0))
 CHAIN = Settings().updated({"features.set": "chain"})
+
+
+def chosen(settings, lists):
+    return choose_model(Run(settings, candidates=lists), FIT, HELD, None, None, None)[0]
 
 
 def held_out_loss(settings):
@@ -50,8 +54,8 @@ def test_each_trial_has_the_loss_of_a_model_trained_with_its_values():
     candidates["crf.decoding"] = ["viterbi", "marginal"]
     alone = Settings().updated({"features.set": "none", "svm.kernel": "rbf"})
     lists = TrainingPlan(CHAIN, candidates, (), False).lists
-    (first,) = choose_first_stage(Run(alone, candidates=lists(FIRST_STAGE_LISTS)), FIT, HELD)
-    (second,) = choose_model(Run(CHAIN, candidates=lists(OTHER_LISTS)), FIT, HELD, None, None, None)
+    (first,) = choose_first_stage(Run(alone, candidates=lists(FIRST_STAGE_GRID)), FIT, HELD)
+    second = chosen(CHAIN, lists(MODEL_GRID))
     assert (set(first.values), set(second.values)) == ({"svm.C"}, set(candidates) - {"svm.C"})
     for settings, choice in ((alone, first), (CHAIN, second)):
         losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
@@ -83,7 +87,7 @@ def test_cross_fit_candidates_are_told_apart():
             "discretize.rule": "real",
         }
     )
-    choice = ROUNDS[1].choose(Run(settings), {"svm.cross_fit": [0, 3]}, {"fit": FIT, "apply": HELD})
+    choice = chosen(settings, {"svm.cross_fit": [0, 3]})
     losses = [held_out_loss(settings.updated(values)) for values, _ in choice.trials]
     assert [loss for _, loss in choice.trials] == pytest.approx(losses)
     assert losses[0] != losses[1]
@@ -104,12 +108,11 @@ def test_an_argument_for_both_stages_is_one_search():
 @pytest.mark.parametrize("metric", ["macro_f1", "segment_f1", "calibration_error"])
 def test_the_choice_aims_at_the_metric(metric):
     settings = CHAIN.updated({"choose.metric": metric})
-    choice = ROUNDS[1].choose(
-        Run(settings), {"crf.sigma": [0.01, 1.0]}, {"fit": FIT, "apply": HELD}
-    )
+    choice = chosen(settings, {"crf.sigma": [0.01, 1.0]})
     for values, found in choice.trials:
         predicted, confidence = train(FIT, CHAIN.updated(values)).predict_with_confidence(HELD)
-        assert found == pytest.approx(loss(metric, HELD.truth, predicted, HELD.offsets, confidence))
+        value = measure(HELD.truth, predicted, HELD.offsets, confidence=confidence)[metric]
+        assert found == pytest.approx(value if METRICS[metric].lower_is_better else 1 - value)
 
 
 def test_too_many_labels_are_refused_before_any_machine_is_trained(monkeypatch):

@@ -13,7 +13,7 @@ from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.methods import NamedRun
 from svmcrf.pipeline.store import JOB, KINDS, STEPS, Job
-from svmcrf.selection.plan import CHOOSING, FIRST_STAGE_SEARCH, Split
+from svmcrf.selection.plan import CHOOSING, FIRST_STAGE_SEARCH, SplitName
 
 Inputs = dict[str, str]  # paths from the store's root, by role
 
@@ -101,7 +101,12 @@ class Jobs:
         for fold in configuration.folds:
             made = self.fitted(configuration, f"fold-{fold}")
             inputs |= {f"{role}-{fold}": made[role] for role in roles if role in made}
-        values = {"folds": configuration.folds, "span_mode": configuration.span_mode}
+        values: dict[str, Any] = {
+            "folds": configuration.folds,
+            "span_mode": configuration.span_mode,
+        }
+        if configuration.data.test:  # they are compared with the training files, as new data is
+            values["settings"] = configuration.values
         return self._add("evaluate", values, inputs)
 
     def export(self, configuration: Configuration) -> Job:
@@ -110,7 +115,7 @@ class Jobs:
         made = self._source(configuration).outputs | self.fitted(configuration, part)
         made |= self._viewed(configuration)
         roles = ("reading", "viewers", "first_stage", "labeller", *_CHOICES)
-        inputs = {role: made[role] for role in roles if role in made}
+        inputs = {role: made[role] for role in roles if role in made} | self._data(configuration)
         return self._add("export", {"settings": configuration.values, "part": part}, inputs)
 
     def tag(self, export: Job, path: str, base: Path) -> Job:
@@ -122,7 +127,7 @@ class Jobs:
         """Add the jobs that choose and fit a model on one split, and return their outputs."""
         plan, data, made = configuration.plan, self._inputs(configuration), Inputs()
 
-        def add_job(step: Step, split: Split, inputs: Inputs) -> Inputs:
+        def add_job(step: Step, split: SplitName, inputs: Inputs) -> Inputs:
             if {"fit", "apply"} & {*step.needs}:
                 inputs = inputs | data
             if step is CRF and "apply_scores" in made:  # its job also labels the `apply` side

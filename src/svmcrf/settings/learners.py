@@ -117,7 +117,12 @@ class CrfSettings:
         "for cgm: neighbouring items that are labelled together",
         when=lambda settings: settings.crf.learner == "cgm",
     )
-    seed: Seed = setting(0, "for the order in which solvers visit sequences", argument="seed")
+    seed: Seed = setting(
+        0,
+        "for the order in which solvers visit sequences",
+        "It also draws the held-out text of a search, and outside the pipeline that of `select`",
+        argument="seed",
+    )
 
     @property
     def can(self) -> Capabilities:

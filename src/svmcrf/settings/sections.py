@@ -259,7 +259,8 @@ class Choose(Part):
     effort: Literal["none", "fast", "normal", "best"] = setting(
         "none",
         "fast, normal or best: the work spent on the keys left at auto; none follows fixed rules",
-        "Auto: `normal`, but `none` under a preset and for the public text data sets",
+        "Auto: `normal`, but `none` under a preset, for the public text data sets, and below 1,000 "
+        "labelled items unless they are spans in text",
     )
     lag: Size | None = setting(
         None,
