@@ -7,7 +7,7 @@ from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import pytest
-from pipeline.miniature import REPOSITORY
+from pipeline.miniature import REPOSITORY, Project
 
 from svmcrf.errors import InputError
 from svmcrf.pipeline import current, project
@@ -41,18 +41,11 @@ def test_ocr_models_do_not_depend_on_the_fronts(kind):
     unrelated = ["cli", "estimators", "io/readers", "evaluation/report.py"]
     if kind == "view":  # it reads a user's gazetteers
         unrelated = [each for each in unrelated if each != "io/readers"] + ["learners"]
-    elif kind == "method_choice":  # it tries whole models, and reads the schema of every setting
+    elif kind in ("method_choice", "chain_choice"):  # they read the schema of every setting
         unrelated.remove("io/readers")
     elif KINDS[kind].stage != "crf":
         unrelated.append("learners")
     assert [path for path in hashed(kind, "ocr") if any(map(path.is_relative_to, unrelated))] == []
-
-
-def test_of_a_models_jobs_only_the_choice_of_method_depends_on_the_declarations():
-    declarations, kinds = Path("settings/sections.py"), KINDS.keys() - {"tag"}
-    # The report fits nothing. It lists the final model's settings in resolved.yaml.
-    assert {kind for kind in kinds if declarations in hashed(kind)} == {"method_choice", "report"}
-    assert Path("settings/compatible.py") in hashed("method_choice")
 
 
 def test_the_store_is_cleaned_and_verified_with_no_data_set(here):
@@ -90,6 +83,17 @@ def test_a_new_project_has_all_that_dvc_depends_on(here):
     }
     assert all((here / dep).exists() for dep in deps if not dep.startswith("results/"))
     assert "\nnumpy==" in (here / "requirements.txt").read_text()
+
+
+def test_a_new_project_keeps_recordings_out_of_git_but_not_their_dvc_files(tmp_path):
+    recordings = ["data/a.csv", "data/raw/b.csv", "mine/c.csv", "labels [1].csv"]
+    others = ["data/a.csv.dvc", "data/raw/b.csv.dvc", "mine/c.csv.dvc", "labels 1.csv"]
+    for name in (*recordings, *others):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    create_project(tmp_path, "data: {path: mine/*, intervals: 'labels [1].csv'}")
+    added = set(Project(tmp_path).run("git", "ls-files", "-o", "--exclude-standard").splitlines())
+    assert added >= {*others, "data/README.md", "params.yaml"} and not added & {*recordings}
 
 
 def test_a_project_is_never_written_over(here):

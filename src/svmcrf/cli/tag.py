@@ -4,10 +4,10 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from svmcrf.cli.outputs import files_read
 from svmcrf.cli.reading import load_model, read_options
 from svmcrf.errors import require
-from svmcrf.io.paths import matching_files
-from svmcrf.io.readers.read import data_files
+from svmcrf.io.inputs import file_identity
 from svmcrf.storage.atomic import write_text
 from svmcrf.tagging.files import tag_files
 from svmcrf.tagging.segment_files import SegmentFormat, segment_files, write_segments
@@ -35,10 +35,8 @@ def run_segments(arguments: Namespace) -> None:
         f"{folder}: is not a folder; give -o a folder's name",
     )
     texts = segment_files(model, arguments.data, options, to, arguments.threads)
-    inputs = [arguments.model, *data_files(arguments.data)]
-    inputs += matching_files(options.intervals) if options.intervals else []
-    protected = {Path(path).resolve() for path in inputs}
+    inputs = set(map(file_identity, files_read(arguments, {}))) - {None}
     for path in (folder / name for name in texts):
-        require(path.resolve() not in protected, f"{path}: is an input; give -o another folder")
+        require(file_identity(path) not in inputs, f"{path}: is an input; give -o another folder")
     for name, text in texts.items():
         write_text(folder / name, text)

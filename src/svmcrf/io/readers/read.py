@@ -106,7 +106,7 @@ def _pieces(
 ) -> Iterator[Piece]:
     """Detect the format, and yield its reader's pieces after the checks common to all formats."""
     require(paths, "no data files were given; name one or more")
-    paths = data_files(paths)
+    paths = _without_folders(paths)
     options = formats.adapt_to_brat(paths, options)
     paths = item_files(paths)
     stems = recording_names([path for path in paths if path != "-"])
@@ -150,7 +150,7 @@ def _pieces(
             raise InputError(f"{name}: holds no items; check the path")
 
 
-def data_files(paths: Sequence[str]) -> list[str]:
+def _without_folders(paths: Sequence[str]) -> list[str]:
     """Replace each folder by its files."""
     files = []
     for path in map(str, paths):
