@@ -55,6 +55,12 @@ def test_from_a_brat_folder_to_tagged_documents(svmcrf, examples):
         Path(f"notes/{at}.ann").write_text("".join(lines), "utf-8")
     assert svmcrf("train", "notes", "-o", "m", "--effort", "none").status == 0
     assert json.loads(svmcrf("evaluate", "m", "notes", "--json").out)["span_f1"] == 1
+    assert "is one of the inputs" in svmcrf("train", "notes", "-o", "notes/0.ann").err
+    with Path("notes/0.ann").open("a") as annotations:
+        annotations.write("R1\tFlew Arg1:T1 Arg2:T2\n")
+    measured = svmcrf("evaluate", "m", "notes")
+    assert "skipped brat's relations (1)" in measured.err
+    assert "PER" in measured.out and "B-PER" not in measured.out
     tagged = json.loads(svmcrf("tag", "m", "notes/0.txt").out)
     assert [[s["start"] - 5, s["end"] - 5, s["label"]] for s in tagged["spans"]] == examples[0][1]
     assert len(svmcrf("tag", "m", "notes").out.splitlines()) == 20

@@ -19,6 +19,7 @@ from svmcrf.evaluation.results import Curve, FoldResult, Result
 from svmcrf.evaluation.tables import COUNTS, Table, fraction, shown_metrics, title
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
+from svmcrf.io.readers.options import SPAN_FORMATS
 from svmcrf.model import defaults
 from svmcrf.model.model import Model
 from svmcrf.views.encoder import FittedEncoder
@@ -43,8 +44,9 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(metrics | _details(tested)))
     else:
+        gave_spans = reading.format in SPAN_FORMATS
         print(f"sequences: {len(data):,}, items: {data.items:,}\n")
-        print("\n".join(table.text() for table in _tables(tested, metrics)), end="")
+        print("\n".join(table.text() for table in _tables(tested, metrics, gave_spans)), end="")
 
 
 def _check_report_path(arguments: Namespace, model: Model) -> None:
@@ -96,7 +98,7 @@ def _details(tested: PooledPredictions) -> dict[str, Any]:
     return details | {"worst_sequences": each.records(each.worst_first()[:_WORST_IN_JSON])}
 
 
-def _tables(tested: PooledPredictions, metrics: dict[str, float]) -> list[Table]:
+def _tables(tested: PooledPredictions, metrics: dict[str, float], gave_spans: bool) -> list[Table]:
     readings = tested.comparison
     shown = shown_metrics(metrics)
     titles = {"span_f1": f"span F1 ({readings.span_mode})"}
@@ -108,7 +110,8 @@ def _tables(tested: PooledPredictions, metrics: dict[str, float]) -> list[Table]
     tables = [Table(["metric", "value"], rows)]
     if readings.has_spans:
         tables.append(_score_table(per_type(readings), "type", "spans"))
-    tables.append(_score_table(per_label(readings), "label", "items"))
+    if not (gave_spans and readings.has_spans):  # such a user never wrote B- or I-
+        tables.append(_score_table(per_label(readings), "label", "items"))
     if (groups := by_group(tested)) and len(groups.worst_first()) > 1:
         tables.append(groups.table(groups.worst_first(), ["group"]))
     if len(tested.data) > 1 and np.median(tested.data.lengths) > _LONG:

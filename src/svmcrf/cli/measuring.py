@@ -11,8 +11,9 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import stray_warnings
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
-from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.read import read
+from svmcrf.io.summary import what_was_skipped
 from svmcrf.model.model import Model
 from svmcrf.tagging.files import warn_if_unlike
 
@@ -37,6 +38,8 @@ def labelled(
         data.truth.known().any(),
         f"{arguments.data[0]}: no item has a label to compare with; add some, or use svmcrf tag",
     )
+    if reading.skipped and (reading.intervals or reading.format in SPAN_FORMATS):
+        warnings.warn(f"skipped {what_was_skipped(reading)}", stacklevel=1)
     warn_if_unlike(model, data)
     return data, reading
 

@@ -18,7 +18,7 @@ from svmcrf.io.readers.source import counted
 # What `views.repair.Repair` does with missing values.
 _TREATMENT = "each takes the last value before it where its column moves smoothly, else the mean"
 
-__all__ = ["describe", "warn_of_suspect_data"]
+__all__ = ["describe", "warn_of_suspect_data", "what_was_skipped"]
 
 _LABELS_SHOWN = 6
 _LINE_BREAKS = {"token": "each is a token", "end": "each line of a text is a sequence"}
@@ -49,9 +49,12 @@ def describe(data: Sequences, reading: ReadOptions) -> list[str]:
         where = short_list([f"{name} ({count:,})" for name, count in missing.items()])
         lines.append(f"Missing values: {sum(missing.values()):,}, in {where}; {_TREATMENT}.")
     if reading.skipped:
-        skipped = ", ".join(f"{what} ({count:,})" for what, count in reading.skipped)
-        lines.append(f"Skipped: {skipped}.")
+        lines.append(f"Skipped: {what_was_skipped(reading)}.")
     return lines
+
+
+def what_was_skipped(reading: ReadOptions) -> str:
+    return ", ".join(f"{what} ({count:,})" for what, count in reading.skipped)
 
 
 def _label_origin(reading: ReadOptions) -> str:
