@@ -78,8 +78,10 @@ class _Marked:
 
     document: Document
     place: str
-    spans: list[list[CharacterSpan]]  # in characters, by each of `COUNTINGS`
-    fits: list[list[int]]  # how well each of those spans fits
+    spans: list[CharacterSpan]  # as given
+    # For each of `COUNTINGS`: the first one that gives the same spans, and how well those fit.
+    same_as: tuple[int, ...]
+    fits: tuple[tuple[int, ...], ...]
 
 
 class SpanAligner:
@@ -110,11 +112,10 @@ class SpanAligner:
         if spans:
             starts, ends = ({each[side] for each in bounds} for side in (0, 1))
             ways = [_in_characters(text, spans, counting) for counting in COUNTINGS]
-            fits: list[list[int]] = []
-            for way in ways:
-                same = fits and way is spans
-                fits.append(fits[0] if same else [_fit(text, starts, ends, s) for s in way])
-            self._marked.append(_Marked(document, place, ways, fits))
+            same_as = tuple(map(ways.index, ways))
+            fits = {at: tuple(_fit(text, starts, ends, s) for s in ways[at]) for at in {*same_as}}
+            each_way = tuple(fits[at] for at in same_as)
+            self._marked.append(_Marked(document, place, spans, same_as, each_way))
         return document
 
     def finish(self) -> Iterator[str]:
@@ -128,16 +129,17 @@ class SpanAligner:
                 sound = (w for w in ranked if min(each.fits[w]) > _CUTS_TOKEN)
                 way = next(sound, way)
             phrase = COUNTINGS[way].phrase
-            rival = next((w for w in tied if each.spans[w] != each.spans[way]), None)
+            rival = next((w for w in tied if each.same_as[w] != each.same_as[way]), None)
             if way in tied and rival is not None and min(each.fits[rival]) > _CUTS_TOKEN:
                 self.note(
                     f"texts whose offsets fit whether they {phrase} or {COUNTINGS[rival].phrase}, "
                     "and were read the first way (a span's own `text` would settle it)",
                     each.place,
                 )
-            elif each.spans[way] != each.spans[0]:
+            elif each.same_as[way]:
                 self.note(f"texts whose offsets {phrase}, and were read so", each.place)
-            self._tag(each.document, each.spans[way], each.spans[0], each.place)
+            spans = _in_characters(each.document.text, each.spans, COUNTINGS[way])
+            self._tag(each.document, spans, each.spans, each.place)
         for what, places in self._places.items():
             distinct = list(dict.fromkeys(places))
             more = len(distinct) - _PLACES_SHOWN
