@@ -40,7 +40,7 @@ PROFILE, NEW = Profile.of(recordings(0)), recordings(1)
     [
         (replace(NEW, numbers=NEW.numbers + np.array([273, 0])), PLAIN, "'heat' is about 290"),
         (replace(NEW, numbers=NEW.numbers * [1, 57]), PLAIN, "the column 'tilt'"),
-        (replace(NEW, numbers=NEW.numbers / [1, 57]), PLAIN, "'tilt' varies by about 0.01"),
+        (replace(NEW, numbers=NEW.numbers / [1, 57]), PLAIN, "'tilt' varies by about 0.02"),
         (recordings(1, step=0.01), PLAIN, "time step is 0.01, and in training it was 0.02"),
         (recordings(1, labels=(0,) * 9), NORMALISING, "only one label"),
         (NEW.cut(np.arange(0, NEW.items, 20)), NORMALISING, "far shorter than the usual 270 items"),
