@@ -123,9 +123,7 @@ class SpanAligner:
         ranked, tied = self._ranked()
         for each in self._marked:
             way = ranked[0]
-            if (
-                min(each.fits[way]) < _CUTS_TOKEN
-            ):  # this text cannot have been counted like the rest
+            if min(each.fits[way]) < _CUTS_TOKEN:  # it cannot have been counted like the rest
                 sound = (w for w in ranked if min(each.fits[w]) > _CUTS_TOKEN)
                 way = next(sound, way)
             phrase = COUNTINGS[way].phrase
