@@ -93,6 +93,8 @@ def _candidates(context: SearchContext) -> list[Candidate]:
     smoothed = context.compatible(_smoothed(context))
     trained = context.compatible(_trained(context))
     if context.effort.compares:
+        if context.is_mostly_categories:  # a chain reads those well, with no first stage to fit
+            trained.sort(key=lambda each: context.settings(each.values).reads_scores)
         return smoothed + trained if context.is_signal else trained + smoothed
     # Only one is tried. Symbols with no numeric columns need the last, which reads their n-grams.
     likeliest = trained[:1] if context.data.numbers.shape[1] else trained[-1:]

@@ -43,6 +43,11 @@ class SearchContext:
     def is_sparse(self) -> bool:
         return isinstance(self.data.numbers, SparseRows)
 
+    @property
+    def is_mostly_categories(self) -> bool:
+        """Whether at least half of the columns hold text."""
+        return len(self.data.text) >= self.data.numbers.shape[1]
+
     @cached_property
     def is_signal(self) -> bool:
         """Whether the data is dense, and its labels last for several items."""

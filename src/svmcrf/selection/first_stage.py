@@ -96,13 +96,14 @@ def _size_values(context: SearchContext, size: ScorerSize) -> dict[str, Any]:
 def _candidates(context: SearchContext) -> list[list[Candidate]]:
     """Return the candidates in order of preference, in groups that read the same view.
 
-    The default SVMs come first, unless the data is a signal or they would be slow. Candidates that
-    assume something of new data come last.
+    The default SVMs come first, unless they would be slow, or the data is a signal or mostly
+    categories. Candidates that assume something of new data come last.
     """
     smoothed = [_scorers_on(view, context) for view in _views(context)]
     svms = [[each] for each in context.compatible(_default_svms(context))]
     is_costly = any(context.is_costly(each) for (each,) in svms)
-    svms_first = not context.is_signal and not (is_costly and context.effort.compares)
+    is_unlikely = is_costly or context.is_mostly_categories
+    svms_first = not context.is_signal and not (is_unlikely and context.effort.compares)
     groups = list(filter(None, svms + smoothed if svms_first else smoothed + svms))
     if not context.effort.compares:
         return [group[:1] for group in groups[:1]]
@@ -114,9 +115,9 @@ def _default_svms(context: SearchContext) -> Iterator[Candidate]:
     columns, settings = context.data.numbers.shape[1], context.run.settings
     if not columns or not (settings.svm.model in ("svm", "logistic") or context.is_sparse):
         return
-    values = {"svm.examples": 0, "svm.categories": not context.is_sparse}
+    values = {"svm.examples": 0, "svm.categories": False}  # a trained chain reads those itself
     yield (rules := Candidate(scorer_title(settings), context.without_explicit(values)))
-    if columns > len(context.data.text) and not (context.is_sparse or context.is_signal):
+    if not (context.is_mostly_categories or context.is_sparse or context.is_signal):
         unscaled = {"svm.scale": False, "svm.relative_gamma": 1.0}
         yield rules + Candidate("in the columns' own units", unscaled)
         yield rules + Candidate("with neighbours", {"svm.window": 1}, ahead=1)
