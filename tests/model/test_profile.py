@@ -83,6 +83,15 @@ def test_held_out_data_draws_no_warning(name):
             )
 
 
+def test_a_column_that_is_mostly_missing_is_still_compared():
+    numbers = NEW.numbers + np.array([273, 0])
+    numbers[np.arange(NEW.items) % 4 > 0, 0] = np.nan
+    numbers[:, 1] /= 57
+    numbers[:200, 1] = np.nan
+    heat, tilt = PROFILE.shift_warnings(replace(NEW, numbers=numbers), PLAIN)
+    assert "'heat' is about 290" in heat and "'tilt' varies by" in tilt
+
+
 def test_rows_with_no_inputs_are_counted():
     numbers = NEW.numbers.copy()
     numbers[:7], numbers[7:20, 0] = np.nan, np.nan

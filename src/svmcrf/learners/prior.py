@@ -5,8 +5,9 @@ from typing import NamedTuple
 from svmcrf.chain.design import Design
 from svmcrf.kernels import vectors
 
-_FAINT = 0.1  # sigma^2 times the energy, which bounds a typical potential
-_HARD = 1e6  # sigma^2 times an item's energy: the dual's steps are about its inverse
+# The energy of some inputs is the sum of their squares.
+_LEAST_SCALE = 0.1  # of sigma^2 times the energy, which bounds a typical potential
+_GREATEST_SCALE = 1e6  # of sigma^2 times an item's energy: the dual's steps are about its inverse
 
 
 class Prior(NamedTuple):
@@ -22,7 +23,7 @@ class Prior(NamedTuple):
         While all potentials are near 0 the loss is linear, so the optimum is proportional to
         sigma^2.
         """
-        least = (_FAINT / max(energy, 1.0)) ** 0.5
+        least = (_LEAST_SCALE / max(energy, 1.0)) ** 0.5
         return cls(max(sigma, least), min(1.0, sigma / least) ** 2)
 
     @classmethod
@@ -31,7 +32,7 @@ class Prior(NamedTuple):
 
         With a larger sigma, the dual solver's steps would vanish.
         """
-        return cls.of(min(sigma, (_HARD * items / max(energy, 1.0)) ** 0.5), energy)
+        return cls.of(min(sigma, (_GREATEST_SCALE * items / max(energy, 1.0)) ** 0.5), energy)
 
 
 def input_energy(design: Design) -> float:

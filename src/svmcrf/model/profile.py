@@ -81,7 +81,7 @@ class Profile:
             if max(ratio, 1 / ratio) > _STEP_FACTOR:
                 yield (
                     f"the time step is {step:.3g}, and in training it was {self.time_step:.3g}; "
-                    "the model counts items, so resample the data to that step, or retrain"
+                    "unless only its unit differs, resample the data to that step, or retrain"
                 )
 
     def _column_warnings(self, values: Floats, settings: Settings) -> list[str]:
@@ -99,16 +99,18 @@ class Profile:
         (low, high), sample = self.ranges, values[:: 1 + len(values) // _SAMPLE]
         with np.errstate(over="ignore", invalid="ignore"):
             outside = abs(sample - (low + high) / 2) > _RANGE_FACTOR * (high - low) / 2
-        for column in np.flatnonzero(
-            (high > low) & (2 * outside.sum(axis=0) > len(sample))
-        ).tolist():
+        known = np.maximum((~np.isnan(sample)).sum(axis=0), _FEWEST_ITEMS)
+        is_mostly_outside = 2 * outside.sum(axis=0) > known
+        for column in np.flatnonzero((high > low) & is_mostly_outside).tolist():
             usual, ends = float(np.nanmedian(sample[:, column])), self.ranges[:, column]
             yield column, f"is about {_rounded(usual)}, and in training it lay {_between(ends)}"
 
     def _changed_deviations(self, values: Floats) -> Iterator[tuple[int, str]]:
         if len(values) < _STRETCH:
             return
-        usual = np.median(_local_deviations(values, most=9), axis=0)
+        deviations = np.sort(_local_deviations(values, most=9), axis=0)  # NaN sorts last
+        middles = (~np.isnan(deviations)).sum(axis=0) // 2
+        usual = deviations[middles, np.arange(len(middles))]  # each column's median
         least, most = self.local_deviations
         is_outside = (usual < least / _SCALE_FACTOR) | (usual > most * _SCALE_FACTOR)
         for column in np.flatnonzero(is_outside & (most > 0)).tolist():

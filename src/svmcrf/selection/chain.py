@@ -46,6 +46,8 @@ def run(run: Run, fit: Sequences, out_of_fold: FoldScores | None) -> tuple[Choic
         choice = _choose(context, out_of_fold)
     settings = context.settings(choice.values)
     warn_of_unread(context.ignored_keys(settings), settings)
+    if out_of_fold and settings.trains_chain:
+        choice = replace(choice, notes=choice.notes + _why_not_smoothed(context))
     return (choice,)
 
 
@@ -77,12 +79,17 @@ def _choose(context: SearchContext, scores: FoldScores | None) -> Choice:
             step("")
     winner = search.winner()
     values = context.values_to_record(winner.candidate.values | winner.finish())
-    choice = search.choice("the chain", winner, values)
-    unsmoothed = context.ignored_keys(context.run.settings.updated(SMOOTHED))
-    if scores and context.is_signal and unsmoothed:
-        note = f"HMM smoothing was not tried, as it would ignore {', '.join(unsmoothed)}."
-        return replace(choice, notes=(*choice.notes, note))
-    return choice
+    return search.choice("the chain", winner, values)
+
+
+def _why_not_smoothed(context: SearchContext) -> tuple[str, ...]:
+    """Return a note if the user's settings rule out HMM smoothing, the default for a signal."""
+    given = context.run.settings.values()
+    keys = [k for k, value in SMOOTHED.items() if not context.is_free(k) and given[k] != value]
+    keys += context.ignored_keys(context.run.settings.updated(SMOOTHED))
+    if not (keys and context.is_signal):
+        return ()
+    return (f"HMM smoothing, the default for a signal, is ruled out by {', '.join(keys)}.",)
 
 
 def _candidates(context: SearchContext) -> list[Candidate]:

@@ -75,7 +75,9 @@ def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
             view.release()
             advance("")
         winner = search.winner()
-        choice = search.choice("the first stage", winner, final_values(winner.candidate))
+        choice = search.choice(
+            "the first stage, judged with HMM smoothing", winner, final_values(winner.candidate)
+        )
         return choice, winner.finish()
 
 

@@ -109,7 +109,11 @@ class Search(Generic[Result]):
         rows += [(f"{t.candidate.name} (one fold only)", self._loss(t)) for t in self._dropped]
         rows.append(("always the most frequent label", self._validation.loss(baseline)))
         least = min(map(self._loss, self._finished))
-        why = "it did best" if self._loss(winner) == least else "no other was clearly better"
+        why = (
+            "it did best" if self._loss(winner) == least else "only a clear gain displaces a choice"
+        )
+        if len(self._finished) + len(self._dropped) == 1:
+            why = "the only candidate"
         notes = [f"Selected as {subject}: {winner.candidate.name} ({why}, {self._evidence()})."]
         if winner.candidate.assumption:
             notes.append(winner.candidate.assumption)
