@@ -51,5 +51,59 @@ def test_one_recording_goes_to_standard_output_and_no_input_is_replaced(svmcrf):
     assert svmcrf("tag", model, first, *to).out == "2.5\t5\ta call\n12.5\t15\ta call\n"
     several = svmcrf("tag", model, first, second, *to)
     assert (several.out, "-o" in several.err) == ("", True)
-    assert "is an input" in svmcrf("tag", model, first, "--segments", "-o", "a").err
+    assert "is one of the inputs" in svmcrf("tag", model, first, "--segments", "-o", "a").err
     assert "add --segments" in svmcrf("tag", model, first, "--to", "raven").err
+
+
+def test_corrected_label_files_are_replaced_only_by_force(svmcrf):
+    model, first, second = record(svmcrf, "seconds")
+    tag = ["tag", model, first, second, "--segments", "--to", "audacity", "-o"]
+    assert svmcrf(*tag, "out").err == svmcrf(*tag, "out").err == "Wrote 2 files in out.\n"
+    corrected = Path("out/b_log.txt")
+    corrected.write_text("0\t1\tmine\n")
+    assert "--force" in svmcrf(*tag, "out").err and "mine" in corrected.read_text()
+    assert svmcrf(*tag, "out", "--force").status == 0 and "mine" not in corrected.read_text()
+    assert "there are 2 recordings" in svmcrf(*tag, "one.txt").err
+    tag.remove(second)
+    assert svmcrf(*tag, "one.txt").err == "Wrote one.txt.\n" and Path("one.txt").is_file()
+    done = svmcrf("evaluate", model, "train.csv", "--intervals", _folder_of("one.txt"))
+    assert "Skipped: label files with no recording (1)" in done.err and "warning" not in done.err
+
+
+def _folder_of(track):
+    Path("marks").mkdir()
+    for name in ("train", "other"):
+        Path(f"marks/{name}.txt").write_text(Path(track).read_text())
+    return "marks"
+
+
+def retimed(time):
+    """Write the first recording again, with `time` giving each row's time."""
+    values = [row.split(",")[-1] for row in Path("a/log.csv").read_text().split()[1:]]
+    Path("new.csv").write_text("t,x\n" + "".join(f"{time(i)},{x}\n" for i, x in enumerate(values)))
+    return "new.csv"
+
+
+@pytest.mark.parametrize("kind", ["rate", "seconds"])
+def test_another_sampling_rate_draws_a_warning(svmcrf, kind):
+    record(svmcrf, kind)
+    fast = retimed(lambda at: at / 200)
+    for flags in (["--rate", "200"], ["--time", "t"]):
+        for form in ([], ["--segments"], ["--segments", "--to", "audacity"]):
+            assert "the time step is 0.005" in svmcrf("tag", "m", fast, *flags, *form).err
+    assert "the time step is 0.005" in svmcrf("evaluate", "m", "train.csv", "--rate", "200").err
+    if kind == "rate":
+        assert "'t' steps by 0.005, but is ignored" in svmcrf("tag", "m", fast, "--segments").err
+        assert "ignored" not in svmcrf("tag", "m", retimed(lambda at: at * 1000 / 30)).err
+
+
+def test_unix_milliseconds_and_repeated_times(svmcrf):
+    record(svmcrf, "seconds")
+    to = ["--segments", "--to", "audacity"]
+    written = svmcrf("tag", "m", retimed(lambda at: 1_700_000_000_010 + 20 * at), *to).out
+    assert written == "0.2\t0.4\ta call\n1\t1.2\ta call\n"
+    Path("new.txt").write_text(written)
+    done = svmcrf("evaluate", "m", "new.csv", "--intervals", "new.txt", "--json")
+    assert json.loads(done.out)["accuracy"] == 1
+    assert svmcrf("tag", "m", retimed(lambda at: at // 10), *to).out.endswith("5\t6\ta call\n")
+    assert "no length" in svmcrf("tag", "m", retimed(lambda at: at // 30), *to).err

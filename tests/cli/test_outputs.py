@@ -52,3 +52,15 @@ def test_copies_draw_a_warning_only_if_some_sequences_are_held_out(svmcrf):
     assert "duplicates" not in svmcrf(*train, "--effort", "none").err
     selecting = svmcrf(*train, "--set", "crf.sigma={select: [1, 2]}")
     assert "warning: 4 of 6 sequences are duplicates" in selecting.err
+
+
+def test_no_data_file_is_replaced_by_a_model(svmcrf):
+    train = ["train", "words.conll", "--effort", "none", "-o"]
+    assert "is one of the inputs" in svmcrf(*train, "new/../words.conll").err
+    assert "seems to be a data file" in svmcrf(*train, "data.csv").err
+    assert Path("data.csv").read_text() == FILES["data.csv"]
+    Path("empty.npz").touch()
+    for output in ("empty.npz", "empty.npz", "bert/model.safetensors"):
+        assert svmcrf(*train, output).status == 0
+    for _ in range(2):
+        assert svmcrf("evaluate", "empty.npz", "words.conll", "--report", "r.txt").status == 0

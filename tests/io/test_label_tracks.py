@@ -1,8 +1,10 @@
 """One labelling, as each annotation tool saves it, and the pairing of label files by name."""
 
+import warnings
 from pathlib import Path
 
 import edfio
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,6 +12,7 @@ from svmcrf.data.sequences import UNKNOWN
 from svmcrf.errors import InputError
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
+from svmcrf.io.summary import describe
 
 SIGNAL = "x\n" + "".join(f"{i * 7 % 5}\n" for i in range(8))  # four seconds at 2 Hz
 EXPECTED = "_aa__bb_"
@@ -186,3 +189,83 @@ def test_files_of_one_name_go_by_their_folders(write):
     data, _ = read(paths, ReadOptions(intervals="*/*.txt", rate=2, background="-"))
     assert data.names.strings() == ["monday/log", "friday/log"]
     assert "".join(data.labels.strings()) == "aa------------bb"
+
+
+def test_paths_of_one_name_go_to_the_recording_in_their_folder(write):
+    Path("friday").mkdir()
+    table = write("t.csv", "file,start,end,label\nmonday/log.wav,0,1,a\nfriday/log.wav,3,4,b\n")
+    with pytest.warns(UserWarning, match="no sequence is named 'monday/log.wav'"):
+        assert labels([write("friday/log.csv", SIGNAL)], table) == "______bb"
+    with pytest.raises(InputError, match="both pair with 'log'"):
+        labels([write("log.csv", SIGNAL)], table)
+
+
+def test_standard_input_is_not_taken_as_paired_by_name(write, monkeypatch):
+    with Path(write("t.csv", "sequence,start,end,label\ntwo,0,1,a\n")).open() as table:
+        monkeypatch.setattr("sys.stdin", table)
+        with pytest.raises(InputError, match="no sequence is named 'two'"):
+            labels([write("one.csv", SIGNAL)], "-")
+
+
+def test_the_column_in_which_a_label_picks_rows(write):
+    paths = [write("2.csv", SIGNAL)]
+    rows = ",start,end,label\n2,2,1,0,1,a\n2,1,2,3,4,b\n"
+    assert labels(paths, write("t.csv", "sequence,take,annotator" + rows), label="2") == "______bb"
+    with pytest.raises(InputError, match="in the columns 'take' and 'who'"):
+        labels(paths, write("t.csv", "sequence,take,who" + rows), label="2")
+
+
+def test_a_subject_that_did_nothing_gets_the_background(write):
+    paths = [write(f"{name}.csv", SIGNAL) for name in ("one", "two")]
+    rows = {"one": "one,x.mp4,ann,a,STATE,0,1\n", "two": "two,y.mp4,bo,b,STATE,0,1\n"}
+    Path("marks").mkdir()
+    for name, row in rows.items():
+        write(f"marks/{name}.csv", BORIS + row)
+    for intervals in (write("t.csv", BORIS + "".join(rows.values())), "marks"):
+        with warnings.catch_warnings(action="ignore"):
+            assert labels(paths, intervals, label="ann", background="-") == "aa" + "-" * 14
+        with pytest.raises(InputError, match="no column, tier or annotator 'anne'"):
+            labels(paths, intervals, label="anne")
+
+
+def test_label_files_beside_data_in_another_encoding(write):
+    paths = [write("one.csv", SIGNAL)]
+    for track in ("0\t1\tÍ\n", RAVEN + "1\tSpectrogram 1\t1\t0\t1\t9\tÍ\n"):
+        assert labels(paths, write("t.txt", track), encoding="cp1252") == "ÍÍ______"
+    with pytest.raises(InputError, match=r"save it as UTF-8 text$"):
+        labels(paths, write("t.txt", "0\t1\té\n".encode("cp1252")), encoding="cp1252")
+    with pytest.warns(UserWarning, match="gives the label 'Ã©'"):
+        labels(paths, write("t.csv", "start,end,label\n0,1,é\n"), encoding="cp1252")
+
+
+def test_ravens_offsets_count_even_if_all_lie_in_one_file(write):
+    header = "Begin Time (s)\tEnd Time (s)\tBegin File\tFile Offset (s)\tAnnotation\n"
+    table = write("t.txt", header + "7\t8\ttwo.wav\t3\tb\n")
+    assert labels([write("two.csv", SIGNAL)], table) == "______bb"
+
+
+def test_a_fault_of_every_file_is_reported_once(write):
+    for name in "ab":
+        write(f"{name}.csv", SIGNAL)
+        write(f"{name}.txt", "0\t1\ta\n8\t9\tb\n")
+    with pytest.warns(UserWarning, match="--rate .2 such intervals in all, in 2 files") as caught:
+        labels(["a.csv", "b.csv"], "*.txt")
+    assert len(caught) == 1
+
+
+def test_messages_point_to_the_flags_for_label_files(write):
+    paths, track = [write("one.csv", SIGNAL)], write("t.txt", "0\t1\ta\n")
+    assert "--background" in "".join(describe(*read(paths, ReadOptions(intervals=track, rate=2))))
+    with pytest.raises(InputError, match="give it to --intervals"):
+        read(paths, ReadOptions(label=track))
+
+
+@pytest.mark.parametrize("name", ["one.csv", "one.parquet", "one.xlsx"])
+def test_empty_rows_keep_their_place_under_a_rate(write, small_pieces, name):
+    x = [None if at % 7 in (0, 1) else at % 5 + 0.5 for at in range(56)]
+    table = pd.DataFrame({"sequence": [value and "s" for value in x], "x": x, "y": x})
+    table = table.reindex(range(58))  # with empty rows at the end
+    getattr(table, "to_" + name[4:].replace("xlsx", "excel"))(name, index=False)
+    data, _ = read([name], ReadOptions(intervals=write("t.txt", "0\t28\ta\n"), rate=2))
+    assert data.names.strings() == ["s"]
+    np.testing.assert_array_equal(data.numbers[:, 0], np.array(x, float))

@@ -87,3 +87,10 @@ def test_one_text_with_two_labellings_and_rare_span_types(write):
     text = said(write("t.jsonl", "\n".join(map(json.dumps, records))))
     assert "come again with other labels: 1, as at t.jsonl, line 1 and t.jsonl, line 2" in text
     assert "very rare span types: 'PER' (1)" in text and "B-" not in text
+
+
+def test_an_export_whose_last_records_have_no_spans_seems_unfinished(write):
+    spans = ['[[0, 3, "PER"]]'] * 20 + ["[]"] * 12
+    path = write("a.jsonl", "".join(f'{{"text": "Ada ran", "label": {s}}}\n' for s in spans))
+    with pytest.warns(UserWarning, match="line 21: the last 12 of 32 records have no spans"):
+        assert len(read([path], ReadOptions())[0]) == 32

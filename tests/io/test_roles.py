@@ -4,9 +4,10 @@ import warnings
 import pytest
 
 from svmcrf.errors import InputError
+from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
-from svmcrf.io.summary import describe, warn_of_suspect_data
+from svmcrf.io.summary import describe
 
 ROWS = range(60)  # ten sequences of six
 NOISE = random.Random(0).sample(range(1000), len(ROWS))

@@ -139,3 +139,24 @@ def test_durations_of_over_a_day_in_typed_files(write, save):
     track = write("t.csv", "start,end,label\n24:00:00,26:00:00,a\n")
     data, _ = read([name], ReadOptions(time="t", intervals=track))
     assert data.labels.strings() == [UNKNOWN, "a", "a", UNKNOWN]
+
+
+def test_day_and_month_are_told_apart_within_sequences(write):
+    night = ["01/03/2024 23:50", "02/03/2024 00:00", "02/03/2024 00:10"]
+    noon = ["05/02/2024 12:00", "05/02/2024 12:10", "05/02/2024 12:20"]
+    for name, times in (("a", night), ("b", noon)):
+        write(f"{name}.csv", "t,x\n" + "".join(f"{time},1\n" for time in times))
+        write(f"{name}.txt", "0\t700\tp\n700\t1300\tq\n")
+    data, _ = read(["a.csv", "b.csv"], ReadOptions(time="t", intervals="*.txt"))
+    assert "".join(data.labels.strings()) == "ppqppq"
+
+
+def test_what_is_not_reversed(write):
+    def times_read(times):
+        path = write("t.csv", "t,x,label\n" + "".join(f"{time},1,a\n" for time in times))
+        return read([path], ReadOptions(time="t"))[0].times.strings()
+
+    durations = ["00:00", "15:00", "30:00", "45:00"]
+    assert times_read(durations) == durations
+    with pytest.warns(UserWarning, match="mostly runs backwards"):
+        assert times_read("985643") == [*"985643"]

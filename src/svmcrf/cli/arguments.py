@@ -63,6 +63,7 @@ def parser() -> argparse.ArgumentParser:
     tag.add_argument(
         "-o", "--output", metavar="FOLDER", help="with --segments: write a file for each recording"
     )
+    tag.add_argument("--force", action="store_true", help="with -o: replace files that differ")
     tag.add_argument("--lag", type=int, metavar="N", help="answer each row at most N rows later")
     _add_data(tag, training=False)
 

@@ -19,7 +19,7 @@ from svmcrf.errors import require
 from svmcrf.evaluation.metrics import metric_named
 from svmcrf.evaluation.model_comparison import compare, headline
 from svmcrf.evaluation.tables import Table, fraction, title
-from svmcrf.tagging.files import warn_if_unlike
+from svmcrf.tagging.files import warn_of_unknown_values
 
 
 def run(arguments: Namespace) -> None:
@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
     second = load_model(arguments.model_b)
     if first.reading == second.reading:
         data = other = labelled(first, arguments.data, arguments)[0]
-        warn_if_unlike(second, data)
+        warn_of_unknown_values(second, data)
     else:  # each model reads the columns that it was trained on
         with _rereadable(arguments.data) as paths:
             data, other = (labelled(model, paths, arguments)[0] for model in (first, second))

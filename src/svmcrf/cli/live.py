@@ -13,7 +13,7 @@ from svmcrf.io.readers.options import TEXT_FORMATS
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, join_source_lines
 from svmcrf.io.readers.read import arrivals
 from svmcrf.model.live import MAX_LAG, Answers, Live
-from svmcrf.tagging.files import warn_if_unlike
+from svmcrf.tagging.files import warn_of_unknown_values
 
 
 def run(arguments: Namespace) -> None:
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     for piece in arrivals(arguments.data, options):
         if not checked and len(piece.data):
             checked = True
-            warn_if_unlike(model, piece.data)
+            warn_of_unknown_values(model, piece.data)
         tagger.take(piece)
     tagger.finish()
 

@@ -1,5 +1,6 @@
 """Reads labelled files and predicts on them, for `svmcrf evaluate` and `svmcrf compare`."""
 
+import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
@@ -14,8 +15,9 @@ from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.io.summary import what_was_skipped
+from svmcrf.io.tracks.alignment import UNPAIRED
 from svmcrf.model.model import Model
-from svmcrf.tagging.files import warn_if_unlike
+from svmcrf.tagging.files import warn_of_unknown_values
 
 
 def labelled(
@@ -38,9 +40,12 @@ def labelled(
         data.truth.known().any(),
         f"{arguments.data[0]}: no item has a label to compare with; add some, or use svmcrf tag",
     )
-    if reading.skipped and (reading.intervals or reading.format in SPAN_FORMATS):
-        warnings.warn(f"skipped {what_was_skipped(reading)}", stacklevel=1)
-    warn_if_unlike(model, data)
+    skipped = dict(reading.skipped)
+    if unpaired := skipped.pop(UNPAIRED, 0):  # as is usual, if one folder labels all the data
+        print(f"Skipped: {what_was_skipped([(UNPAIRED, unpaired)])}.", file=sys.stderr)
+    if skipped and (reading.intervals or reading.format in SPAN_FORMATS):
+        warnings.warn(f"skipped {what_was_skipped(skipped.items())}", stacklevel=1)
+    warn_of_unknown_values(model, data)
     return data, reading
 
 

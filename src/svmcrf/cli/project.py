@@ -9,6 +9,7 @@ from svmcrf.cli.reading import given_reading_flags
 from svmcrf.config.params_file import short_params
 from svmcrf.errors import require
 from svmcrf.io import summary
+from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.paths import matching_files
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
@@ -50,7 +51,7 @@ def _params_for(folder: Path, patterns: list[str], flags: dict[str, Any]) -> str
         paths += found
     data, reading = read(list(dict.fromkeys(paths)), ReadOptions(**flags))
     print("\n".join(summary.describe(data, reading)))
-    summary.warn_of_suspect_data(data, reading)
+    warn_of_suspect_data(data, reading)
 
     values = {f"data.{name}": value for name, value in flags.items()}
     located = [_seen_from(folder, pattern) for pattern in patterns]

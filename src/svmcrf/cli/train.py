@@ -15,6 +15,7 @@ from svmcrf.config.resolve import resolve
 from svmcrf.errors import InputError, require
 from svmcrf.io import summary
 from svmcrf.io.copies import warn_of_copies
+from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import TINY, describe, suggest
 from svmcrf.selection.training import train
@@ -43,7 +44,7 @@ def run(arguments: Namespace) -> None:
     templated = not is_auto(explicit.get("features.template"))
     data, reading = read(arguments.data, replace(read_options(arguments), templated=templated))
     say("\n".join(summary.describe(data, reading)))
-    summary.warn_of_suspect_data(data, reading)
+    warn_of_suspect_data(data, reading)
 
     resolved = resolve(explicit, suggest(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in explicit], resolved.settings)

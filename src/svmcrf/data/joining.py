@@ -14,7 +14,8 @@ def concatenate_inputs(parts: Sequence[Sequences]) -> Sequences:
     """Concatenate the inputs of all the parts into a single sequence, without labels."""
     numbers = join_numbers([part.numbers for part in parts])
     text = {name: join_columns([part.text[name] for part in parts]) for name in parts[0].text}
-    return Sequences(offsets_of([numbers.shape[0]]), numbers, parts[0].number_names, text)
+    offsets, first = offsets_of([numbers.shape[0]]), parts[0]
+    return Sequences(offsets, numbers, first.number_names, text, time_step=first.time_step)
 
 
 def join_columns(columns: list[Any]) -> Any:

@@ -136,6 +136,7 @@ class Sequences:
     times: Column | None = None  # per item: its time or depth, as written in the file
 
     weights: Floats | None = None  # per item: its weight in training
+    time_step: float | None = None  # between items, if that is known apart from `times`
 
     def __post_init__(self) -> None:
         require_offsets("the sequences' offsets", self.offsets, self.numbers.shape[0])
@@ -192,6 +193,7 @@ class Sequences:
             _taken(self.lines, rows),
             _taken(self.times, rows),
             _taken(self.weights, rows),
+            self.time_step,
         )
 
     def reordered(self, rows: Ints) -> "Sequences":
@@ -205,7 +207,8 @@ class Sequences:
         sparse = isinstance(self.numbers, SparseRows)
         rows: Any = np.arange(start, end) if sparse else slice(start, end)
         text = {name: column.take(rows) for name, column in self.text.items()}
-        return Sequences(offsets_of([end - start]), self.numbers[rows], self.number_names, text)
+        offsets, numbers = offsets_of([end - start]), self.numbers[rows]
+        return Sequences(offsets, numbers, self.number_names, text, time_step=self.time_step)
 
     def cut(self, places: Ints) -> "Sequences":
         """Split sequences, so that a new one starts at each item index in `places`."""

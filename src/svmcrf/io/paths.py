@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _BRAT_SUFFIXES = (".ann", ".txt")
+# What Spark, Dask and Arrow keep in a folder beside the Parquet files that they write.
+_WRITERS_FILE = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_\w+|.*\.crc")
+DVC_LINKS = Path("data/linked")  # where a project links the outside files that DVC should watch
 
 
 def matching_files(pattern: str, base: Path = Path()) -> list[str]:
@@ -21,38 +24,58 @@ def matching_files(pattern: str, base: Path = Path()) -> list[str]:
 
 def _globbed(pattern: str, base: Path) -> list[str]:
     found = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (it may be absolute)
-    return sorted(path for path in found if (base / path).is_file())
+    return sorted(p for p in found if (base / p).is_file() and not is_dvc_link(base / p))
+
+
+def is_dvc_link(path: Path) -> bool:
+    """Return whether this is a link that the pipeline made for DVC, named by a path's hash."""
+    is_named = path.parent.name == DVC_LINKS.name and re.fullmatch("[0-9a-f]{16}", path.name)
+    return bool(is_named) and path.is_symlink()
 
 
 def _data_files(paths: list[str]) -> list[str]:
     """Leave out what brat and the writers of Parquet keep in a folder beside the data."""
-    for suffixes in (_BRAT_SUFFIXES, (".parquet",)):
-        if any(path.endswith(suffixes[0]) for path in paths):
-            return [path for path in paths if path.endswith(suffixes)]
-    return paths
+    if any(map(is_brat_annotation, paths)):
+        return [path for path in paths if path.lower().endswith(_BRAT_SUFFIXES)]
+    return [path for path in paths if not _WRITERS_FILE.fullmatch(Path(path).name)]
 
 
 def with_companions(paths: Iterable[str], base: Path = Path()) -> list[str]:
     """Return the paths, and the other file of each brat pair of which they name only one."""
     found = dict.fromkeys(paths)
-    for path in list(found):
-        if path.endswith(_BRAT_SUFFIXES) and all((base / p).is_file() for p in brat_pair(path)):
-            found |= dict.fromkeys(brat_pair(path))
+    for path in [path for path in found if path.lower().endswith(_BRAT_SUFFIXES)]:
+        pair = brat_pair(path, base)
+        if all((base / each).is_file() for each in pair):
+            found |= dict.fromkeys(pair)
     return list(found)
 
 
-def item_files(paths: Iterable[str]) -> list[str]:
+def item_files(paths: Iterable[str], base: Path = Path()) -> list[str]:
     """Return the files that hold the items. Of a brat pair, that is the text."""
     paths = list(paths)
-    if not any(path.endswith(".ann") for path in paths):
+    if not any(map(is_brat_annotation, paths)):
         return paths
-    return list(dict.fromkeys(brat_pair(p)[1] if p.endswith(".ann") else p for p in paths))
+    return list(dict.fromkeys(brat_pair(p, base)[1] if is_brat_annotation(p) else p for p in paths))
 
 
-def brat_pair(path: str) -> tuple[str, str]:
-    """Return the paths of the annotations and the text that share this file's name."""
+def is_brat_annotation(path: str) -> bool:
+    return path.lower().endswith(".ann")
+
+
+def brat_pair(path: str, base: Path = Path()) -> tuple[str, str]:
+    """Return the paths of the annotations and the text that share this file's name.
+
+    Either suffix may be in capitals.
+    """
     stem = path.removesuffix(Path(path).suffix)
-    return f"{stem}.ann", f"{stem}.txt"
+
+    def with_suffix(suffix: str) -> str:
+        if path.lower().endswith(suffix):
+            return path
+        spellings = stem + suffix, stem + suffix.upper()
+        return next((each for each in spellings if (base / each).is_file()), spellings[0])
+
+    return with_suffix(".ann"), with_suffix(".txt")
 
 
 def recording_names(paths: Sequence[str]) -> dict[str, str]:

@@ -1,25 +1,19 @@
 """A short description of the data that was read, in which a user can check each column's role."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
 from svmcrf.data.sequences import Sequences
-from svmcrf.io.data_checks import (
-    label_counts,
-    missing_counts,
-    short_list,
-    span_counts,
-    warn_of_suspect_data,
-)
+from svmcrf.io.data_checks import label_counts, missing_counts, short_list, span_counts
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.source import counted
 
 # What `views.repair.Repair` does with missing values.
 _TREATMENT = "each takes the last value before it where its column moves smoothly, else the mean"
 
-__all__ = ["describe", "warn_of_suspect_data", "what_was_skipped"]
-
+_MUCH_UNLABELLED = 0.1  # of the items
 _LABELS_SHOWN = 6
 _LINE_BREAKS = {"token": "each is a token", "end": "each line of a text is a sequence"}
 
@@ -44,17 +38,21 @@ def describe(data: Sequences, reading: ReadOptions) -> list[str]:
         found = "; ".join(f"{short_list(names)} ({why})" for why, names in reasons.items())
         lines.append(f"Not inputs, unless given to --input: {found}.")
     if unlabelled := data.items - sum(counts.values()):
-        lines.append(f"Unlabelled items: {unlabelled:,}, kept as context and not scored.")
+        line = f"Unlabelled items: {unlabelled:,}, kept as context and not scored"
+        is_much = unlabelled > _MUCH_UNLABELLED * data.items
+        if is_much and reading.intervals and not reading.background:
+            line += "; --background LABEL gives those between the intervals a label"
+        lines.append(f"{line}.")
     if missing := missing_counts(data):
         where = short_list([f"{name} ({count:,})" for name, count in missing.items()])
         lines.append(f"Missing values: {sum(missing.values()):,}, in {where}; {_TREATMENT}.")
     if reading.skipped:
-        lines.append(f"Skipped: {what_was_skipped(reading)}.")
+        lines.append(f"Skipped: {what_was_skipped(reading.skipped)}.")
     return lines
 
 
-def what_was_skipped(reading: ReadOptions) -> str:
-    return ", ".join(f"{what} ({count:,})" for what, count in reading.skipped)
+def what_was_skipped(skipped: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{what} ({count:,})" for what, count in skipped)
 
 
 def _label_origin(reading: ReadOptions) -> str:

@@ -53,7 +53,7 @@ class Profile:
             _extremes(values),
             _extremes(_local_deviations(values, most=500)),
             _extremes(_signal_to_noise(train, values))[0],
-            _time_step(train),
+            usual_time_step(train),
             int(np.quantile(train.lengths, 0.1, method="lower")),
         )
 
@@ -76,7 +76,7 @@ class Profile:
         return found
 
     def _time_warnings(self, data: Sequences) -> Iterator[str]:
-        if self.time_step and (step := _time_step(data)):
+        if self.time_step and (step := usual_time_step(data)):
             ratio = step / self.time_step
             if max(ratio, 1 / ratio) > _STEP_FACTOR:
                 yield (
@@ -204,10 +204,10 @@ def _deviation(values: Floats) -> Floats:
         return np.sqrt(np.square(values - mean).sum(axis=0, where=known) / known.sum(axis=0))
 
 
-def _time_step(data: Sequences) -> float | None:
+def usual_time_step(data: Sequences) -> float | None:
     """Return the usual time between neighbouring items, or None if they are not evenly spaced."""
-    if data.times is None:
-        return None
+    if data.time_step or data.times is None:
+        return data.time_step
     from svmcrf.io.readers.times import parse_times  # only data from files has times
 
     longest = int(data.lengths.argmax())

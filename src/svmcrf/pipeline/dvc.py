@@ -9,7 +9,7 @@ from pathlib import Path
 from svmcrf.config.params_file import full_params
 from svmcrf.config.schema import KEYS
 from svmcrf.errors import require
-from svmcrf.io.paths import matching_files
+from svmcrf.io.paths import DVC_LINKS, is_dvc_link, matching_files
 from svmcrf.pipeline.checksums import digest
 from svmcrf.pipeline.location import project_root
 from svmcrf.pipeline.parameters import PARAMETERS, read_yaml
@@ -17,7 +17,7 @@ from svmcrf.pipeline.process import tell
 from svmcrf.settings.sections import section_of
 from svmcrf.storage.atomic import replacing
 
-_STAGES, _LINKS = Path("dvc.yaml"), Path("data/linked")
+_STAGES = Path("dvc.yaml")
 
 
 def add_sections() -> None:
@@ -48,13 +48,13 @@ def link_outside_files(paths: Iterable[str]) -> None:
     if not _stages():
         return
     # The way back to the project is not `../..` if `data` is itself a link.
-    here, root = Path(os.path.relpath(".", _LINKS.resolve())), project_root()
+    here, root = Path(os.path.relpath(".", DVC_LINKS.resolve())), project_root()
     wanted = {
-        _LINKS / digest(path): here / (root / path if (root / path).exists() else path)
+        DVC_LINKS / digest(path): here / (root / path if (root / path).exists() else path)
         for path in paths
         if not _is_watched(path)
     }
-    for link in set(_LINKS.glob("*")) - wanted.keys():
+    for link in set(filter(is_dvc_link, DVC_LINKS.glob("*"))) - wanted.keys():
         link.unlink()
     for link, target in wanted.items():
         if not link.is_symlink() or link.readlink() != target:

@@ -15,6 +15,7 @@ from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.inputs import as_patterns, file_identity, file_patterns
 from svmcrf.io.paths import item_files, matching_files, with_companions
 from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.tracks.writing import SUFFIXES
 from svmcrf.pipeline.checksums import checksum
 from svmcrf.pipeline.location import project_root
 from svmcrf.settings.declare import declared
@@ -26,7 +27,6 @@ Hashed = tuple[tuple[str, str], ...]  # files, as (path, SHA-256)
 _SPECIAL = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 _NOT_TEXT = {".npz": ".txt", ".parquet": ".csv", ".xlsx": ".csv"}  # with their output's suffix
-_SEGMENT_SUFFIXES = {"segments": ".csv", "audacity": ".txt", "raven": ".selections.txt"}
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
         f"data.name: {data.name!r} is not allowed; use a file, or one of {', '.join(DATASETS)}",
     )
     *labelled, predict = (_files(key, each, base) for key, each in patterns.items())
-    predict = tuple(item_files(predict))
+    predict = tuple(item_files(predict, base))
     if is_public:
         require(data.test is None, "data.test: name the training files in data.path too")
         return DataSource(
@@ -142,7 +142,7 @@ def tagged_names(paths: tuple[str, ...], predict_as: str = "rows") -> dict[str, 
         name = each.relative_to(shared)
         name = name.with_suffix("") if name.suffix.lower() in _PACKED else name
         text = f"{name.as_posix()}{_NOT_TEXT.get(name.suffix.lower(), '')}"
-        if suffix := _SEGMENT_SUFFIXES.get(predict_as):
+        if suffix := SUFFIXES.get("csv" if predict_as == "segments" else predict_as):
             text = name.with_suffix(suffix).as_posix()
         other = names.setdefault(_SPECIAL.sub(_in_parentheses, text), path)
         require(absolute[other] == each, f"data.predict: {path} and {other} clash; rename one")

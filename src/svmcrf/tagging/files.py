@@ -29,7 +29,7 @@ def tag_files(
         model.require_probabilities()
     for batch, (data, source_lines) in enumerate(stream(paths, options)):
         if not batch and data.items:
-            warn_if_unlike(model, data)
+            warn_of_unknown_values(model, data)
         if isinstance(source_lines, Documents):
             found = find_spans(model, source_lines.documents, threads)
             output.writelines(map(json_line, source_lines.documents, found))
@@ -75,8 +75,8 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
     return replace(kept, **flags)
 
 
-def warn_if_unlike(model: Model, data: Sequences) -> None:
-    """Warn where the data does not look like what the model was trained on."""
+def warn_of_unknown_values(model: Model, data: Sequences) -> None:
+    """Warn of labels, words and attributes that the model never saw, and of empty columns."""
     if data.labels is not None:
         data_checks.warn_of_new_labels(data, model.labels, model.reading)
     data_checks.warn_of_empty_columns(data)

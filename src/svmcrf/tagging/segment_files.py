@@ -8,9 +8,10 @@ from typing import Any, Literal, TextIO
 
 import numpy as np
 
+from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
-from svmcrf.evaluation.origins import sequence_names
+from svmcrf.evaluation.origins import one_step_on, sequence_names
 from svmcrf.evaluation.tables import csv_lines
 from svmcrf.io.paths import as_file_name
 from svmcrf.io.readers.options import ReadOptions
@@ -21,8 +22,9 @@ from svmcrf.io.tracks.track import spelt
 from svmcrf.io.tracks.writing import SUFFIXES, Interval, audacity_labels, raven_selections
 from svmcrf.model.documents import find_spans
 from svmcrf.model.model import Model
+from svmcrf.model.profile import usual_time_step
 from svmcrf.model.segments import Segment, segments
-from svmcrf.tagging.files import warn_if_unlike
+from svmcrf.tagging.files import warn_of_unknown_values
 
 SegmentFormat = Literal["csv", "audacity", "raven"]
 
@@ -103,9 +105,9 @@ def _recordings(
             if data.times is not None and number == 0 and not options.rate:
                 hint = f"start and end count items; for times, give --time {options.clock}"
                 warnings.warn(hint, stacklevel=1)
-            data = replace(data, times=None)
+            data = _without_times(data)
         if number == 0 and data.items:
-            warn_if_unlike(model, data)
+            warn_of_unknown_values(model, data)
         if isinstance(source_lines, Documents):
             require(to == "csv", f"{to} marks recordings, not texts; leave --to out")
             documents = source_lines.documents
@@ -115,7 +117,19 @@ def _recordings(
             yield [_Recording(each.name or at, [*spans]) for at, (each, spans) in found]
             done += len(documents)
         else:
-            yield list(_of_sequences(model, data, options, to, threads))
+            recordings = list(_of_sequences(model, data, options, to, threads))
+            if any(start == end for each in recordings for start, end, *_ in each.rows):
+                warnings.warn(
+                    f"some segments have no length, as the column {options.time!r} does not move "
+                    "on within them; give finer times, or --rate HZ",
+                    stacklevel=1,
+                )
+            yield recordings
+
+
+def _without_times(data: Sequences) -> Sequences:
+    """Drop the times, so that segments count items. The model still checks their step."""
+    return replace(data, times=None, time_step=usual_time_step(data) if len(data) else None)
 
 
 def _of_sequences(
@@ -123,16 +137,24 @@ def _of_sequences(
 ) -> Iterator[_Recording]:
     clock = Clock(data, options) if len(data) and (to != "csv" or options.rate) else None
     found: dict[int, list[Any]] = defaultdict(list)
-    for each in segments(model, replace(data, times=None) if clock else data, threads):
+    for each in segments(model, _without_times(data) if clock else data, threads):
         found[each.sequence].append(each[1:])
     for sequence, name in enumerate(sequence_names(data).strings()):
         if clock is None:
             yield _Recording(name, found[sequence])
             continue
         times = clock.seconds(sequence)
-        step = times[-1] - times[-2] if len(times) > 1 else 1 / (options.rate or 1)
-        edges: Any = np.append(times, times[-1] + step)
+        edges = np.append(times, _end(times, options.rate))
         rows = [(edges[start], edges[end], *rest) for start, end, *rest in found[sequence]]
         if to == "csv":  # as text, since CSV cells of numbers are rounded
             rows = [(*spelt([start, end]), *rest) for start, end, *rest in rows]
-        yield _Recording(name, rows, options.rate or (round(1 / step, 3) if step > 0 else 0))
+        rate = options.rate or round(len(times) / np.ptp(edges), 3)
+        yield _Recording(name, rows, rate)
+
+
+def _end(times: Floats, rate: float | None) -> float:
+    """Return the time at which a recording ends, one step after its latest distinct time."""
+    latest = np.unique(times)[-2:].tolist()
+    if len(latest) == 1:
+        return float(latest[0] + 1 / (rate or 1))
+    return float(one_step_on(*map(str, latest)))

@@ -32,7 +32,7 @@ _IN_PIECES = "spans in several pieces, each of which was read as a span"
 
 
 def is_annotated(path: str) -> bool:
-    return path.endswith(".txt") and Path(brat_pair(path)[0]).is_file()
+    return path.lower().endswith(".txt") and Path(brat_pair(path)[0]).is_file()
 
 
 def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:

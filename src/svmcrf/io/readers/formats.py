@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from svmcrf.errors import require
-from svmcrf.io.paths import brat_pair
+from svmcrf.io.paths import brat_pair, is_brat_annotation
 from svmcrf.io.readers import brat, conll, conllu, npz, svmlight, table, texts
 from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import is_missing, looks_like_number
@@ -100,7 +100,7 @@ def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
 
 def adapt_to_brat(paths: Sequence[str], options: ReadOptions) -> ReadOptions:
     """Choose the format brat if any of the files is brat's, and no other format was asked for."""
-    annotations = [path for path in paths if path.endswith(".ann")]
+    annotations = list(filter(is_brat_annotation, paths))
     for path in annotations:
         text = brat_pair(path)[1]
         require(Path(text).is_file(), f"{path}: is a brat file, and its text {text} is missing")
@@ -162,7 +162,7 @@ def _as_headerless_numbers(
             "has no header, and its last column holds measurements, not labels; give "
             "--intervals if the labels are in another file, or --columns A,B,C and --label",
         )
-    blank_rows = "end" if options.blank_rows == "auto" else options.blank_rows
+    blank_rows = "end" if options.blank_rows == "auto" and not options.rate else options.blank_rows
     return replace(options, label=label, columns=numbered_columns(source), blank_rows=blank_rows)
 
 

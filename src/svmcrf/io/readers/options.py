@@ -149,8 +149,10 @@ class ReadOptions:
     @property
     def known_columns(self) -> list[str]:
         """The column names that the options mention, by which a header is recognised."""
+        # An annotator's number would make a header of any row of data that holds it.
+        is_number = self.intervals and not self.resolved and (self.label or "").isdecimal()
         roles = (
-            self.label or "label",
+            "label" if is_number else self.label or "label",
             self.sequence or "sequence",
             self.within,
             self.group,

@@ -135,6 +135,7 @@ def join(pieces: Sequence[Piece]) -> Piece:
         files=of_sequences("files"),
         lines=np.concatenate([np.asarray(part.lines) for part in parts]),
         times=_join_times([part.times for part in parts]),
+        time_step=parts[0].time_step,
     )
     lines = [piece.source_lines for piece in pieces if piece.source_lines]
     return replace(

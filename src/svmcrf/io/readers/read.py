@@ -161,11 +161,12 @@ def _without_folders(paths: Sequence[str]) -> list[str]:
 
 
 def _with_origin(piece: Piece, first: int) -> Piece:
-    """Record the piece's file. Sequences that have no name are numbered from `first`."""
+    """Record the piece's file and rate. Sequences that have no name are numbered from `first`."""
     data = piece.data
     names = data.names or Column.of(list(map(str, range(first, first + len(data)))))
     files = repeated(piece.source.name, len(data))
-    return replace(piece, data=replace(data, names=names, files=files))
+    step = 1 / piece.options.rate if piece.options.rate else None
+    return replace(piece, data=replace(data, names=names, files=files, time_step=step))
 
 
 def _grouped_by_name(piece: Piece, required: bool) -> Piece:

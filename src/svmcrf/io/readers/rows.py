@@ -1,6 +1,8 @@
 """Read a table's rows as chunks of columns, before the columns are given their roles."""
 
 import csv
+from bisect import bisect
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -37,7 +39,7 @@ Blocks = Iterator[tuple[int, str]]
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Consecutive rows of a table, held by column. Blank rows are left out."""
+    """Consecutive rows of a table, held by column. Blank rows are left out, unless they count."""
 
     lines: Ints  # the line on which each row starts
     columns: Columns  # one for each name in the header
@@ -68,16 +70,22 @@ def open_table(
     """Return a table's header, and the rows below it without the blank ones.
 
     A Parquet file declares its header. In other files it is the line that has the `expected`
-    names, and `remedy` ends the error message if there is no such line.
+    names, and `remedy` ends the error message if there is no such line. Under a sampling rate, a
+    row's position is its time, so a row of empty cells keeps its place.
     """
+    keeps_empty = bool(options.rate) and options.blank_rows == "auto"
+    # The readers append the lines of such rows as they drop them. Without room, none is stored.
+    empty = deque[int](maxlen=None if keeps_empty else 0)
     if binary_format(source) == "parquet":
         names, batches = read_parquet(source, options)
         first = next(batches)
         header = schema_header(source, options, names, first)
-        rows = _typed_rows(source, header, chain([first], batches))
+        rows = _typed_rows(source, header, chain([first], batches), empty)
     else:
         header = text_header(as_text(source, options), options, expected, remedy)
-        rows = _text_rows(source, header)
+        rows = _text_rows(source, header, empty)
+    if keeps_empty:
+        rows = _with_empty_rows(rows, empty, header, options)
     return header, _chunks(source, header, rows, may_be_empty)
 
 
@@ -93,7 +101,44 @@ def _chunks(
         raise source.error(header.line, "no rows follow the header; check the path")
 
 
-def _text_rows(source: Source, header: Header) -> Iterator[_Rows]:
+def _with_empty_rows(
+    parts: Iterable[_Rows], empty: deque[int], header: Header, options: ReadOptions
+) -> Iterator[_Rows]:
+    """Put back the rows of empty cells that another row of their sequence follows.
+
+    They take their ids and their group from that row.
+    """
+    names = ("sequence" if options.sequence is None else options.sequence, options.within)
+    ids = {header.find(name) for name in names if name} - {None}
+    copied = ids | {header.find(options.group)} if options.group else ids
+    above: list[str] | None = None  # the ids in the last row of the part before
+
+    def ids_of(part: _Rows, row: int) -> list[str]:
+        return [cells[row].strip() for place, cells in enumerate(part.columns) if place in ids]
+
+    def is_inside(part: _Rows, row: int) -> bool:
+        before, own = ids_of(part, row - 1) if row else above, ids_of(part, row)
+        return before is None or before == own or not any(own)
+
+    for part in parts:
+        count = bisect(empty, part.first_lines[-1])
+        lines = np.array([empty.popleft() for _ in range(count)], np.int64)
+        below = np.searchsorted(part.first_lines, lines)
+        inside = np.array([is_inside(part, row) for row in below.tolist()], bool)
+        lines, below, above = lines[inside], below[inside], ids_of(part, len(part.first_lines) - 1)
+        if not len(lines):
+            yield part
+            continue
+        arrays = (np.array(list(cells), object) for cells in part.columns)
+        columns = [
+            np.insert(cells, below, cells[below] if place in copied else "").tolist()
+            for place, cells in enumerate(arrays)
+        ]
+        firsts, lasts = (np.insert(at, below, lines) for at in (part.first_lines, part.last_lines))
+        yield _Rows(firsts, lasts, columns)
+
+
+def _text_rows(source: Source, header: Header, empty: deque[int]) -> Iterator[_Rows]:
     blocks = _blocks_after(source, header.above)
     for first, block in blocks:
         text = None
@@ -101,7 +146,9 @@ def _text_rows(source: Source, header: Header) -> Iterator[_Rows]:
             starts = ends = first + np.arange(len(columns[0]))
             text = block
         else:
-            rows = _filled_rows(source, header, _parse_rows(source, header, first, block, blocks))
+            parsed = list(_parse_rows(source, header, first, block, blocks))
+            empty += [line for line, _, cells in parsed if _has_empty_cells(header, cells)]
+            rows = _filled_rows(source, header, parsed)
             if not rows:
                 continue
             starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
@@ -113,13 +160,22 @@ def _text_rows(source: Source, header: Header) -> Iterator[_Rows]:
         yield _Rows(starts, ends, columns, text)
 
 
-def _typed_rows(source: Source, header: Header, batches: Iterable[Columns]) -> Iterator[_Rows]:
+def _has_empty_cells(header: Header, cells: list[str]) -> bool:
+    """Return whether a row is like `,,`. A blank line is so only in a table of one column."""
+    return not any(map(str.strip, cells)) and (len(cells) > 1 or len(header.names) == 1)
+
+
+def _typed_rows(
+    source: Source, header: Header, batches: Iterable[Columns], empty: deque[int]
+) -> Iterator[_Rows]:
     """Number a Parquet file's rows as if its header were line 1, and drop the blank ones."""
     first = header.line + 1
     for columns in batches:
         lines = first + np.arange(len(columns[0]))
         first += len(lines)
-        kept = np.flatnonzero(~_blank_rows(columns) & (lines > header.above))
+        is_blank, is_data = _blank_rows(columns), lines > header.above
+        empty += lines[is_blank & is_data].tolist()
+        kept = np.flatnonzero(~is_blank & is_data)
         if not len(kept):
             continue
         if len(kept) < len(lines):
@@ -225,7 +281,7 @@ def _quotes_tabs(line: str, cells: list[str], header: Header) -> bool:
 
 
 def _filled_rows(
-    source: Source, header: Header, rows: Iterator[tuple[int, int, list[str]]]
+    source: Source, header: Header, rows: Iterable[tuple[int, int, list[str]]]
 ) -> list[tuple[int, int, list[str]]]:
     """Drop blank rows, and check each row's width. A row may omit unnamed columns at its end."""
     width = len(header.names)

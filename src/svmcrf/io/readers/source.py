@@ -36,6 +36,7 @@ class Source:
         self.skipped: Counter[str] = Counter()  # counts of skipped content, such as comments
         self._stream = stream
         self._encoding = encoding
+        self._other_remedy = ", or give --encoding, such as cp1252 or utf-16"
         self.block_characters = block
         self._converted: Iterator[str] | None = None
         with _reading(name):
@@ -51,6 +52,10 @@ class Source:
 
     def warn(self, line: Line, message: str) -> None:
         warn(self._at(line, message))
+
+    def fix_encoding(self, encoding: str) -> None:
+        """Use the encoding that the file's format prescribes. Call this before reading text."""
+        self._encoding, self._other_remedy = encoding, ""
 
     def start(self) -> bytes:
         """Return the first bytes, without consuming them."""
@@ -157,9 +162,7 @@ class Source:
 
     def _undecodable(self, line: int | None, sign: str = "") -> InputError:
         return self.error(
-            line,
-            f"not {self._encoding} text{sign}; save it as UTF-8 text, "
-            "or give --encoding, such as cp1252 or utf-16",
+            line, f"not {self._encoding} text{sign}; save it as UTF-8 text{self._other_remedy}"
         )
 
     def _at(self, line: Line, message: str) -> str:

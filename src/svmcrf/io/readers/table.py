@@ -1,5 +1,6 @@
 """The reader of tables (CSV, TSV, workbooks and Parquet), in which each row is an item."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -85,7 +86,10 @@ def _resolve(
     if not options.intervals:
         refuse_spans_in_cells(first.source, first_rows, None if label is None else names[label])
     if (options.label or not tagging) and not options.intervals:
-        label = first.place(options.label or "label", "name the label column with --label")
+        remedy = "name the label column with --label"
+        if options.label and os.path.exists(options.label):  # noqa: PTH110 (any name is safe)
+            remedy = "it is a path, so if it holds label files, give it to --intervals instead"
+        label = first.place(options.label or "label", remedy)
     sequence = first.sequence_place(options)
     options = replace(
         options,

@@ -1,6 +1,7 @@
 """Convert one table's chunks of cells into `Sequences`, once its columns' roles are known."""
 
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -14,10 +15,13 @@ from svmcrf.io.readers.pieces import filled_down, offsets_from_starts, renamed, 
 from svmcrf.io.readers.rows import Chunk, open_table
 from svmcrf.io.readers.sequence_ids import WITHIN_REMEDY, SequenceIds
 from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.times import parse_times
 from svmcrf.io.readers.totals import TotalsCheck
 from svmcrf.io.readers.typed_columns import dictionary_encoded
 
 _SORT = f"{WITHIN_REMEDY}, or sort the rows by sequence"
+_NAMED_LIKE_SECONDS = re.compile(r"time|^(t|ts|sec|secs|seconds)\b", re.IGNORECASE)
+_RATE_FACTOR = 1.25  # by which a time column's step may differ from the rate's
 
 
 class TableFile:
@@ -123,10 +127,30 @@ class TableFile:
         ]
         if unused:
             self.source.warn(self.header.line, f"not among the model's inputs: {_listed(unused)}")
+        if options.rate:
+            self._check_rate(chunk, options.rate, inputs)
         if not self.header.names[0]:
             self.source.skipped["unnamed first columns, such as of row names"] += 1
         self._ends_at_gaps = options.blank_rows == "end" and not double_spaced(chunk)
         self._warned_of_gap = options.blank_rows != "auto" or double_spaced(chunk)
+
+    def _check_rate(self, chunk: Chunk, rate: float, inputs: Sequence[str]) -> None:
+        """Warn of a time column whose step, in s, ms, us or ns, is not the rate's."""
+        for name, cells in zip(self.header.names, chunk.columns, strict=True):
+            if name in inputs or not _NAMED_LIKE_SECONDS.search(name):
+                continue
+            steps = np.diff(parse_times([cell.strip() for cell in cells[:200]]))
+            steps = steps[np.isfinite(steps)]
+            if not len(steps) or (step := float(np.median(steps))) <= 0:
+                continue
+            ratios = step * rate / 1000.0 ** np.arange(4)
+            if (np.maximum(ratios, 1 / ratios) > _RATE_FACTOR).all():
+                self.source.warn(
+                    None,
+                    f"its column {name!r} steps by {step:.3g}, but is ignored: times are counted "
+                    f"at {rate:g} items a second, as --rate or the model says; "
+                    f"give --time {shlex.quote(name)}, or the right --rate",
+                )
 
     def _sequences(
         self, chunk: Chunk, options: ReadOptions, timed: bool

@@ -25,6 +25,8 @@ WORDS = "0"  # the text column's name, as in a CoNLL file
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*"([^"\\]|\\.)*+"\s*,\s*\{)')
 _NO_SPANS = "records with no key for spans"
+_UNFINISHED_RECORDS = 10  # the fewest last records without spans that draw a warning
+_UNFINISHED_CHANCE = 1e-4  # how unlikely they must be, given the records before them
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -168,6 +170,7 @@ class _Annotated:
                 source.warn(None, report)
         except InputError as error:
             raise InputError(f"{source.name}, {error}") from error
+        _warn_if_unfinished(source, annotated)
         kept = annotated or found
         return cls(source, options, [pair[0] for pair in kept], [pair[1] for pair in kept])
 
@@ -200,6 +203,21 @@ class _Annotated:
         if groups and None not in groups:
             return replace(piece, data=replace(piece.data, groups=Column.of([*map(str, groups)])))
         return piece
+
+
+def _warn_if_unfinished(source: Source, annotated: list[tuple[Record, Document]]) -> None:
+    """Warn of a long last run of records without spans, as doccano exports those not yet seen."""
+    marked = [at for at, (_, each) in enumerate(annotated) if set(each.tags or ()) - {"O"}]
+    if not marked:
+        return
+    done = marked[-1] + 1
+    run, share_empty = len(annotated) - done, (done - len(marked) + 1) / (done + 2)
+    if run >= _UNFINISHED_RECORDS and share_empty**run < _UNFINISHED_CHANCE:
+        source.warn(
+            annotated[done][0].line,
+            f"the last {run:,} of {len(annotated):,} records have no spans, and were read as "
+            "having none; remove them if they were not annotated yet",
+        )
 
 
 def piece_of(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcrf.arrays import Ints
+from svmcrf.arrays import Ints, offsets_of
 from svmcrf.data.sequences import Sequences, gather
 from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import warn
@@ -31,8 +31,16 @@ def oldest_first(piece: Piece) -> Piece:
         return piece
     in_order = [bool(_ISO_DATE.match(a)) and a <= b for a, b in zip(firsts, lasts, strict=True)]
     # Dates are slow to parse, so a sequence's first rows decide whether to look at all of it.
-    sequences = _falling(data, np.flatnonzero(np.logical_not(in_order)), _SAMPLE_ROWS, 0)
-    sequences = _falling(data, sequences, data.items, 2)
+    sequences = np.flatnonzero(np.logical_not(in_order))
+    rises, falls = _rises_and_falls(data, sequences, _SAMPLE_ROWS)
+    sequences = sequences[falls >= rises]
+    rises, falls = _rises_and_falls(data, sequences, data.items)
+    if ((falls > rises) & (rises > 0)).any():
+        warn(
+            f"the column {name!r} mostly runs backwards, but not always, so such rows were read "
+            "as they stand; sort them by time"
+        )
+    sequences = sequences[(rises == 0) & (falls >= 2)]
     if not len(sequences):
         return piece
     if not piece.options.time:  # intervals and segments then count the rows as they stand
@@ -48,23 +56,26 @@ def oldest_first(piece: Piece) -> Piece:
     return replace(piece, data=data.reordered(order), source_lines=lines)
 
 
-def _falling(data: Sequences, sequences: Ints, rows: int, least: int) -> Ints:
-    """Return the sequences whose first `rows` times never rise, and fall `least` times or more."""
+def _rises_and_falls(data: Sequences, sequences: Ints, rows: int) -> tuple[Ints, Ints]:
+    """Count how often the time rises, and how often it falls, in each sequence's first `rows`."""
     if not len(sequences):
-        return sequences
+        return sequences, sequences
     assert data.times is not None
     items, offsets = gather(data.offsets, sequences)
     owners = np.repeat(np.arange(len(sequences)), np.diff(offsets))
     kept = np.arange(len(items)) - offsets[owners] < rows
     owners, cells = owners[kept], data.times.take(items[kept]).strings()
-    ways = steadiest(readings(cells))
+    offsets = offsets_of(np.bincount(owners))
+    ways = steadiest(readings(cells), offsets)
     is_clock = ways[0].kind == "clock times"
-    steps = np.diff(ways[-1 if is_clock else 0].at(slice(None)))
-    if is_clock:
-        steps = (steps + DAY / 2) % DAY - DAY / 2  # across midnight
+    values = ways[-1 if is_clock else 0].at(slice(None))
+    steps = np.diff(values)
+    if is_clock:  # a time of day may pass midnight, and a longer duration cannot
+        is_time_of_day = np.fmax.reduceat(values, offsets[:-1]) < DAY
+        steps = np.where(is_time_of_day[owners[1:]], (steps + DAY / 2) % DAY - DAY / 2, steps)
     within = np.diff(owners) == 0
     rises, falls = (
         np.bincount(owners[1:][within & moves], minlength=len(sequences))
         for moves in (~(steps <= 0), steps < 0)
     )
-    return sequences[(rises == 0) & (falls >= least)]
+    return rises, falls

@@ -97,19 +97,30 @@ def readings(cells: Sequence[str]) -> list[Times]:
     ]
 
 
-def steadiest(ways: list[Times]) -> list[Times]:
-    """Return the readings in which time turns round least often, the shortest in extent first."""
+def steadiest(ways: list[Times], offsets: Ints | None = None) -> list[Times]:
+    """Return the readings in which time turns round least often, the shortest in extent first.
 
-    def turns(times: Times) -> int:
-        steps = np.diff(times.values)
+    Both are measured within the sequences that `offsets` delimits. Files may come in any order, so
+    the column as a whole only breaks ties.
+    """
+    if len(ways) == 1:
+        return ways
+    whole = np.zeros(1, np.int64)
+    firsts = whole if offsets is None else offsets[:-1]
+
+    def turns(times: Times, firsts: Ints) -> int:
+        steps = np.delete(np.diff(times.values), firsts[1:] - 1)
         return int(min((steps < 0).sum(), (steps > 0).sum()))
 
-    def extent(times: Times) -> float:
-        known = times.values[~np.isnan(times.values)]
-        return float(np.ptp(known)) if len(known) else 0.0
+    def extent(times: Times, firsts: Ints) -> float:
+        highs, lows = (each.reduceat(times.values, firsts) for each in (np.fmax, np.fmin))
+        return float(np.nansum(highs - lows).round(3))
 
-    fewest = min(map(turns, ways))
-    return sorted((times for times in ways if turns(times) == fewest), key=extent)
+    fewest = min(turns(times, firsts) for times in ways)
+    return sorted(
+        (times for times in ways if turns(times, firsts) == fewest),
+        key=lambda times: (extent(times, firsts), turns(times, whole), extent(times, whole)),
+    )
 
 
 def past_midnight(clock: Floats) -> Floats:

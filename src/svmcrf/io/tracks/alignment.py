@@ -1,12 +1,13 @@
 """Label items from label tracks. An item gets the label of the interval that holds its time."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
+from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted, warn
 from svmcrf.io.tracks.formats import read_track
@@ -14,6 +15,7 @@ from svmcrf.io.tracks.pairing import Pairing
 from svmcrf.io.tracks.timing import Clock, Timed
 from svmcrf.io.tracks.track import Track
 
+UNPAIRED = "label files with no recording"
 _ROUNDING = 6e-7  # seconds; tools write six decimals, so a bound may fall just after its item
 
 
@@ -29,24 +31,34 @@ def labelled(
     labels = [UNKNOWN, options.background or UNKNOWN]  # followed by each interval's
     codes = np.zeros(data.items, np.int64)
     annotated = np.zeros(len(data), bool)
-    skipped, empty = Counter[str](), []
+    skipped, empty, faults = Counter[str](), [], dict[str, _Fault]()
+    lacks_tier = []  # for each file
     for path, candidates in pairing.files():
         track = read_track(path, options, must_match)
         sequences, own = pairing.sequences(track, candidates)
         annotated[own] = True
+        lacks_tier.append(track.picked is not None and not track.picked.any())
+        if track.picked is not None:
+            track, sequences = track.take(track.picked), sequences[track.picked]
         if not len(track):
             empty.append(path)
         skipped["intervals with no label"] += track.labels.count("")
         for sequence in own:
             codes[slice(*data.offsets[sequence : sequence + 2])] = 1
-        aligner = _Aligner(track, clock.counts_items)
+        aligner = _Aligner(track, clock.counts_items, faults)
         for timed in clock.timed(track, sequences):
             rows = aligner.interval_of_each_item(timed)
             codes[timed.items] = np.where(rows < 0, 1, rows + len(labels))
-        aligner.report()
         labels += [label or UNKNOWN for label in track.labels]
         skipped.update(track.source.skipped)
-    skipped["label files with no recording"] += pairing.unpaired
+    require(
+        not (must_match and all(lacks_tier)),
+        f"{options.intervals}: has no column, tier or annotator {options.tier!r}, nor has the data "
+        "such a column; check --label",
+    )
+    for message, fault in faults.items():
+        fault.report(message)
+    skipped[UNPAIRED] += pairing.unpaired
     if empty and options.background:
         warn(
             f"label files with no interval: {len(empty):,}, such as {empty[0]}; "
@@ -60,13 +72,27 @@ def labelled(
     return replace(data, labels=Column.of(labels).take(codes)), +skipped
 
 
-class _Aligner:
-    """Aligns one track, a sequence at a time, and gathers its faults so as to report each once."""
+@dataclass
+class _Fault:
+    """The first interval that has some fault, and how many have it in all the label files."""
 
-    def __init__(self, track: Track, counts_items: bool) -> None:
-        self._track, self._counts_items = track, counts_items
+    track: Track
+    row: int
+    count: int
+    files: set[str]
+
+    def report(self, message: str) -> None:
+        files = f", in {len(self.files):,} files" if len(self.files) > 1 else ""
+        more = f" ({counted(self.count, 'such interval')} in all{files})" if self.count > 1 else ""
+        self.track.warn(self.row, message + more)
+
+
+class _Aligner:
+    """Aligns one track, a sequence at a time, and adds its faults to those of the other tracks."""
+
+    def __init__(self, track: Track, counts_items: bool, faults: dict[str, _Fault]) -> None:
+        self._track, self._counts_items, self._faults = track, counts_items, faults
         self._labels = Column.of(track.labels).codes
-        self._faults: dict[str, list[int]] = {}
 
     def interval_of_each_item(self, timed: Timed) -> Ints:
         """Return the row of the interval that labels each item, or -1 if none does."""
@@ -93,14 +119,11 @@ class _Aligner:
         rows[order] = np.append(timed.rows, -1)[_latest_open(firsts, ends, len(times))]
         return rows
 
-    def report(self) -> None:
-        for fault, rows in self._faults.items():
-            more = f" ({counted(len(rows), 'such interval')} in all)" if len(rows) > 1 else ""
-            self._track.warn(rows[0], fault + more)
-
-    def _note(self, fault: str, rows: Ints) -> None:
+    def _note(self, message: str, rows: Ints) -> None:
         if len(rows):
-            self._faults.setdefault(fault, []).extend(rows.tolist())
+            fault = self._faults.setdefault(message, _Fault(self._track, int(rows[0]), 0, set()))
+            fault.count += len(rows)
+            fault.files.add(self._track.source.name)
 
     def _check_within(self, timed: Timed, step: float) -> None:
         """Check that the intervals lie within their sequence.

@@ -1,5 +1,6 @@
 """Recognise a label file's format, and read its intervals. Tables are read by `tables.py`."""
 
+import re
 import warnings
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
@@ -16,6 +17,10 @@ from svmcrf.io.tracks.tables import read_table
 from svmcrf.io.tracks.track import Track, spelt, with_points
 
 _BLOCK_CHARACTERS = 1 << 22
+# The first bytes of a file of Audacity's, which may be empty, or of Raven's.
+_AUDACITY_OR_RAVEN = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*\Z|\s*[-\d.,]+\t[-\d.,]+\s|.*Begin Time \(s\))"
+)
 
 Opened = TypeVar("Opened")
 
@@ -32,15 +37,32 @@ def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
         if source.starts_with(b"0       ") and source.start()[192:195] == b"EDF":
             track = _edf(source)
         else:
+            is_utf8 = not options.interval_columns and _AUDACITY_OR_RAVEN.match(source.start())
+            if is_utf8:
+                source.fix_encoding("utf-8")
             refuse_unsupported(source)
             if options.interval_columns or binary_format(source) or not _is_audacity(source):
-                return read_table(source, options, must_match)
+                track = read_table(source, options, must_match)
+                if not (is_utf8 or binary_format(source)):
+                    _show_decoded_label(track, options.encoding)
+                return track
             track = _audacity(source)
     if options.tier and must_match:
         raise source.error(
             None, f"has no tiers, nor has the data a column {options.tier!r}; leave --label out"
         )
     return track
+
+
+def _show_decoded_label(track: Track, encoding: str) -> None:
+    """Show a label beyond ASCII, since an 8-bit encoding reads any bytes, even those of UTF-8."""
+    label = next((label for label in track.labels if not label.isascii()), None)
+    if label and not encoding.lower().startswith("utf"):
+        track.source.warn(
+            None,
+            f"was read as {encoding}, like the data, which gives the label {label!r}; "
+            "if that is garbled, save both in one encoding",
+        )
 
 
 def _is_audacity(source: Source) -> bool:

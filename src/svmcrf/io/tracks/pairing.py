@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -23,12 +24,14 @@ class Pairing:
         assert options.intervals and data.names is not None and data.files is not None
         self.names, self._files = data.names.strings(), data.files.strings()
         self._pattern, self._name_pattern = options.intervals, options.name_pattern
+        path = Path(self._pattern)
+        self._is_one_file = self._pattern == "-" or (path.exists() and not path.is_dir())
         self.unpaired = 0  # label files that have no recording
 
     def files(self) -> Iterator[tuple[str, list[int]]]:
         """Yield each label file that has a recording, with that recording's sequences."""
         pattern = self._pattern
-        if pattern == "-" or (Path(pattern).exists() and not Path(pattern).is_dir()):
+        if self._is_one_file:
             yield pattern, list(range(len(self.names)))
             return
         data_files = set(map(os.path.realpath, set(self._files)))
@@ -84,7 +87,7 @@ class Pairing:
             return np.zeros(0, np.int64), candidates
         names = [self.names[sequence] for sequence in candidates]
         for _, given in track.recordings:
-            places = self._places(given, names)
+            places = self._places(track, given, candidates)
             if (places >= 0).any():
                 name, count = Counter(names).most_common(1)[0]
                 require(
@@ -103,8 +106,9 @@ class Pairing:
         only = self._only_sequence(track, candidates)
         return np.full(len(track), only), [only]
 
-    def _places(self, given: list[str], names: list[str]) -> Ints:
-        """Return the position in `names` of each given name, which may be a media file's path."""
+    def _places(self, track: Track, given: list[str], candidates: list[int]) -> Ints:
+        """Return the position among `candidates` of each given name, or of a media file's path."""
+        names = [self.names[sequence] for sequence in candidates]
         index = {name: place for place, name in enumerate(names)}
         if pattern := self._name_pattern:
             parts = [part_of_name(pattern, name) for name in names]
@@ -113,19 +117,45 @@ class Pairing:
 
         def place(name: str) -> int:
             path = PureWindowsPath(name)
-            keys = (name, f"{path.parent.name}/{path.stem}", path.stem)
+            parts = (*path.parent.parts, path.stem)
+            keys = [name, *("/".join(parts[first:]) for first in range(len(parts)))]
             if pattern:
-                keys += (part_of_name(pattern, path.name) or name,)  # type: ignore[assignment]
+                keys.append(part_of_name(pattern, path.name) or name)
             is_file = not path.suffix[1:].isdecimal()  # unlike the id 1.5
             return next((index[key] for key in keys[: None if is_file else 1] if key in index), -1)
 
         column = Column.of(given)
-        return np.array(list(map(place, column.values)), np.int64)[column.codes]
+        rivals = defaultdict(list)
+        for name in column.values:
+            rivals[place(name)].append(name)
+        rivals.pop(-1, None)
+        places = {self._closest(track, each, candidates[at]): at for at, each in rivals.items()}
+        return np.array([places.get(name, -1) for name in column.values], np.int64)[column.codes]
+
+    def _closest(self, track: Track, given: list[str], sequence: int) -> str:
+        """Return the name that is the sequence's own, or whose folders end most like its file's."""
+        name = self.names[sequence]
+        if len(given) == 1 or name in given:
+            return name if name in given else given[0]
+        folders = Path(os.path.abspath(self._files[sequence])).parent.parts  # noqa: PTH100
+
+        def shared(path: str) -> int:
+            pairs = zip(PureWindowsPath(path).parent.parts[::-1], folders[::-1], strict=False)
+            return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+        best, second, *_ = sorted(given, key=shared, reverse=True)
+        if shared(best) == shared(second):
+            raise track.source.error(
+                None,
+                f"{best!r} and {second!r} both pair with {name!r}; keep the rows of one, or put "
+                "the data in folders of the same names",
+            )
+        return best
 
     def _only_sequence(self, track: Track, candidates: list[int]) -> int:
         """Return the one sequence of a track whose rows name none of the data's."""
         column, given = track.recordings[0] if track.recordings else ("", [])
-        is_paired = track.source.name != self._pattern
+        is_paired = not self._is_one_file
         if len(set(given)) > 1 or (column == "sequence" and given and not is_paired):
             raise self._unknown_name(track, column, given, candidates)
         if len(candidates) > 1 and not is_paired:

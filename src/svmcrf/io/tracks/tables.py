@@ -28,6 +28,8 @@ _RAVEN = ("Begin Time (s)", "End Time (s)")
 _BORIS = ("Start (s)", "Stop (s)", "Behavior")
 _BIDS = ("onset", "duration")
 _RECORDING_NAMES = ("sequence", "recording", "file", "filename", "file_name", "video", "session")
+_TIER_NAMES = ("Subject", "tier", "layer")
+_ANNOTATOR = "annotator"
 _RAVEN_DETAILS = re.compile(r"selection|view|channel|(begin|end) .*|.*\(.*\)", re.IGNORECASE)
 _REMEDY = (
     f"start it with the header sequence,{','.join(_OWN)}, or name its columns with "
@@ -135,9 +137,9 @@ def _raven(table: _Table, label: str | None) -> Track:
         label = (*choices, _RAVEN[0])[0]
     track = table.track(*_RAVEN, label, "Raven")
     files = table.named(["Begin File"])
-    if files and len(set(files[0][1])) > 1:  # the times then run on from one file to the next
-        if not table.has("File Offset (s)"):
-            raise table.error("covers several files; add the measurement File Offset in Raven")
+    if files and not table.has("File Offset (s)") and len(set(files[0][1])) > 1:
+        raise table.error("covers several files; add the measurement File Offset in Raven")
+    if files and table.has("File Offset (s)"):  # the other times run on from file to file
         starts = table.seconds("File Offset (s)")
         ends = starts + table.seconds(_RAVEN[1]) - table.seconds(_RAVEN[0])
         track = replace(track, starts=spelt(starts), ends=spelt(ends))
@@ -184,12 +186,15 @@ def _with_dates(table: _Table, track: Track) -> Track:
 
 
 def _one_tier(table: _Table, track: Track, wanted: str | None, must_match: bool) -> Track:
-    """Keep the rows that have `wanted` in a column other than the labels'."""
+    """Pick the rows that have `wanted` in a column of subjects, tiers, annotators or the like."""
     if wanted:
-        for cells in table.columns:
-            is_bound = cells is track.starts or cells is track.ends
-            if not is_bound and cells is not track.labels and wanted in cells:
-                return track.take(np.array(cells, object) == wanted)
+        if (cells := _column_with(table, track, wanted)) is not None:
+            picked = np.array(cells, object) == wanted
+            # An annotator who has no rows for a recording may never have seen it.
+            is_annotator = table.has(_ANNOTATOR) and cells is table[_ANNOTATOR]
+            return track.take(picked) if is_annotator else replace(track, picked=picked)
+        if table.named(_TIER_NAMES) and not table.has(_ANNOTATOR):  # it has no event in this file
+            return replace(track, picked=np.zeros(len(track), bool))
         if must_match and len(track):
             raise table.error(
                 f"has no column, tier or annotator {wanted!r}, nor has the data such a column; "
@@ -205,3 +210,23 @@ def _one_tier(table: _Table, track: Track, wanted: str | None, must_match: bool)
                 None, f"its column {name!r} has {listed}, which were all read; --label picks one"
             )
     return track
+
+
+def _column_with(table: _Table, track: Track, wanted: str) -> list[str] | None:
+    """Return the one column that holds `wanted`, preferring those that are named like tiers."""
+    taken = [track.starts, track.ends, track.labels, *(cells for _, cells in track.recordings)]
+    others = [
+        (name, cells)
+        for name, cells in zip(table.header.names, table.columns, strict=True)
+        if not any(cells is each for each in taken)
+    ]
+    for columns in (table.named((*_TIER_NAMES, _ANNOTATOR)), others):
+        found = [(name, cells) for name, cells in columns if wanted in cells]
+        if len(found) > 1:
+            raise table.error(
+                f"has {wanted!r} in the columns {found[0][0]!r} and {found[1][0]!r}; "
+                "name the one that --label means 'tier', and give the other another name",
+            )
+        if found:
+            return found[0][1]
+    return None

@@ -2,6 +2,18 @@
 
 The two sides are parsed separately, since they seldom come from the same program. Where either can
 be read in several ways, the pair of readings that overlap best is used.
+
+The bounds (columns) are placed among the data's times (rows) as follows. "From start" means as
+seconds since the recording's first item. Unix time is first converted to seconds, on either side.
+
+                   small numbers     Unix time      clock times             dates
+    small numbers  as they are       as they are    as seconds              refused
+    Unix time      from start (1)    as they are    on the right day (2)    as they are (3)
+    clock times    from start        as they are    on the right day        refused
+    dates          from start        as they are    on the right day (2)    as they are
+
+(1) Only a tool's; a plain table's stay as they are. (2) From start, if they then miss the
+recording. (3) In UTC, if they have no zone.
 """
 
 from dataclasses import dataclass, replace
@@ -18,6 +30,11 @@ from svmcrf.io.tracks.track import Track
 
 _EPOCH = 1e8  # a number this large counts from 1970, and not from the recording's start
 _GOES_BACK = 1800  # seconds; a clock that falls by less only jitters
+_UNIX_SECONDS = (6e8, 2.9e9)  # from about 1990 to 2060
+_UNIX_UNITS = (1, 1e3, 1e6, 1e9)  # in a second: Unix time counts s, ms, us or ns
+_ASSUMPTION_PENALTY = 2  # divides the fit of a reading that rests on an assumption
+_LATE_PENALTY = 1000  # divides the fit of a reading in which an interval starts after the last item
+_RIVAL_RATIO = 1000  # a reading whose fit is within this factor of the best is worth a warning
 _FROM_START = (
     "which were read as the time since each recording's first item, in seconds; write them as the "
     "time column is if that is wrong"
@@ -51,8 +68,8 @@ class Timed:
         lows, highs = (self.starts.min(), self.times.min()), (self.ends.max(), self.times.max())
         share = max(min(highs) - max(lows), 0) / (max(highs) - min(lows) or 1)
         if self.starts.max() > highs[1]:
-            share /= 1000
-        return share / 2 if self.assumed else share
+            share /= _LATE_PENALTY
+        return share / _ASSUMPTION_PENALTY if self.assumed else share
 
 
 class Clock:
@@ -76,7 +93,9 @@ class Clock:
             warn(
                 f"the column {self._options.time!r} was read {times.how}; write hh:mm:ss to be sure"
             )
-        return own - _origin(times, own)
+        origin = _origin(times, own)
+        # A float holds the seconds since 1970 only to about a microsecond.
+        return np.round(own - origin, 6) if origin >= _EPOCH else own - origin
 
     def timed(self, track: Track, sequences: Ints) -> list[Timed]:
         """Return the items and intervals of each sequence that has intervals in the track."""
@@ -98,7 +117,7 @@ class Clock:
         rivals = [
             h
             for (_, h), fit in zip(choices, fits, strict=True)
-            if max(fits) / 1000 < fit < max(fits)
+            if max(fits) / _RIVAL_RATIO < fit < max(fits)
         ]
         if how and set(rivals) - {how} and self._readings[0].how == "":
             track.source.warn(None, f"its times were read {how}, as that fits the data's best")
@@ -133,7 +152,8 @@ class Clock:
             for bounds in found:
                 starts, ends = bounds.values.reshape(2, -1)
                 ends += DAY * (ends < starts)
-        return found
+        is_absolute = times.kind == "dates" or _unix_unit(times)
+        return list(map(_in_seconds, found)) if is_absolute else found
 
     def _check_counts(self, track: Track, kind: str) -> None:
         clock = self._options.clock
@@ -147,9 +167,12 @@ class Clock:
 
 
 def _column_readings(data: Sequences, name: str) -> list[Times]:
-    require(data.times is not None, f"the intervals go by {name!r}; add it, or give --time")
+    require(
+        data.times is not None,
+        f"the data has no time column {name!r}; add it, or give --time COL or --rate HZ",
+    )
     assert data.times is not None and data.files is not None and data.lines is not None
-    found = steadiest(readings(data.times.strings()))
+    found = steadiest(readings(data.times.strings()), data.offsets)
     if len(wrong := np.flatnonzero(np.isnan(found[0].values))[:1]):
         file = data.files.take(np.searchsorted(data.offsets, wrong, "right") - 1).strings()[0]
         raise InputError(
@@ -157,7 +180,19 @@ def _column_readings(data: Sequences, name: str) -> list[Times]:
             f"{data.times.take(wrong).strings()[0]!r} cannot be read; "
             "write all the times alike, as numbers or like 2024-05-31 14:30:00"
         )
-    return found
+    return list(map(_in_seconds, found))
+
+
+def _unix_unit(times: Times) -> float | None:
+    """Return how many of the numbers' unit make a second, or None if they are not Unix time."""
+    if times.kind != "numbers":
+        return None
+    (low, high), usual = _UNIX_SECONDS, np.median(times.values)
+    return next((unit for unit in _UNIX_UNITS if low <= usual / unit <= high), None)
+
+
+def _in_seconds(times: Times) -> Times:
+    return replace(times, values=times.values / (_unix_unit(times) or 1))
 
 
 def _continuous(times: Times, own: Floats) -> Floats:
@@ -170,7 +205,7 @@ def _origin(times: Times, own: Floats) -> float:
 
 
 def _on_one_scale(track: Track, times: Times, bounds: Times, rows: Ints, items: slice) -> Timed:
-    """Place one sequence's intervals among its times."""
+    """Place one sequence's intervals among its times, by the table at the top of this module."""
     one_zone = (times.zones is None) != (bounds.zones is None)
     local = one_zone and "numbers" not in (times.kind, bounds.kind)
     own = _continuous(times, times.at(items, local))
@@ -201,13 +236,16 @@ def _on_the_right_day(timed: Timed) -> Timed:
     starts, ends, first, last = timed.starts, timed.ends, timed.times.min(), timed.times.max()
     if starts.max() >= DAY:  # they count hours since the start
         return timed
+    # An end before its start is on the next day, unless that is likelier to be a slip.
     passes_midnight = first // DAY != last // DAY
     ends = ends + DAY * (starts - ends > (0 if passes_midnight else DAY / 2))
     if last < DAY and np.diff(timed.times).min(initial=0) < -_GOES_BACK:
         assumed = "labels every day alike, as the data's clock goes back; give both files dates"
         return replace(timed, ends=ends, assumed=assumed)
-    if last - first <= DAY:
+    if last - first <= DAY:  # each goes to the day that brings it nearest the recording's middle
         days = np.round((first + last - starts - ends) / 2 / DAY)
         return replace(timed, starts=starts + DAY * days, ends=ends + DAY * days)
+    # The first goes to the first day on which it ends within the recording, and a day passes
+    # whenever a start is earlier than the one before.
     days = np.cumsum(np.diff(starts, prepend=starts[0]) < 0) + (first - ends[0]) // DAY + 1
     return replace(timed, starts=starts + DAY * days, ends=ends + DAY * days, assumed=_ANOTHER_DAY)

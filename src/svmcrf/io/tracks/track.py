@@ -23,6 +23,8 @@ class Track:
     dates: list[str] | None = None  # the day of each start, if the file gives that apart
     # Columns that may name each interval's recording, the likeliest first.
     recordings: tuple[tuple[str, list[str]], ...] = ()
+    # The rows of the chosen subject or tier. The others only show which recordings were annotated.
+    picked: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -41,6 +43,7 @@ class Track:
             lines=None if self.lines is None else self.lines[kept],
             dates=self.dates and taken(self.dates),
             recordings=tuple((name, taken(cells)) for name, cells in self.recordings),
+            picked=None,
         )
 
     def line(self, row: int) -> int | None:
