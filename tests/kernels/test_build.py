@@ -92,7 +92,8 @@ def test_each_kernel_is_in_the_keys_of_the_jobs_that_run_it():
         assert shared | first_stage <= sources(kind)
         assert not learning & sources(kind)
     assert shared | learning <= sources("crf")
-    assert {path.name for path in kernels.source_files()} <= sources("crf") | sources("tag")
+    everything = {path.name for path in kernels.source_files()}
+    assert everything - sources("crf") - sources("tag") == {"feature_dicts.hpp"}  # no file has any
 
 
 def test_only_the_chain_knows_about_padding():

@@ -33,11 +33,12 @@ for job in jobs.upstream([jobs.evaluate(configure(json.loads(sys.argv[1]), folde
     found[job.kind] = job.key, read_checksums(folders.store / job.folder)
 print(json.dumps(found))
 """
+PATCH_THE_PRIOR = "from . import prior; prior._LEAST_SCALE *= 1e7"
 # Each is a file, the edit, and the first job whose output that changes.
 MUTATIONS = [
     ("settings/sections.py", "return self.C or (", "return (self.C or 1) / 100 or (", "svm"),
     ("settings/learners.py", "True, gives_probabilities=True", "True", "crf"),
-    ("learners/__init__.py", '"""\n', '"""\nfrom . import prior\nprior._FAINT = 1e6\n', "crf"),
+    ("learners/__init__.py", '"""\n', f'"""\n{PATCH_THE_PRIOR}\n', "crf"),
     ("data/splits.py", "default_rng(seed)", "default_rng(seed + 1)", "split"),
 ]
 

@@ -43,6 +43,8 @@ def test_ocr_models_do_not_depend_on_the_fronts(kind):
         unrelated = [each for each in unrelated if each != "io/readers"] + ["learners"]
     elif kind in ("method_choice", "chain_choice"):  # they read the schema of every setting
         unrelated.remove("io/readers")
+    elif kind == "evaluate":  # it parses times, to compare the test data's rate with the training's
+        unrelated = ["cli", "estimators", "learners", "evaluation/report.py"]
     elif KINDS[kind].stage != "crf":
         unrelated.append("learners")
     assert [path for path in hashed(kind, "ocr") if any(map(path.is_relative_to, unrelated))] == []
