@@ -74,6 +74,9 @@ def test_accuracies_of_a_worked_example():
             "macro_f1": (4 / 5 + 1 + 0 + 0) / 4,
             "kappa": (7 * 4 - 13) / (7 * 7 - 13),
             "segment_f1": 4 / 7,
+            "edit_error": (0 + 2 / 4 + 1) / 3,
+            "boundary_f1": 6 / 7,
+            "boundary_error": 2 / 6,
             "true_segments": 7,
             "predicted_segments": 7,
             "unlabelled_items": 0,
@@ -263,7 +266,9 @@ def test_unlabelled_items_count_for_nothing(pair):
     ]
     dropped = ([[item[side] for item in row] for row in kept if row] for side in (0, 1))
     unlabelled = {"unlabelled_items": flat(truth).count(UNKNOWN)}
-    assert measured(truth, predicted) == pytest.approx(measured(*dropped) | unlabelled)
+    found = measured(truth, predicted)
+    timed = {name: found[name] for name in ("boundary_f1", "boundary_error")}  # gaps take time
+    assert found == pytest.approx(measured(*dropped) | unlabelled | timed)
 
 
 @quick

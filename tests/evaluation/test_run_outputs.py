@@ -269,7 +269,7 @@ def test_tables_carry_each_items_origin_and_each_parts_figures(tmp_path):
         ("run", "2", "0.5"),
     ]
     readings = tested.comparison
-    whole = measure(readings.truth, readings.predicted, readings.offsets)
+    whole = measure(readings.truth, readings.predicted, readings.offsets, scale=readings.scale)
     for name in whole.keys() - {"accuracy_per_char", "unlabelled_items"}:
         assert float(group[name]) == pytest.approx(whole[name], abs=1e-6)
 
@@ -358,9 +358,7 @@ PROBE = """<script>addEventListener("load", () => document.title = JSON.stringif
 @pytest.mark.skipif(not BROWSER, reason="no Chromium")
 def test_a_browser_draws_the_report_within_a_narrow_window(tmp_path):
     result, tested = run(sequences([*AWKWARD, "long" * 50], length=90))
-    write_report(
-        tmp_path / "r.html", [result], tested, opening=ReportHeader(warnings=["long" * 50])
-    )
+    write_report(tmp_path / "r.html", [result], tested, header=ReportHeader(warnings=["long" * 50]))
     with (tmp_path / "r.html").open("a") as page:
         page.write(PROBE)
     flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync"]

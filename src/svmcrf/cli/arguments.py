@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 
@@ -96,6 +97,13 @@ def _add_measuring(command: argparse.ArgumentParser) -> None:
         default="conlleval",
         help="strict counts only well-formed spans (default: conlleval)",
     )
+    command.add_argument(
+        "--tolerance",
+        type=_length,
+        metavar="SECONDS",
+        help="how far a boundary may be from the true one; without a rate or times, it counts "
+        "items (default: a quarter of the median true segment)",
+    )
     _add_data(command, training=False)
 
 
@@ -141,6 +149,13 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 1024:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1024")
     return int(text)
+
+
+def _length(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < 1e15:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up, such as 0.15")
 
 
 def _cores() -> int:

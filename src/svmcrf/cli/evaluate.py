@@ -92,6 +92,8 @@ def _details(tested: PooledPredictions) -> dict[str, Any]:
     if readings.has_spans:
         details["span_mode"] = readings.span_mode
         details["per_type"] = list(map(asdict, per_type(readings)))
+    else:
+        details |= {"tolerance": readings.boundary_tolerance, "time_unit": readings.scale.unit}
     if groups := by_group(tested):
         details["per_group"] = groups.records(groups.worst_first())
     each = by_sequence(tested)
@@ -101,7 +103,11 @@ def _details(tested: PooledPredictions) -> dict[str, Any]:
 def _tables(tested: PooledPredictions, metrics: dict[str, float], gave_spans: bool) -> list[Table]:
     readings = tested.comparison
     shown = shown_metrics(metrics)
-    titles = {"span_f1": f"span F1 ({readings.span_mode})"}
+    titles = {
+        "span_f1": f"span F1 ({readings.span_mode})",
+        "boundary_f1": f"boundary F1 (within {readings.scale.text(readings.boundary_tolerance)})",
+        "boundary_error": f"boundary error ({readings.scale.unit})",
+    }
     rows = [
         [titles.get(name, title(name)), f"{value:,}" if name in COUNTS else fraction(value)]
         for name, value in metrics.items()

@@ -58,7 +58,10 @@ def tested_on(model: Model, data: Sequences, arguments: Namespace) -> PooledPred
         predicted, confidence = model.labeller.predict(viewed, scores, threads), None
     alone = scores.vote() if scores and model.labeller.decoder is not None else None
     predictions = Predictions(np.arange(len(data)), predicted, alone, confidence)
-    return PooledPredictions(data, [predictions], arguments.span_mode)
+    background = read_options(arguments, model.reading).background
+    return PooledPredictions(
+        data, [predictions], arguments.span_mode, background, arguments.tolerance
+    )
 
 
 def warn_of_strays(tested: PooledPredictions) -> None:

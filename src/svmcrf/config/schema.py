@@ -59,7 +59,7 @@ def _joined(*groups: dict[str, Key]) -> dict[str, Key]:
 _ALLOWED_NAMES: dict[str, Any] = {
     "svm.model": SCORERS,
     "svm.view": ("plain", *VIEWS),
-    "choose.metric": METRICS,
+    "choose.metric": [name for name, metric in METRICS.items() if metric.selects],
 }
 _SECTION_IS_READ: dict[str, Condition] = {
     "svm": lambda settings: settings.reads_scores,

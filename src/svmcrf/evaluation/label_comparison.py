@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,8 +10,11 @@ from svmcrf.arrays import Bools, Floats, Ints, offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column
 from svmcrf.data.spans import SpanArrays, Tags, are_span_labels, runs
 from svmcrf.errors import require
+from svmcrf.evaluation.matching import edit_distance, nearest_first
+from svmcrf.evaluation.time_scale import TimeScale
 
 BINS = 10  # the number of confidence bins in the calibration error
+_TOLERANCES_A_SEGMENT = 4  # by default, the tolerance is a quarter of the median true segment
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,14 @@ class Matching:
 
 
 @dataclass(frozen=True, eq=False)
+class Boundaries:
+    """The onsets and offsets of true and predicted segments, and how well they match."""
+
+    items: Ints  # the first or the last item of each one's segment
+    distances: Ints  # in items, to its match on the other side, or -1 if it has none
+
+
+@dataclass(frozen=True, eq=False)
 class LabelComparison:
     """The true and predicted labels of some sequences. Only labelled items are scored."""
 
@@ -32,6 +44,9 @@ class LabelComparison:
     offsets: Ints
     span_mode: str = "conlleval"
     confidence: Floats | None = None  # the confidence of each item's predicted label
+    background: str | None = None  # the label between events, whose runs are not events themselves
+    scale: TimeScale = TimeScale()  # noqa: RUF009
+    tolerance: float | None = None  # for boundaries, in the unit of `scale`; None is the default
 
     def __post_init__(self) -> None:
         require(
@@ -42,6 +57,11 @@ class LabelComparison:
         require(
             len(self.scored) and len(self.truth) == self.offsets[-1],
             "there is nothing to evaluate; give labelled sequences",
+        )
+        require(
+            self.scale.unit != "items" or not (self.tolerance or 0) % 1,
+            f"the data has no rate or times, so the tolerance of {self.tolerance} counts items; "
+            "give a whole number, or give --rate HZ or --time COL",
         )
 
     @cached_property
@@ -102,6 +122,58 @@ class LabelComparison:
         found, right = np.zeros(len(true), bool), np.zeros(len(predicted), bool)
         found[i[match]] = right[j[match]] = True
         return Matching(true, predicted, found, right)
+
+    def without_background(self, segments: SpanArrays) -> SpanArrays:
+        """Return the segments that have a label other than the background."""
+        return segments.take(segments.types.coded_as([self.background or UNKNOWN, UNKNOWN]) < 0)
+
+    @cached_property
+    def event_lists(self) -> list[tuple[Ints, Ints]]:
+        """The true and the predicted segments' labels, without the background.
+
+        Each side is its labels' codes, and their offsets by scored sequence.
+        """
+        sides = map(self.without_background, (self.segments.true, self.segments.predicted))
+        return [(s.types.codes, np.searchsorted(s.first, self.scored_offsets)) for s in sides]
+
+    @cached_property
+    def edit_errors(self) -> Floats:
+        """Each scored sequence's edit distance between its `event_lists`, over its true count."""
+        true, predicted = (
+            [labels[first:end].tolist() for first, end in pairwise(offsets.tolist())]
+            for labels, offsets in self.event_lists
+        )
+        distances = np.array(list(map(edit_distance, true, predicted)))
+        return distances / np.maximum(list(map(len, true)), 1)
+
+    @cached_property
+    def boundary_tolerance(self) -> float:
+        """The tolerance that was given, or else the default, in the unit of `scale`."""
+        if self.tolerance is not None:
+            return self.tolerance
+        lengths = self.without_background(runs(self.truth, self.offsets)).lengths
+        usual = np.median(lengths) if len(lengths) else 0
+        return max(int(usual // _TOLERANCES_A_SEGMENT), 1) * self.scale.step
+
+    @cached_property
+    def boundaries(self) -> Boundaries:
+        """The matching of onsets with onsets, and offsets with offsets, of one label and sequence.
+
+        A predicted boundary on an unlabelled item is left out, unless it matches.
+        """
+        true, predicted = (
+            self.without_background(runs(side, self.offsets))
+            for side in (self.truth, self.predicted)
+        )
+        items = np.concatenate([true.first, predicted.first, true.end - 1, predicted.end - 1])
+        is_true = np.tile(np.arange(len(true) + len(predicted)) < len(true), 2)
+        labels = np.append(*(side.types.coded_as(self.labels) for side in (true, predicted)))
+        sequence = np.searchsorted(self.offsets, items, "right")
+        kinds = np.append(2 * labels, 2 * labels + 1) * np.int64(len(self.offsets)) + sequence
+        reach = round(self.boundary_tolerance / self.scale.step, 4)
+        distances = nearest_first(items, kinds, is_true, reach)
+        counted = (distances >= 0) | self.truth.known()[items]
+        return Boundaries(items[counted], distances[counted])
 
     @cached_property
     def spans(self) -> Matching:

@@ -5,6 +5,7 @@ A new metric is a function from `LabelComparison` to a `Tally`, and a line in `M
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from svmcrf.data.sequences import Column
 from svmcrf.errors import require
 from svmcrf.evaluation.label_comparison import BINS, LabelComparison
 from svmcrf.evaluation.tally import Count, Tally, ratio, share
+
+_MOST_EDIT_CELLS = 1e10  # true times predicted segments, summed over sequences; it takes seconds
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Metric:
     needs_confidence: bool = False
     needs_spans: bool = False
     needs_sequences: bool = False  # it is defined only on whole sequences
+    needs_runs: bool = False  # it is about runs of one label, which span tags do not form
+    bounds: tuple[float, float] = (0, 1)
+    selects: bool = True  # a model can be chosen by it alone
 
     def as_loss(self, value: float) -> float:
         """Turn a value into a loss, or back: it is 1 minus the value, unless lower is better."""
@@ -34,6 +40,10 @@ class Metric:
         """Return the reason why the metric does not apply to these labels, or None if it does."""
         if self.needs_spans and not comparison.has_spans:
             return "needs labels such as B-NP, I-NP and O; for plain tags use accuracy"
+        if self.needs_runs and comparison.has_spans:
+            return "needs plain labels; for spans use span_f1"
+        if self.tally is _edit_error and _edit_cells(comparison) > _MOST_EDIT_CELLS:
+            return "takes too long on 100,000 segments in a sequence; use segment_f1"
         if self.needs_confidence and comparison.confidence is None:
             return "needs probabilities, which only a CRF gives; use another metric"
         return None
@@ -96,6 +106,32 @@ def _segment_f1(comparison: LabelComparison) -> Tally:
     return share(Count(middles[np.append(both.found, both.right)]), Count(middles))
 
 
+def _edit_error(comparison: LabelComparison) -> Tally:
+    firsts = comparison.scored[comparison.scored_offsets[:-1]]
+    return share(Count(firsts, comparison.edit_errors), Count(firsts))
+
+
+def _edit_cells(comparison: LabelComparison) -> float:
+    true, predicted = (np.diff(offsets) for _, offsets in comparison.event_lists)
+    return float(true @ predicted)
+
+
+def _boundary_f1(comparison: LabelComparison) -> Tally:
+    found = comparison.boundaries
+    return share(Count(found.items[found.distances >= 0]), Count(found.items))
+
+
+def _boundary_error(comparison: LabelComparison) -> Tally:
+    def formula(distance: Floats, count: Floats) -> Floats:
+        mean = ratio(distance.sum(-1), count.sum(-1)) * comparison.scale.step
+        return np.nan_to_num(mean, nan=comparison.boundary_tolerance)  # no match is not perfect
+
+    found = comparison.boundaries
+    matched = found.distances >= 0
+    items, distances = found.items[matched], found.distances[matched].astype(float)
+    return Tally(formula, (Count(items, distances), Count(items)))
+
+
 def _span_precision(comparison: LabelComparison) -> Tally:
     spans = comparison.spans
     return share(Count(spans.predicted.first[spans.right]), Count(spans.predicted.first))
@@ -127,8 +163,15 @@ METRICS = {
     "average_loss": Metric("average loss", _average_loss, True, needs_sequences=True),
     "sequence_accuracy": Metric("sequences wholly right", _sequence_accuracy, needs_sequences=True),
     "macro_f1": Metric("macro F1", _macro_f1),
-    "kappa": Metric("Cohen's kappa", _kappa),
+    "kappa": Metric("Cohen's kappa", _kappa, bounds=(-1, 1)),
     "segment_f1": Metric("segment F1", _segment_f1),
+    "edit_error": Metric(
+        "edit error", _edit_error, True, needs_sequences=True, needs_runs=True, bounds=(0, np.inf)
+    ),
+    "boundary_f1": Metric("boundary F1", _boundary_f1, needs_runs=True),
+    "boundary_error": Metric(
+        "boundary error", _boundary_error, True, needs_runs=True, bounds=(0, np.inf), selects=False
+    ),
     "span_precision": Metric("span precision", _span_precision, needs_spans=True),
     "span_recall": Metric("span recall", _span_recall, needs_spans=True),
     "span_f1": Metric("span F1", _span_f1, needs_spans=True),
@@ -168,5 +211,7 @@ def measure(
     offsets: Ints,
     span_mode: str = "conlleval",
     confidence: Floats | None = None,
+    **options: Any,
 ) -> dict[str, float]:
-    return figures(LabelComparison(truth, predicted, offsets, span_mode, confidence))
+    """Return the `figures` of some labels. `options` are further fields of `LabelComparison`."""
+    return figures(LabelComparison(truth, predicted, offsets, span_mode, confidence, **options))

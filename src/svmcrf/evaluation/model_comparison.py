@@ -97,7 +97,7 @@ def compare(
     error = np.std(second - first) * np.sqrt(effective / (effective - 1))
     margin = float(stdtrit(effective - 1, 0.975) * error)
     before, after = (each.value() for each in tallies)
-    widest = 2.0 if metric == "kappa" else 1.0
+    widest = float(np.ptp(METRICS[metric].bounds))
     low, high = max(after - before - margin, -widest), min(after - before + margin, widest)
     return ModelComparison(metric, before, after, after - before, low, high, name, units)
 

@@ -10,6 +10,7 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column, Sequences, gather
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.origins import sequence_names
+from svmcrf.evaluation.time_scale import TimeScale
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class PooledPredictions:
     data: Sequences  # the whole data set
     folds: Sequence[Predictions]
     span_mode: str = "conlleval"
+    background: str | None = None  # these three are as in `LabelComparison`
+    tolerance: float | None = None
 
     @cached_property
     def sequences(self) -> Ints:
@@ -69,6 +72,9 @@ class PooledPredictions:
             gather(self.data.offsets, self.sequences)[1],
             self.span_mode,
             np.concatenate(confidences) if len(confidences) == len(self.folds) else None,
+            self.background,
+            TimeScale.of(self.data),
+            self.tolerance,
         )
 
     @cached_property

@@ -1,0 +1,43 @@
+"""How long an item lasts, so that results can be given in seconds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcrf.data.sequences import Sequences
+from svmcrf.io.readers.times import is_time, parse_times
+
+_STEPS = 1000  # how many items are used to find the usual time step
+
+
+class TimeScale(NamedTuple):
+    """The length of one item, and the unit in which that is given."""
+
+    step: float = 1.0
+    unit: str = "items"
+
+    @classmethod
+    def of(cls, data: Sequences) -> "TimeScale":
+        """Take the step from the sampling rate or a time column. With neither, count items."""
+        if data.time_step:
+            return cls(data.time_step, "seconds")
+        if data.times is None:
+            return cls()
+        longest = data.lengths.argmax()
+        first, end = data.offsets[longest : longest + 2]
+        times = data.times.take(slice(first, min(end, first + _STEPS))).strings()
+        steps = np.abs(np.diff(parse_times(times)))
+        steps = steps[np.isfinite(steps)]
+        if not len(steps) or not (median := np.sort(steps)[len(steps) // 2]):
+            return cls()
+        step = steps[abs(steps - median) <= median / 2].mean()  # rounded times are a little uneven
+        unit = "seconds" if is_time(times[0]) else "units of the time column"
+        return cls(float(f"{step:.9g}"), unit)
+
+    def text(self, length: float) -> str:
+        return f"{short(length)} {self.unit}"
+
+
+def short(value: float) -> str:
+    """Format a length of time with three digits, or in whole numbers if it has more."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
