@@ -25,6 +25,7 @@ class Document:
     tags: list[str] | None = None  # one for each token
     kept: dict[str, Any] = field(default_factory=dict)  # JSON keys to copy to the output
     name: str | None = None  # if the document is a whole file
+    annotated: bool = False  # whether its file has labels for it, though `tags` were not read
 
     @classmethod
     def raw(cls, text: str, tokeniser: Tokeniser) -> "Document":

@@ -102,7 +102,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
             )
             inside = bool(words.counts[-1])
             text = {name: file.column(words, places[name]) for name in options.text_columns}
-            labelled = options.label in places and not tagging
+            labelled = options.label in places and options.reads_labels(tagging)
             labels = file.column(words, places[options.label], UNKNOWN) if labelled else None
             numbers = np.zeros((len(items), 0), np.float32)
             data = Sequences(offsets, numbers, (), text, labels, lines=first + items)

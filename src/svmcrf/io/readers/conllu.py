@@ -52,7 +52,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                 )
             offsets, continues = offsets_from_starts(np.array(starts, bool))
             numbers = np.zeros((len(items), 0), np.float32)
-            labels = None if tagging else Column.of(tags)
+            labels = Column.of(tags) if options.reads_labels(tagging) else None
             text, places = {"FORM": Column.of(forms)}, np.array(items, np.int64)
             data = Sequences(offsets, numbers, (), text, labels, lines=first + places)
             source_lines = SourceLines(lines, places, mark) if tagging else None

@@ -59,6 +59,23 @@ class Record:
         unseen = fields.get("annotation_id", True) in (None, "") or fields.get("skipped") is True
         return "tasks without an annotation" if unseen or self._annotations == [] else None
 
+    def was_annotated(self) -> bool:
+        """Return whether someone has labelled or rejected the record.
+
+        An empty list counts only under `spans` or `ents`, since doccano writes one under its own
+        keys for each record that nobody has seen.
+        """
+        fields = self.fields
+        return bool(
+            self.layers
+            or self._annotations
+            or fields.get("answer")
+            or fields.get("annotation_id")
+            or _span_lists("", fields.get(self.options.label or ""))
+            or any(_is_empty_list(fields.get(key)) for key in ("spans", "ents"))
+            or (self._words and any(self._tag(tag) != UNKNOWN for tag in self._tags or ()))
+        )
+
     def identity(self) -> dict[str, Any]:
         """Return the keys that identify the record, to be copied to the output."""
         return {key: self.fields[key] for key in ("id", "meta") if key in self.fields}

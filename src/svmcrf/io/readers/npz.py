@@ -48,7 +48,8 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         data = replace(data, names=names, lines=np.arange(1, data.items + 1))
         source_lines = _index_table(data, sequences) if tagging else None
         sequences += len(data)
-        data = replace(data, labels=None, groups=None) if tagging else data
+        if tagging:
+            data = replace(data, labels=data.labels if options.keeps_labels else None, groups=None)
         yield Piece(source, options, data, False, source_lines)
 
 

@@ -95,6 +95,7 @@ class ReadOptions:
     format_given: bool = False  # if not, a text model may read files in another text format
     templated: bool = False  # a feature template numbers the text columns, so all keep their order
     required: tuple[str, ...] = ()  # columns besides the inputs that a later file must have
+    keeps_labels: bool = False  # `stream` also reads the labels that the files already have
 
     # Filled in by `read`.
     resolved: bool = False
@@ -162,11 +163,15 @@ class ReadOptions:
         inputs = (*self.number_columns, *self.text_columns, *self.input, self.word)
         return [*filter(None, (*roles, *self.ignore, *inputs, *dict(self.left_out)))]
 
+    def reads_labels(self, tagging: bool) -> bool:
+        return self.keeps_labels or not tagging
+
     def for_text_in(self, format: Format) -> "ReadOptions":
         """Return a text model's options for another format, without those that name columns."""
         if format == self.format:
             return self
         kept = ReadOptions(format, encoding=self.encoding, unlabelled=self.unlabelled)
+        kept = replace(kept, keeps_labels=self.keeps_labels)
         kept = replace(
             kept, tokeniser=self.tokeniser, line_breaks=self.line_breaks, resolved=self.resolved
         )

@@ -58,12 +58,40 @@ class SourceLines:
         return "\n".join([*lines, ""])
 
     def cut(self, item: int) -> tuple["SourceLines", "SourceLines"]:
-        """Split into the lines before this item's line, and the rest."""
-        line = int(self.items[item]) if item < len(self.items) else len(self.lines)
+        """Split before this item's line, and before any comments straight above it."""
+        line = self._with_comments(item) if item < len(self.items) else len(self.lines)
         return (
             SourceLines(self.lines[:line], self.items[:item], self.mark, self.heading),
             SourceLines(self.lines[line:], self.items[item:] - line, self.mark),
         )
+
+    def of_sequence(self, start: int, end: int) -> "SourceLines":
+        """Return the lines of the items `start:end`, with the comments around them.
+
+        Any blank line that ends them is included, and the header is not.
+        """
+        own = self.items[start:end]
+        if self._only_items:
+            lines = [self.lines[line] for line in own.tolist()]
+            return SourceLines(lines, np.arange(len(own)), self.mark)
+        first, last = self._with_comments(start), int(own[-1])
+        limit = self.items[end] if end < len(self.items) else len(self.lines)
+        while last + 1 < limit and self.lines[last].strip():
+            last += 1
+        return SourceLines(self.lines[first : last + 1], own - first, self.mark)
+
+    @property
+    def _only_items(self) -> bool:
+        return len(self.items) == len(self.lines)
+
+    def _with_comments(self, item: int) -> int:
+        """Return the first of the comment lines straight above an item, or else its own line."""
+        line = int(self.items[item])
+        if not self._only_items:
+            previous = self.items[item - 1] if item else -1
+            while line - 1 > previous and self.lines[line - 1].strip():
+                line -= 1
+        return line
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +102,7 @@ class Piece:
     options: ReadOptions  # with the columns' roles filled in
     data: Sequences
     continues: bool  # whether its first sequence began in the previous piece
-    source_lines: SourceLines | None  # only when tagging, when `data` has no labels or groups
+    source_lines: SourceLines | None  # only when tagging, when `data` has no groups
     closed: bool = False  # whether its last sequence is known to be complete
 
     @property

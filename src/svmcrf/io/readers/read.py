@@ -62,7 +62,10 @@ def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOpt
 
 
 def stream(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[Sequences, SourceLines]]:
-    """Yield batches of whole sequences without labels, each with the lines that it came from."""
+    """Yield batches of whole sequences, each with the lines that it came from.
+
+    They have no labels, unless the options say `keeps_labels`.
+    """
     for batch in map(oldest_first, _batches(paths, options)):
         assert batch.source_lines
         yield batch.data, batch.source_lines
@@ -72,7 +75,7 @@ def _batches(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
     held: list[Piece] = []
     size = 0
     for piece in _pieces(paths, options, True, TAGGING_BLOCK_CHARACTERS):
-        held.append(piece)
+        held.append(_with_own_labels(piece) if options.keeps_labels else piece)
         size += piece.size
         limits.check_values(piece.source.name, size)
         if piece.closed:
@@ -89,6 +92,14 @@ def _batches(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
             held, size = [whole], whole.size
     if held:
         yield join(held)
+
+
+def _with_own_labels(piece: Piece) -> Piece:
+    """Give every item its label in the file, or else `UNKNOWN`."""
+    marks = [piece.options.unlabelled, "_" if piece.options.format == "conllu" else None]
+    labels = piece.data.labels or repeated(UNKNOWN, piece.data.items)
+    labels = renamed(labels, {mark: UNKNOWN for mark in marks if mark is not None})
+    return replace(piece, data=replace(piece.data, labels=labels))
 
 
 def arrivals(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmcrf.arrays import offsets_of
-from svmcrf.data.sequences import Column, Sequences, SparseRows
+from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.io.readers import limits
 from svmcrf.io.readers.cells import LARGEST
 from svmcrf.io.readers.options import ReadOptions
@@ -37,14 +37,14 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
                 if content := line.partition("#")[0].rstrip():
                     start = _parse(source, first + at, content, tagging)
                     items.append(at)
-                    labels.append(start["label"])
+                    labels.append(start["label"] or UNKNOWN)
                     ids.append(start["id"])
                     entries.append(content[start.end() :])
             numbers = [first + at for at in items]
             offsets, continues = offsets_from_starts(
                 sequence_ids.starts(Column.of(ids), numbers, _SORT)
             )
-            truth = None if tagging else Column.of(labels)
+            truth = Column.of(labels) if options.reads_labels(tagging) else None
             data = Sequences(
                 offsets,
                 _matrix(source, numbers, entries),

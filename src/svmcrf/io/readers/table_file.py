@@ -78,7 +78,8 @@ class TableFile:
         if not self._rows:
             self._start(chunk, options)
         labels = None
-        if not self._tagging and (place := self._find(options.label or "label")) is not None:
+        place = self._find(options.label or "label")
+        if place is not None and options.reads_labels(self._tagging):
             labels = renamed(self._text(chunk, place, None), {"": UNKNOWN})
         time = self._find(options.time or options.clock)
         starts, names = self._sequences(chunk, options, time is not None)

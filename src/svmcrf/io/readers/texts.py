@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from svmcrf.data.sequences import Column
 from svmcrf.data.span_aligner import SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError
+from svmcrf.io.paths import brat_pair
 from svmcrf.io.readers.binary_tables import binary_format, nested_columns
 from svmcrf.io.readers.json_records import ANNOTATION_KEYS, WORD_KEYS, Record
 from svmcrf.io.readers.options import ReadOptions
@@ -84,7 +86,15 @@ def document_pieces(
         _require_tagging(source, tagging)
         document = Document.raw(source.whole_text(), tokeniser_for(options))
         kept = {"file": source.name, "id": source.stem}
-        yield _to_tag(source, options, [replace(document, kept=kept, name=source.stem)], [1])
+        annotated = options.keeps_labels and _has_brat_annotations(source.name)
+        document = replace(document, kept=kept, name=source.stem, annotated=annotated)
+        yield _to_tag(source, options, [document], [1])
+
+
+def _has_brat_annotations(path: str) -> bool:
+    """Return whether a text has a filled `.ann` file. brat needs an empty one for a new text."""
+    annotations = Path(brat_pair(path)[0])
+    return annotations.is_file() and bool(annotations.read_bytes().strip())
 
 
 def _require_tagging(source: Source, tagging: bool) -> None:
@@ -121,7 +131,9 @@ def _unlabelled(source: Source, options: ReadOptions) -> Iterator[Piece]:
             with _errors_located_at(source, place):
                 record = Record.of(value, options, line, place)
                 document = record.unlabelled(tokeniser_for(options))
-            documents.append(replace(document, kept=origin | record.identity()))
+                annotated = options.keeps_labels and record.was_annotated()
+            kept = origin | record.identity()
+            documents.append(replace(document, kept=kept, annotated=annotated))
         yield _to_tag(source, options, documents, [line for line, *_ in batch])
 
 

@@ -20,14 +20,14 @@ _ROUNDING = 6e-7  # seconds; tools write six decimals, so a bound may fall just 
 
 
 def labelled(
-    data: Sequences, options: ReadOptions, must_match: bool
+    data: Sequences, options: ReadOptions, must_match: bool, is_batch: bool = False
 ) -> tuple[Sequences, Counter[str]]:
     """Return the data with the labels of `options.intervals`, and counts of what was skipped.
 
     Items that no interval covers get the background label, if their recording was annotated.
-    `must_match` is as for `read_track`.
+    `must_match` is as for `read_track`, and `is_batch` as for `Pairing`.
     """
-    pairing, clock = Pairing(data, options), Clock(data, options)
+    pairing, clock = Pairing(data, options, is_batch), Clock(data, options)
     labels = [UNKNOWN, options.background or UNKNOWN]  # followed by each interval's
     codes = np.zeros(data.items, np.int64)
     annotated = np.zeros(len(data), bool)
@@ -64,7 +64,7 @@ def labelled(
             f"label files with no interval: {len(empty):,}, such as {empty[0]}; "
             f"their recordings were read as {options.background!r} throughout"
         )
-    if not annotated.all():
+    if not (annotated.all() or is_batch):
         warn(
             f"{options.intervals}: has no interval for {(~annotated).sum():,} of the sequences, "
             f"such as {pairing.names[annotated.argmin()]!r}, which stay unlabelled"

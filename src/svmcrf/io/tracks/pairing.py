@@ -18,14 +18,18 @@ from svmcrf.io.tracks.track import Track
 
 
 class Pairing:
-    """The label files that `options.intervals` names, and the sequences that each may label."""
+    """The label files that `options.intervals` names, and the sequences that each may label.
 
-    def __init__(self, data: Sequences, options: ReadOptions) -> None:
+    If the data `is_batch`, one of several, labels that fit none of its recordings are no fault.
+    """
+
+    def __init__(self, data: Sequences, options: ReadOptions, is_batch: bool = False) -> None:
         assert options.intervals and data.names is not None and data.files is not None
         self.names, self._files = data.names.strings(), data.files.strings()
         self._pattern, self._name_pattern = options.intervals, options.name_pattern
         path = Path(self._pattern)
         self._is_one_file = self._pattern == "-" or (path.exists() and not path.is_dir())
+        self._is_batch = is_batch
         self.unpaired = 0  # label files that have no recording
 
     def files(self) -> Iterator[tuple[str, list[int]]]:
@@ -51,7 +55,7 @@ class Pairing:
                 )
             yield path, list(recordings[key])
         require(
-            taken,
+            taken or self._is_batch,
             f"{pattern}: no label file is named like a recording ({Path(paths[0]).name!r} beside "
             f"{self.names[0]!r}); give the part that they share with --name-pattern",
         )
@@ -95,7 +99,7 @@ class Pairing:
                     f"{count} sequences are named {name!r}, so intervals cannot tell them apart; "
                     "rename them, or give each data file a label file of its own",
                 )
-                if len(unmatched := np.flatnonzero(places < 0)):
+                if len(unmatched := np.flatnonzero(places < 0)) and not self._is_batch:
                     track.source.warn(
                         track.line(unmatched[0]),
                         f"no sequence is named {given[unmatched[0]]!r}; "
@@ -103,6 +107,8 @@ class Pairing:
                     )
                 sequences = np.append(candidates, -1)[places]
                 return sequences, np.unique(sequences[places >= 0]).tolist()
+        if self._is_batch and self._is_one_file and not self._named_like(track):
+            return np.full(len(track), -1), []
         only = self._only_sequence(track, candidates)
         return np.full(len(track), only), [only]
 
@@ -159,9 +165,7 @@ class Pairing:
         if len(set(given)) > 1 or (column == "sequence" and given and not is_paired):
             raise self._unknown_name(track, column, given, candidates)
         if len(candidates) > 1 and not is_paired:
-            recordings = self._recordings()
-            keys = self._keys(track.source.stem, track.source.name)
-            candidates = next((list(recordings[k]) for k in keys if k in recordings), candidates)
+            candidates = self._named_like(track) or candidates
             is_paired = len(candidates) == 1
         if len(candidates) > 1:
             if given:
@@ -175,6 +179,11 @@ class Pairing:
             name = self.names[candidates[0]]
             track.source.warn(None, f"its column {column!r} says {given[0]!r}; read for {name!r}")
         return candidates[0]
+
+    def _named_like(self, track: Track) -> list[int]:
+        """Return the sequences of the recording that the track's file is named like, if any."""
+        recordings, keys = self._recordings(), self._keys(track.source.stem, track.source.name)
+        return next((list(recordings[key]) for key in keys if key in recordings), [])
 
     def _unknown_name(
         self, track: Track, column: str, given: list[str], candidates: list[int]

@@ -30,7 +30,9 @@ _BIDS = ("onset", "duration")
 _RECORDING_NAMES = ("sequence", "recording", "file", "filename", "file_name", "video", "session")
 _TIER_NAMES = ("Subject", "tier", "layer")
 _ANNOTATOR = "annotator"
-_RAVEN_DETAILS = re.compile(r"selection|view|channel|(begin|end) .*|.*\(.*\)", re.IGNORECASE)
+_RAVEN_DETAILS = re.compile(
+    r"selection|view|channel|confidence|(begin|end) .*|.*\(.*\)", re.IGNORECASE
+)
 _REMEDY = (
     f"start it with the header sequence,{','.join(_OWN)}, or name its columns with "
     "--interval-columns START,END,LABEL"
