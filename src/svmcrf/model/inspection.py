@@ -5,12 +5,14 @@ a * L + b for a pair. Keys rise with the weights' positions, whether rows are fu
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.hmm import HmmSmoothing
+from svmcrf.data.spans import Tags
 from svmcrf.errors import InputError
 from svmcrf.features.layout import Features
 from svmcrf.features.presets import Block, Scope
@@ -62,8 +64,39 @@ def strongest_weights(labeller: Labeller, count: int) -> list[Weight]:
     if count < len(used):
         sizes = np.abs(vector[used])
         used = used[sizes >= np.partition(sizes, -count)[-count]]
-    chosen = used[np.argsort(-np.abs(vector[used]), kind="stable")[:count]]
+    return _described(features, vector, used[np.argsort(-abs(vector[used]), kind="stable")[:count]])
 
+
+def strongest_text_features(labeller: Labeller, count: int) -> dict[str, list[Weight]]:
+    """Return the `count` text features that speak most for each span type, or else each label.
+
+    The result is empty if the chain has no linear weights on text.
+    """
+    features = labeller.features
+    if not (features.text and isinstance(labeller.decoder, Weights)):
+        return {}
+    vector, tags = _vector(labeller), Tags.of(features.labels)
+    if tags.inside.any():
+        kinds = np.where(tags.inside, [kind or "span" for kind in tags.types.strings()], "")
+    else:
+        kinds = np.array(features.labels)
+    places, labels = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for block, span, keys in _keyed_blocks(features):
+        if block.source == "text" and block.scope == Scope.LABEL:
+            positive = np.flatnonzero(vector[span] > 0)
+            places.append(span.start + positive)
+            labels.append(_parts(features, block, keys[positive])[2])
+    place, label = np.concatenate(places), np.concatenate(labels)
+    chosen = {}
+    for kind in sorted({*kinds.tolist()} - {""}):
+        own = place[(kinds == kind)[label]]
+        chosen[kind] = own[np.argsort(-vector[own], kind="stable")[:count]]
+    weights = iter(_described(features, vector, np.concatenate([*chosen.values()])))
+    return {kind: list(islice(weights, len(own))) for kind, own in chosen.items()}
+
+
+def _described(features: Features, vector: Floats, chosen: Ints) -> list[Weight]:
+    """Return what the weights at these positions stand for."""
     meanings = {place: ("constant", run) for run, place in _pattern_places(features).items()}
     for block, span, keys in _keyed_blocks(features):
         places = chosen[(span.start <= chosen) & (chosen < span.stop)]

@@ -1,0 +1,44 @@
+"""The permutation importance of a trained model's inputs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmcrf.data.columns import aligned_numbers
+from svmcrf.data.sequences import Column, Sequences
+from svmcrf.errors import require
+from svmcrf.evaluation.importance import WORK, Importances, permutation_importance
+from svmcrf.model.inspection import columns_of
+from svmcrf.model.model import Model
+
+
+def input_importance(
+    model: Model,
+    data: Sequences,
+    metric: str | None = None,
+    span_mode: str = "conlleval",
+    threads: int = 1,
+    work: int = WORK,
+) -> Importances:
+    """Return the permutation importance of each column that the model reads, on labelled data."""
+    require(
+        not model.feature_dicts,
+        "the model reads feature dicts, which have no columns to shuffle; use strongest_weights",
+    )
+    require(data.truth.known().any(), "no item has a label to compare with; add some")
+    model.warn_if_unlike(data)  # shuffled data would draw warnings of its own
+
+    def predict(shuffled: Sequences) -> Column:
+        return model.labeller.predict(*model.unchecked_inputs(shuffled, threads), threads)
+
+    return permutation_importance(predict, _columns_in_use(model, data), metric, span_mode, work)
+
+
+def _columns_in_use(model: Model, data: Sequences) -> Sequences:
+    width, names, text = columns_of(model)
+    require(width or text, "the model reads no input, so there is nothing to shuffle")
+    numbers = (
+        aligned_numbers(data, names, width) if width else np.empty((data.items, 0), np.float32)
+    )
+    in_use = {name: column for name, column in data.text.items() if name in text}
+    return replace(data, numbers=numbers, number_names=names, text=in_use)
