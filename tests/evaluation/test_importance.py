@@ -48,7 +48,6 @@ def test_the_interval_covers_the_true_drop(count, length, run, groups):
             data = replace(data, groups=Column.of([str(at % groups) for at in range(count)]))
         (found,) = permutation_importance(reading(0), data).importance
         covered += found.low <= 0.4 <= found.high
-    print(covered / 4)
     assert 92 <= covered / 4 <= 98
 
 

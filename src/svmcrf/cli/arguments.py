@@ -81,6 +81,13 @@ def parser() -> argparse.ArgumentParser:
     )
     _add_measuring(compare)
 
+    explain = command("explain", "show which inputs a model relies on, measured on labelled data")
+    explain.add_argument("model", metavar="MODEL", help="a file that train wrote")
+    explain.add_argument(
+        "--metric", metavar="NAME", help="(default: span_f1 for spans, else accuracy)"
+    )
+    _add_measuring(explain)
+
     store = command("store", "show the size of a project's cache")
     store.add_argument("--clean", action="store_true", help="remove what is no longer in use")
     store.add_argument("--verify", action="store_true", help="check every file against its hash")

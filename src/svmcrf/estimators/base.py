@@ -33,6 +33,7 @@ from svmcrf.estimators.arguments import (
 from svmcrf.estimators.model_selection import sequence_scorer
 from svmcrf.estimators.pruning import pruned
 from svmcrf.model.defaults import suggest
+from svmcrf.model.importance import explanation, input_importance
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
 from svmcrf.model.live import MAX_LAG
 from svmcrf.model.model import Label, Model
@@ -317,6 +318,33 @@ class SequenceEstimator(BaseEstimator):
             weight._replace(labels=tuple(map(values.get, weight.labels)))
             for weight in strongest_weights(model.labeller, n)
         ]
+
+    def explain(
+        self, X: Any, y: Any, groups: Any = None, *, metric: str | None = None
+    ) -> dict[str, Any]:
+        """Measure how much the model relies on each input column, by shuffling it.
+
+        Parameters
+        ----------
+        X, y, groups
+            As in `fit`, but data that the model was not trained on.
+        metric : str, optional
+            By default span F1 if the labels mark spans, and otherwise accuracy.
+
+        Returns
+        -------
+        dict
+            What `svmcrf explain --json` prints. `importance` lists each input with the metric's
+            `drop` and its 95% interval from `low` to `high`, the largest first. `features` lists
+            the strongest features of text for each span type or label.
+        """
+        tagger, source = self._fitted(), Input(X)
+        require(source.places, "X has no items; give at least one sequence that is not empty")
+        labels, _ = named(flattened(y, source.lengths))
+        data = source.for_model(tagger.expected)
+        data = replace(data, labels=labels, groups=_groups(groups, source))
+        found = input_importance(tagger.model, data, metric, threads=self._threads)
+        return explanation(tagger.model, found)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which holds no pickle.

@@ -1,18 +1,19 @@
 """Permutation importance: how much worse the predictions get when one input is shuffled.
 
 An input is shuffled in blocks of neighbouring items, so that a signal stays a signal. Shuffled item
-by item it would become noise, which rolling statistics and smoothing react to in a way of their own.
+by item it would become noise, and the drop would measure the harm of that noise.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.data.sequences import Column, Sequences, SparseRows, gather
 from svmcrf.data.spans import runs
+from svmcrf.errors import require
 from svmcrf.evaluation.metrics import metric_named
 from svmcrf.evaluation.model_comparison import compare, headline
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
@@ -56,8 +57,8 @@ class Importances:
     def sentence(self) -> str:
         return (
             f"With nothing shuffled, {metric_named(self.metric).title} is {self.value:.4f} on "
-            f"{self.items:,} items. Each input is shuffled in blocks of {self.block:,}, and the 95% "
-            f"intervals are over {self.units:,} {self.unit}s."
+            f"{self.items:,} items. Each input is shuffled in blocks of {self.block:,}, and the "
+            f"95% intervals are over {self.units:,} {self.unit}s."
         )
 
 
@@ -70,14 +71,19 @@ def permutation_importance(
     predict: Predict,
     data: Sequences,
     metric: str | None = None,
-    span_mode: str = "conlleval",
     work: int = WORK,
+    **scoring: Any,
 ) -> Importances:
     """Shuffle each column of the labelled `data` in turn, and compare what `predict` then gives.
 
     About `work` items are predicted in all: small data is shuffled several times, and large data is
-    sampled. The default metric is span F1 for spans, and otherwise accuracy.
+    sampled. The default metric is span F1 for spans, and otherwise accuracy. `scoring` holds
+    the options of `PooledPredictions`, such as `span_mode`.
     """
+    require(
+        not (metric and metric_named(metric).needs_confidence),
+        f"{metric} measures confidence, and importance compares labels; use another metric",
+    )
     rng, inputs = np.random.default_rng(0), _inputs(data)
     data = _sample(data, work // (len(inputs) + 1), rng)
     repeats = int(np.clip(work // (data.items * len(inputs)), 1, _MOST_REPEATS))
@@ -87,7 +93,7 @@ def permutation_importance(
     def pooled(predicted: list[Column]) -> PooledPredictions:
         """Treat the repeats as folds, so that the interval counts each sequence only once."""
         everything = np.arange(len(data))
-        return PooledPredictions(data, [Predictions(everything, p) for p in predicted], span_mode)
+        return PooledPredictions(data, [Predictions(everything, p) for p in predicted], **scoring)
 
     intact = pooled([predict(data)] * repeats)
     metric = metric or headline(intact.comparison)

@@ -1,6 +1,7 @@
 """The permutation importance of a trained model's inputs."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,17 +9,19 @@ from svmcrf.data.columns import aligned_numbers
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.importance import WORK, Importances, permutation_importance
-from svmcrf.model.inspection import columns_of
+from svmcrf.model.inspection import columns_of, strongest_text_features
 from svmcrf.model.model import Model
+
+_FEATURES = 10  # listed for each span type or label
 
 
 def input_importance(
     model: Model,
     data: Sequences,
     metric: str | None = None,
-    span_mode: str = "conlleval",
     threads: int = 1,
     work: int = WORK,
+    **scoring: Any,
 ) -> Importances:
     """Return the permutation importance of each column that the model reads, on labelled data."""
     require(
@@ -31,7 +34,17 @@ def input_importance(
     def predict(shuffled: Sequences) -> Column:
         return model.labeller.predict(*model.unchecked_inputs(shuffled, threads), threads)
 
-    return permutation_importance(predict, _columns_in_use(model, data), metric, span_mode, work)
+    return permutation_importance(predict, _columns_in_use(model, data), metric, work, **scoring)
+
+
+def explanation(model: Model, found: Importances) -> dict[str, Any]:
+    """Return the importances, and the model's strongest features of text, as plain values."""
+    features = {
+        kind: [{"feature": name, "label": label, "weight": value} for name, (label,), value in own]
+        for kind, own in strongest_text_features(model.labeller, _FEATURES).items()
+    }
+    importance = [each._asdict() for each in found.importance]
+    return asdict(found) | {"importance": importance, "features": features}
 
 
 def _columns_in_use(model: Model, data: Sequences) -> Sequences:
