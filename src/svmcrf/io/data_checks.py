@@ -35,7 +35,8 @@ def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
     _warn_of_rival_labellings(data, reading)
     _warn_of_far_first_rows(data)
     _warn_of_rising_columns(data, reading)
-    if len(data) == 1 and reading.sequence != "" and reading.format not in SPAN_FORMATS:
+    may_hold_more = reading.format not in SPAN_FORMATS and not reading.framing
+    if len(data) == 1 and reading.sequence != "" and may_hold_more:
         ids = [shlex.quote(name) for name, why in reading.left_out if why == ID]
         flag = f"--sequence {ids[0]}" if ids else "--sequence"
         _warn(f"the data is one sequence; if it is not, give {flag}")

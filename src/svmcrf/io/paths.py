@@ -6,10 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 _BRAT_SUFFIXES = (".ann", ".txt")
 # What Spark, Dask and Arrow keep in a folder beside the Parquet files that they write.
 _WRITERS_FILE = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_\w+|.*\.crc")
+RECORDING_SUFFIXES: dict[str, Literal["audio", "edf", "wfdb"]] = {
+    ".wav": "audio", ".flac": "audio", ".edf": "edf", ".bdf": "edf", ".hea": "wfdb",
+}  # fmt: skip
 DVC_LINKS = Path("data/linked")  # where a project links the outside files that DVC should watch
 
 
@@ -18,8 +22,18 @@ def matching_files(pattern: str, base: Path = Path()) -> list[str]:
     if (base / pattern).is_file():
         return [pattern]
     if (base / pattern).is_dir():
-        return _data_files(_globbed(os.path.join(glob.escape(pattern), "**"), base))  # noqa: PTH118
+        return _without_extras(_globbed(os.path.join(glob.escape(pattern), "**"), base))  # noqa: PTH118
     return _globbed(pattern, base)
+
+
+def data_files(pattern: str, base: Path = Path()) -> list[str]:
+    """Return the matching files, but of a folder that has recordings, only those."""
+    found = matching_files(pattern, base)
+    return (list(filter(is_recording, found)) if (base / pattern).is_dir() else []) or found
+
+
+def is_recording(path: str) -> bool:
+    return Path(path.lower().removesuffix(".gz")).suffix in RECORDING_SUFFIXES
 
 
 def _globbed(pattern: str, base: Path) -> list[str]:
@@ -33,7 +47,7 @@ def is_dvc_link(path: Path) -> bool:
     return bool(is_named) and path.is_symlink()
 
 
-def _data_files(paths: list[str]) -> list[str]:
+def _without_extras(paths: list[str]) -> list[str]:
     """Leave out what brat and the writers of Parquet keep in a folder beside the data."""
     if any(map(is_brat_annotation, paths)):
         return [path for path in paths if path.lower().endswith(_BRAT_SUFFIXES)]
@@ -41,8 +55,11 @@ def _data_files(paths: list[str]) -> list[str]:
 
 
 def with_companions(paths: Iterable[str], base: Path = Path()) -> list[str]:
-    """Return the paths, and the other file of each brat pair of which they name only one."""
+    """Return the paths, with the rest of each brat pair or WFDB record that they name a part of."""
     found = dict.fromkeys(paths)
+    for header in dict.fromkeys(_as_wfdb_header(path, base) for path in list(found)):
+        if header.endswith(".hea"):
+            found |= dict.fromkeys(_wfdb_files(header, base))
     for path in [path for path in found if path.lower().endswith(_BRAT_SUFFIXES)]:
         pair = brat_pair(path, base)
         if all((base / each).is_file() for each in pair):
@@ -51,11 +68,37 @@ def with_companions(paths: Iterable[str], base: Path = Path()) -> list[str]:
 
 
 def item_files(paths: Iterable[str], base: Path = Path()) -> list[str]:
-    """Return the files that hold the items. Of a brat pair, that is the text."""
+    """Return the files that hold the items. Of a brat pair, that is the text.
+
+    Of a WFDB record, it is the header.
+    """
     paths = list(paths)
+    if (headers := [_as_wfdb_header(path, base) for path in paths]) != paths:
+        return list(dict.fromkeys(headers))
     if not any(map(is_brat_annotation, paths)):
         return paths
     return list(dict.fromkeys(brat_pair(p, base)[1] if is_brat_annotation(p) else p for p in paths))
+
+
+def _as_wfdb_header(path: str, base: Path) -> str:
+    """Return the header of the WFDB record with this name or signal file, or else the path."""
+    header = re.sub(r"\.(dat|mat)$", "", path) + ".hea"
+    is_another_file = header == f"{path}.hea" and (base / path).exists()
+    return header if not is_another_file and (base / header).is_file() else path
+
+
+def _wfdb_files(header: str, base: Path) -> list[str]:
+    """Return a WFDB header and the files that it names: signals, or the records of its segments."""
+    found = [header]
+    for path in found:  # the list grows
+        if path.endswith(".hea") and (base / path).is_file():
+            names = re.findall(r"^[-\w.]+", (base / path).read_text("latin-1"), re.MULTILINE)[1:]
+            for name in dict.fromkeys(names):
+                each = os.path.join(os.path.dirname(path), name)  # noqa: PTH118, PTH120 (keeps ./)
+                each += "" if (base / each).is_file() else ".hea"
+                if each not in found and (base / each).is_file():
+                    found.append(each)
+    return found
 
 
 def is_brat_annotation(path: str) -> bool:

@@ -67,18 +67,28 @@ def _roles(data: Sequences, reading: ReadOptions) -> dict[str, str | None]:
     text = list(data.text)
     word = text.pop(0) if reading.tokens and text else None
     width, is_text = data.numbers.shape[1], reading.format in SPAN_FORMATS
+    numeric = short_list(data.number_names) or (f"{width:,}" if width else None)
     return {
         "Sequences": _sequence_rule(data, reading) if reading.table else None,
         "Groups": reading.group or (reading.group_pattern and "from the files' names"),
-        "Time": _time(reading),
+        "Channels": reading.framing.describe_channels() if reading.framing else None,
+        "Items": _items(reading),
+        "Time": None if reading.framing else _time(reading),
         "Background": reading.background and repr(reading.background),
         "Words": None if is_text else word and f"column {word}",
         "Tokeniser": reading.tokeniser if is_text else None,
         "Line breaks": _LINE_BREAKS.get(reading.line_breaks) if is_text else None,
-        "Numeric columns": short_list(data.number_names) or (f"{width:,}" if width else None),
+        "Numeric columns": None if reading.framing else numeric,
         "Text columns": short_list(text),
         "Ignored": short_list(reading.ignore),
     }
+
+
+def _items(reading: ReadOptions) -> str | None:
+    if reading.framing is None:
+        return None
+    why = "" if reading.step else " (chosen from the labels' lengths; --step sets it)"
+    return reading.framing.describe_items() + why
 
 
 def _time(reading: ReadOptions) -> str | None:

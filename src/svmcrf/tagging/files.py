@@ -1,5 +1,6 @@
 """Tagging data files with a model, for `svmcrf tag` and for the pipeline's `data.predict`."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from svmcrf.io import data_checks
 from svmcrf.io.readers.options import SPAN_FORMATS, TABLE_FORMATS, TEXT_FORMATS, ReadOptions
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
+from svmcrf.io.recordings.framing import Framing
 from svmcrf.model.documents import find_spans, json_line
 from svmcrf.model.model import Model
 
@@ -52,7 +54,7 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
         kept = kept.for_text_in(wanted)
     formats = {kept.format, flags.get("format", kept.format)}
     require(
-        len(formats) == 1 or formats <= {*TABLE_FORMATS},
+        len(formats) == 1 or formats <= {*TABLE_FORMATS} or formats == {"edf", "wfdb"},
         f"--format: the model was trained on {kept.format} files; give it the same",
     )
     require(
@@ -63,6 +65,8 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
         # An 8-bit encoding reads any bytes, so a UTF-8 file would be garbled without a word.
         message = f"reading as {kept.encoding}, like the training data; --encoding sets it"
         warnings.warn(message, stacklevel=1)
+    if kept.framing:
+        _check_flags_for_recordings(kept.framing, flags)
     if "group" in flags or "group_pattern" in flags:
         kept = replace(kept, group=None, group_pattern=None)
     if "time" in flags or "rate" in flags:
@@ -73,6 +77,19 @@ def options_for_model(kept: ReadOptions, given: Mapping[str, Any]) -> ReadOption
     required = tuple(filter(None, (flags.get("group"), flags.get("time"))))
     kept = replace(kept, intervals=None, required=required, format_given=bool(wanted))
     return replace(kept, **flags)
+
+
+def _check_flags_for_recordings(framing: Framing, flags: Mapping[str, Any]) -> None:
+    require("rate" not in flags, "--rate: a recording has its own; leave the flag out")
+    require(
+        math.isclose(flags.get("step", framing.step), framing.step),
+        f"--step: the model's items last {framing.step:g} s; leave the flag out, or retrain",
+    )
+    names = [channel.name for channel in framing.channels]
+    require(
+        len(flags.get("channel", names)) == len(names),
+        f"--channel: the model reads {', '.join(names)}; name a channel for each, in that order",
+    )
 
 
 def warn_of_unknown_values(model: Model, data: Sequences) -> None:

@@ -35,7 +35,7 @@ class _Recording:
 
     name: str | int
     rows: list[tuple[Any, ...]]
-    rate: float = 0  # items per second, where the rows count seconds
+    rate: float = 0  # samples per second, where the rows count seconds
 
     def text(self, to: SegmentFormat, background: str | None) -> str:
         """Return the segments as a whole file. A tool's file leaves the background out."""
@@ -149,6 +149,8 @@ def _of_sequences(
         if to == "csv":  # as text, since CSV cells of numbers are rounded
             rows = [(*spelt([start, end]), *rest) for start, end, *rest in rows]
         rate = options.rate or round(len(times) / np.ptp(edges), 3)
+        if options.framing:
+            rate = max(channel.rate for channel in options.framing.channels)
         yield _Recording(name, rows, rate)
 
 

@@ -22,11 +22,20 @@ from svmcrf.io.readers.header import (
     usual_separator,
     usual_width,
 )
-from svmcrf.io.readers.options import RAW_FORMATS, SPAN_FORMATS, TEXT_FORMATS, Format, ReadOptions
+from svmcrf.io.readers.options import (
+    RAW_FORMATS,
+    RECORDING_FORMATS,
+    SPAN_FORMATS,
+    TEXT_FORMATS,
+    Format,
+    ReadOptions,
+)
 from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_time
 from svmcrf.io.readers.unsupported import refuse_unsupported
+from svmcrf.io.recordings import reader as recordings
+from svmcrf.io.recordings.formats import recording_format
 
 _COLUMN_OPTIONS = (
     *("label", "ignore", "input", "word"),
@@ -57,12 +66,17 @@ READERS: dict[Format, Reader] = {
     "brat": Reader(brat.pieces),
     "text": Reader(texts.raw_pieces),
     "document": Reader(texts.document_pieces),
+    "audio": Reader(recordings.pieces),
+    "edf": Reader(recordings.pieces),
+    "wfdb": Reader(recordings.pieces),
 }
 _CRFSUITE_LINE = re.compile(r"\S+(\t([^\t]+=[^\t]*|__[BE]OS__|bias)){2,}\t?")
 
 
 def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
     """Return the options with the format that the file's suffix, or else its content, shows."""
+    if recorded := recording_format(source):
+        return replace(options, format=recorded)
     if texts.holds_parquet_records(source, options):
         return replace(options, format="jsonl")
     for name, reader in READERS.items():
@@ -212,6 +226,11 @@ def check_options(options: ReadOptions) -> None:
             f"the {name} option does not apply to {options.format} files; "
             "leave it out, or give --format, or --columns for a table with no header",
         )
+    for name in ("channel", "step"):
+        require(
+            options.format in RECORDING_FORMATS or not getattr(options, name),
+            f"the {name} option is for recordings, not {options.format} files; leave it out",
+        )
     require(
         options.format == "jsonl" or not options.tag_names,
         f"the tag_names option is for JSON, not {options.format} files; leave it out",
@@ -221,6 +240,14 @@ def check_options(options: ReadOptions) -> None:
 def check_kind(source: Source, options: ReadOptions) -> None:
     """Refuse a file that no reader supports, or that the expected format would misread."""
     refuse_unsupported(source)
+    recorded = recording_format(source)
+    if options.format in RECORDING_FORMATS or (recorded and options.format == "auto"):
+        return
+    if recorded:
+        raise source.error(
+            None,
+            f"is a recording where {options.format} is expected; use the training data's format",
+        )
     is_json = texts.is_json(source, options.encoding)
     if is_json and options.format not in ("auto", *TEXT_FORMATS):
         raise source.error(

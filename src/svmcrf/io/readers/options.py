@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from svmcrf.data.tokenisers import LineBreaks, Tokeniser, tokeniser_like
 from svmcrf.errors import InputError, require
+from svmcrf.io.recordings.framing import Framing
 from svmcrf.settings.declare import Positive, setting
 from svmcrf.storage.schema import stored
 
@@ -16,11 +17,13 @@ if TYPE_CHECKING:  # `svmcrf --help` reads this module, and must not wait for Nu
 
 Format = Literal[
     "auto", "csv", "tsv", "parquet", "xlsx", "conll", "conllu", "svmlight", "npz",
-    "jsonl", "brat", "text", "document",
+    "jsonl", "brat", "text", "document", "audio", "edf", "wfdb",
 ]  # fmt: skip
 Decimal = Literal["auto", "point", "comma"]
 BlankRows = Literal["auto", "end", "skip"]
+Ends = Literal["background", "unlabelled"]
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
+RECORDING_FORMATS = ("audio", "edf", "wfdb")
 SPAN_FORMATS = ("jsonl", "brat")  # texts whose labels are given as spans
 RAW_FORMATS = ("text", "document")
 TEXT_FORMATS = (*SPAN_FORMATS, *RAW_FORMATS)
@@ -90,6 +93,15 @@ class ReadOptions:
         None, "how raw text is cut: fine, words, spaces or characters; auto suits the training data"
     )
     tag_names: tuple[str, ...] = setting((), "for JSON whose tags are numbers: their names")
+    channel: tuple[str, ...] = setting(
+        (), "a recording's channels to read; auto: all, and sound is mixed to mono"
+    )
+    step: Positive | None = setting(
+        None, "the seconds in one item of a recording; auto suits the labels' lengths"
+    )
+    ends: Ends = setting(
+        "background", "what precedes the first interval and follows the last: or unlabelled"
+    )
 
     # Set by the command line, the estimators or the pipeline.
     format_given: bool = False  # if not, a text model may read files in another text format
@@ -107,6 +119,7 @@ class ReadOptions:
     tier: str | None = None  # `label`, if that is no column of the data but picks among intervals
     left_out: tuple[tuple[str, str], ...] = ()  # each column that is not an input, and why not
     skipped: tuple[tuple[str, int], ...] = ()  # each kind of skipped content, and its count
+    framing: Framing | None = None  # how recordings become items; `rate` then counts those items
     # The defaults of these two are how the models of earlier releases read files.
     oldest_first: bool = False  # whether a recording that lists its newest row first is reversed
     line_breaks: LineBreaks = "space"
@@ -120,6 +133,7 @@ class ReadOptions:
         require(not (self.group and self.group_pattern), "give a group or its pattern, not both")
         require(not (self.time and self.rate), "give a time column or a rate, not both")
         require(self.rate is None or 0 < self.rate < 1e12, "rate: give a number above 0, in Hz")
+        require(self.step is None or 0 < self.step < 1e6, "step: give seconds, above 0")
         require(
             len(self.interval_columns) in (0, 3, 4),
             "interval columns: name the start, end and label, as in onset,offset,behaviour",

@@ -161,7 +161,9 @@ def join(pieces: Sequence[Piece]) -> Piece:
         of_sequences("groups"),
         names=of_sequences("names"),
         files=of_sequences("files"),
-        lines=np.concatenate([np.asarray(part.lines) for part in parts]),
+        lines=None
+        if parts[0].lines is None
+        else np.concatenate([np.asarray(p.lines) for p in parts]),
         times=_join_times([part.times for part in parts]),
         time_step=parts[0].time_step,
     )

@@ -12,12 +12,13 @@ import numpy as np
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.data_checks import warn_of_suspect_intervals
-from svmcrf.io.paths import item_files, matching_files, part_of_name, recording_names
+from svmcrf.io.paths import data_files, item_files, part_of_name, recording_names
 from svmcrf.io.readers import formats, limits
-from svmcrf.io.readers.options import TEXT_FORMATS, ReadOptions, with_tokeniser
+from svmcrf.io.readers.options import RECORDING_FORMATS, TEXT_FORMATS, ReadOptions, with_tokeniser
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, renamed, repeated
 from svmcrf.io.readers.source import AS_THEY_ARRIVE, Source, opened
 from svmcrf.io.readers.time_order import oldest_first
+from svmcrf.io.recordings.choosing import with_framing
 from svmcrf.io.tracks.alignment import labelled
 
 BATCH_VALUES = 50_000
@@ -140,6 +141,8 @@ def _pieces(
         if options.format == "auto":
             options = formats.detect_format(first, options)
         formats.check_options(options)
+        if options.format in RECORDING_FORMATS and not options.framing:
+            options = with_framing(paths, options)
         length = 0  # of the last sequence so far
         count = 0  # of sequences so far
         reader = formats.READERS[options.format]
@@ -165,7 +168,7 @@ def _without_folders(paths: Sequence[str]) -> list[str]:
     """Replace each folder by its files."""
     files = []
     for path in map(str, paths):
-        found = matching_files(path) if Path(path).is_dir() else [path]
+        found = data_files(path) if Path(path).is_dir() else [path]
         require(found, f"{path}: is a folder with no files; check the path")
         files += found
     return files
@@ -176,7 +179,8 @@ def _with_origin(piece: Piece, first: int) -> Piece:
     data = piece.data
     names = data.names or Column.of(list(map(str, range(first, first + len(data)))))
     files = repeated(piece.source.name, len(data))
-    step = 1 / piece.options.rate if piece.options.rate else None
+    framing, rate = piece.options.framing, piece.options.rate
+    step = framing.step if framing else rate and 1 / rate
     return replace(piece, data=replace(data, names=names, files=files, time_step=step))
 
 

@@ -39,6 +39,7 @@ class Source:
         self._other_remedy = ", or give --encoding, such as cp1252 or utf-16"
         self.block_characters = block
         self._converted: Iterator[str] | None = None
+        self.resources = ExitStack()  # a library's handles, which are closed with the file
         with _reading(name):
             self._start: bytes = stream.peek(_START_BYTES)[:_START_BYTES]
 
@@ -189,7 +190,21 @@ def opened(path: str, encoding: str, block: int, one_of_many: bool) -> Iterator[
             stream: Any = files.enter_context(open(place, "rb", closefd=path != "-"))
             if stream.peek(2).startswith(_GZIP_MAGIC):
                 stream = files.enter_context(gzip.open(stream))
-        yield Source(name, stream, encoding, block, one_of_many)
+        source = Source(name, stream, encoding, block, one_of_many)
+        with source.resources:
+            yield source
+
+
+@contextmanager
+def library_errors(source: Source, kind: str) -> Iterator[None]:
+    """Report the failure of a library's reader, or its warning of damage, as the file's error."""
+    try:
+        with warnings.catch_warnings(action="error", category=UserWarning):
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # a damaged file raises many kinds of error
+        raise source.error(None, f"cannot be read as {kind} ({error}); save it again") from error
 
 
 def warn(message: str) -> None:

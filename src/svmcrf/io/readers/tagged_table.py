@@ -45,7 +45,7 @@ class TaggedTable:
             columns = [_quoted_cells(separator, chunk.columns[place]) for place in places]
         if source.one_of_many:
             names.append(_unused_name("file", names))
-            columns.append([_quoted_cell(separator, source.name)] * len(chunk.lines))
+            columns.append([quoted_cell(separator, source.name)] * len(chunk.lines))
         return table_lines(names if is_first else None, columns, separator)
 
     def _kept(self, header: Header) -> list[int]:
@@ -78,7 +78,7 @@ def _quoted_cells(separator: str, cells: Sequence[str]) -> Sequence[str]:
     text = "\0".join(cells)
     if has_no_formula(text, "\0") and not _needs_quotes(separator, text) and separator != " ":
         return cells
-    written = {cell: _quoted_cell(separator, cell) for cell in set(cells)}
+    written = {cell: quoted_cell(separator, cell) for cell in set(cells)}
     return list(map(written.__getitem__, cells))
 
 
@@ -86,7 +86,7 @@ def _needs_quotes(separator: str, text: str) -> bool:
     return separator in text or '"' in text or "\n" in text or "\r" in text
 
 
-def _quoted_cell(separator: str, text: str) -> str:
+def quoted_cell(separator: str, text: str) -> str:
     text = escape_formula(text)
     if _needs_quotes(separator, text) or (separator == " " and (not text or "\t" in text)):
         return '"' + text.replace('"', '""') + '"'
@@ -96,7 +96,7 @@ def _quoted_cell(separator: str, text: str) -> str:
 def _add_predictions(
     separator: str, lines: list[str], labels: Column, confidences: list[str] | None
 ) -> list[str]:
-    cells = Column(labels.codes, tuple(_quoted_cell(separator, label) for label in labels.values))
+    cells = Column(labels.codes, tuple(quoted_cell(separator, label) for label in labels.values))
     columns = [lines, cells.strings()]
     if confidences:
         columns.append(confidences)

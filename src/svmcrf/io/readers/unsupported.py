@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from svmcrf.io.readers.source import Source
 
-_AS_TABLE = "save its samples as a table, with a row for each"
 # A pattern that the file's start matches, what such a file is, and the remedy.
 _SIGNATURES = (
     (rb"(\xef\xbb\xbf)?#FORMAT=WebAnno", "WebAnno TSV", "export it as CoNLL 2002 or CoNLL-U"),
@@ -16,20 +14,13 @@ _SIGNATURES = (
         "ELAN's XML",
         "export it as a Praat TextGrid, and give that to --intervals",
     ),
-    (rb"(?s)(RIFF|RF64).{4}WAVE", "a WAV recording", _AS_TABLE),
-    (rb"fLaC[\x00\x80]", "a FLAC recording", _AS_TABLE),
-    (
-        rb"(?s)(0 {7}|\xffBIOSEMI).{160}(\d\d\.\d\d\.\d\d){2}",
-        "an EDF or BDF file",
-        f"{_AS_TABLE}, and give EDF+ annotations to --intervals",
-    ),
     (rb'(\xef\xbb\xbf)?File type = "ooTextFile', "a Praat TextGrid", "give it to --intervals"),
 )
 _SUFFIXES = {
     ".boris": ("a BORIS project", "export its aggregated events, and give them to --intervals"),
     ".aup3": ("an Audacity project", "export its labels, and give them to --intervals"),
     ".spacy": ("spaCy's DocBin", "write each Doc's to_json() on a line of its own"),
-    ".hea": ("a WFDB record", _AS_TABLE),
+    **dict.fromkeys((".mp3", ".m4a", ".ogg"), ("compressed sound", "save it as WAV or FLAC")),
 }
 _WORKBOOKS = (".xls", ".ods", ".xlsb", ".numbers")
 _LIST = re.compile(r"""\s*\[\s*[-\d'"\[({].*\]\s*""", re.DOTALL)
@@ -42,8 +33,6 @@ def refuse_unsupported(source: Source) -> None:
         found.append([*_SUFFIXES[source.suffix]])
     if b"\0" in source.start() and source.suffix in _WORKBOOKS:
         found.append([f"a {source.suffix} workbook", "save it as .xlsx or CSV"])
-    if source.suffix in (".dat", ".atr") and Path(source.name).with_suffix(".hea").is_file():
-        found.append([*_SUFFIXES[".hea"]])
     for kind, remedy in found:
         raise source.error(None, f"is {kind}, which is not read here; {remedy}")
 

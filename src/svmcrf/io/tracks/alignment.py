@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcrf.arrays import Ints
+from svmcrf.arrays import Bools, Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
@@ -34,7 +34,7 @@ def labelled(
     skipped, empty, faults = Counter[str](), [], dict[str, _Fault]()
     lacks_tier = []  # for each file
     for path, candidates in pairing.files():
-        track = read_track(path, options, must_match)
+        track = read_track(path, options, must_match, pairing.paths[candidates[0]])
         sequences, own = pairing.sequences(track, candidates)
         annotated[own] = True
         lacks_tier.append(track.picked is not None and not track.picked.any())
@@ -44,11 +44,12 @@ def labelled(
             empty.append(path)
         skipped["intervals with no label"] += track.labels.count("")
         for sequence in own:
-            codes[slice(*data.offsets[sequence : sequence + 2])] = 1
+            codes[slice(*data.offsets[sequence : sequence + 2])] = options.ends == "background"
         aligner = _Aligner(track, clock.counts_items, faults)
         for timed in clock.timed(track, sequences):
             rows = aligner.interval_of_each_item(timed)
-            codes[timed.items] = np.where(rows < 0, 1, rows + len(labels))
+            gaps = 1 if options.ends == "background" else _between_first_and_last(rows >= 0)
+            codes[timed.items] = np.where(rows < 0, gaps, rows + len(labels))
         labels += [label or UNKNOWN for label in track.labels]
         skipped.update(track.source.skipped)
     require(
@@ -59,7 +60,7 @@ def labelled(
     for message, fault in faults.items():
         fault.report(message)
     skipped[UNPAIRED] += pairing.unpaired
-    if empty and options.background:
+    if empty and options.background and options.ends == "background":
         warn(
             f"label files with no interval: {len(empty):,}, such as {empty[0]}; "
             f"their recordings were read as {options.background!r} throughout"
@@ -70,6 +71,10 @@ def labelled(
             f"such as {pairing.names[annotated.argmin()]!r}, which stay unlabelled"
         )
     return replace(data, labels=Column.of(labels).take(codes)), +skipped
+
+
+def _between_first_and_last(covered: Bools) -> Bools:
+    return np.maximum.accumulate(covered) & np.maximum.accumulate(covered[::-1])[::-1]
 
 
 @dataclass

@@ -1,9 +1,8 @@
 """Recognise a label file's format, and read its intervals. Tables are read by `tables.py`."""
 
 import re
-import warnings
-from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,10 @@ from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import looks_like_number
 from svmcrf.io.readers.header import split_line
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.source import Source, opened
+from svmcrf.io.readers.source import Source, library_errors, opened
 from svmcrf.io.readers.unsupported import refuse_unsupported
+from svmcrf.io.recordings.formats import recording_format
+from svmcrf.io.tracks import wfdb_marks
 from svmcrf.io.tracks.tables import read_table
 from svmcrf.io.tracks.track import Track, spelt, with_points
 
@@ -22,20 +23,23 @@ _AUDACITY_OR_RAVEN = re.compile(
     rb"(\xef\xbb\xbf)?(\s*\Z|\s*[-\d.,]+\t[-\d.,]+\s|.*Begin Time \(s\))"
 )
 
-Opened = TypeVar("Opened")
 
-
-def read_track(path: str, options: ReadOptions, must_match: bool) -> Track:
+def read_track(path: str, options: ReadOptions, must_match: bool, recording: str) -> Track:
     """Read one label file. `options.tier` picks its tier, annotator or column of labels.
 
     Unless that name `must_match`, a file that lacks it is read as if no name had been given. So
-    a model that was trained on one tool's files can be evaluated on another's.
+    a model that was trained on one tool's files can be evaluated on another's. `recording` is a
+    data file that it labels.
     """
     with opened(path, options.encoding, _BLOCK_CHARACTERS, False) as source:
         if source.suffix == ".textgrid" or b"ooTextFile" in source.start()[:40]:
             return _praat(source, options.tier, must_match)
-        if source.starts_with(b"0       ") and source.start()[192:195] == b"EDF":
+        if recording_format(source) == "edf":
             track = _edf(source)
+        elif recording_format(source):
+            raise source.error(None, "is a recording; give --intervals only the label files")
+        elif wfdb_marks.is_annotation_file(source, recording):
+            track = _of_seconds(source, "WFDB", wfdb_marks.read_intervals(source, recording))
         else:
             is_utf8 = not options.interval_columns and _AUDACITY_OR_RAVEN.match(source.start())
             if is_utf8:
@@ -94,9 +98,8 @@ def _praat(source: Source, wanted: str | None, must_match: bool) -> Track:
     """Read one tier of a TextGrid. Its intervals with no text are the gaps between the labels."""
     from praatio import textgrid
 
-    grid = _opened_by_library(
-        source, "a TextGrid", lambda: textgrid.openTextgrid(source.name, False, "silence", "rename")
-    )
+    with library_errors(source, "a TextGrid"):
+        grid = textgrid.openTextgrid(source.name, False, "silence", "rename")
     names = list(grid.tierNames)
     if wanted not in names:
         lasting = [name for name in names if grid.getTier(name).tierType == "IntervalTier"]
@@ -118,7 +121,9 @@ def _asking_for_tier(wanted: str | None, names: Collection[str]) -> str:
 def _edf(source: Source) -> Track:
     import edfio
 
-    found = _opened_by_library(source, "EDF+", lambda: edfio.read_edf(source.name).annotations)
+    with library_errors(source, "EDF+"):
+        read = edfio.read_bdf if source.starts_with(b"\xff") else edfio.read_edf
+        found = read(source.name).annotations
     rows = [(each.onset, each.onset + (each.duration or 0), each.text) for each in found]
     return _of_seconds(source, "EDF+", rows)
 
@@ -126,14 +131,3 @@ def _edf(source: Source) -> Track:
 def _of_seconds(source: Source, tool: str, rows: list[tuple[Any, Any, str]]) -> Track:
     starts, ends = spelt([row[0] for row in rows]), spelt([row[1] for row in rows])
     return Track(source, starts, ends, [row[2].strip() for row in rows], tool=tool)
-
-
-def _opened_by_library(source: Source, kind: str, read: Callable[[], Opened]) -> Opened:
-    """Call a library's reader, and report its failure or its warning of damage as an error."""
-    try:
-        with warnings.catch_warnings(action="error", category=UserWarning):
-            return read()
-    except MemoryError:
-        raise
-    except Exception as error:  # a damaged file raises many kinds of error
-        raise source.error(None, f"cannot be read as {kind} ({error}); save it again") from error

@@ -25,11 +25,12 @@ class Pairing:
 
     def __init__(self, data: Sequences, options: ReadOptions, is_batch: bool = False) -> None:
         assert options.intervals and data.names is not None and data.files is not None
-        self.names, self._files = data.names.strings(), data.files.strings()
+        self.names, self.paths = data.names.strings(), data.files.strings()
         self._pattern, self._name_pattern = options.intervals, options.name_pattern
         path = Path(self._pattern)
         self._is_one_file = self._pattern == "-" or (path.exists() and not path.is_dir())
         self._is_batch = is_batch
+        self._may_label_itself = options.format == "edf"  # EDF+ holds annotations too
         self.unpaired = 0  # label files that have no recording
 
     def files(self) -> Iterator[tuple[str, list[int]]]:
@@ -38,8 +39,11 @@ class Pairing:
         if self._is_one_file:
             yield pattern, list(range(len(self.names)))
             return
-        data_files = set(map(os.path.realpath, set(self._files)))
-        paths = [p for p in matching_files(pattern) if os.path.realpath(p) not in data_files]
+        data_files = set(map(os.path.realpath, set(self.paths)))
+        matches = matching_files(pattern)
+        paths = [path for path in matches if os.path.realpath(path) not in data_files]
+        if not paths and self._may_label_itself:
+            paths = matches
         require(paths, f"{pattern}: cannot be read, as no label file matches; check the path")
         recordings, taken = self._recordings(), dict[int, str]()
         for path, name in recording_names(paths).items():
@@ -63,8 +67,8 @@ class Pairing:
     def _recordings(self) -> dict[str, dict[int, None]]:
         """Return the sequences that each name stands for: that of a data file, or a sequence's."""
         found: dict[str, dict[int, None]] = defaultdict(dict)
-        file_names = recording_names(list(dict.fromkeys(self._files)))
-        for sequence, (name, file) in enumerate(zip(self.names, self._files, strict=True)):
+        file_names = recording_names(list(dict.fromkeys(self.paths)))
+        for sequence, (name, file) in enumerate(zip(self.names, self.paths, strict=True)):
             for each in ((file_names[file], file), (name, None)):
                 if key := next(self._keys(*each), None):
                     found[key][sequence] = None
@@ -143,7 +147,7 @@ class Pairing:
         name = self.names[sequence]
         if len(given) == 1 or name in given:
             return name if name in given else given[0]
-        folders = Path(os.path.abspath(self._files[sequence])).parent.parts  # noqa: PTH100
+        folders = Path(os.path.abspath(self.paths[sequence])).parent.parts  # noqa: PTH100
 
         def shared(path: str) -> int:
             pairs = zip(PureWindowsPath(path).parent.parts[::-1], folders[::-1], strict=False)

@@ -83,6 +83,10 @@ class Clock:
         else:
             positions = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
             self._readings = [Times("numbers", positions / (options.rate or 1))]
+        self._labelled_at = self._readings
+        if options.framing and options.framing.has_frames:  # a frame has the label at its middle
+            middles = self._readings[0].values + options.framing.step / 2
+            self._labelled_at = [Times("numbers", middles)]
 
     def seconds(self, sequence: int) -> Floats:
         """Return a sequence's times as an annotation tool counts them."""
@@ -105,7 +109,7 @@ class Clock:
             return []
         groups = np.split(order, np.flatnonzero(np.diff(sequences[order])) + 1)
         choices = []
-        for times in self._readings:
+        for times in self._labelled_at:
             for bounds in self._bounds(track, times):
                 timed = [
                     _on_one_scale(track, times, bounds, rows, self._items(sequences[rows[0]]))
