@@ -29,6 +29,14 @@ _FOLDERS = {  # on raw.githubusercontent.com; the first whose key starts a file'
     "bach/all": "kristenmasada/chord_recognition_semi_crf/"
     "ecad6f7aa3b3ee772b8142d44c10c14a3ade79e3/fold_gen",
     "bach/": "ology/Music-BachChoralHarmony/b3511f21571adf30dba053d286243c86bd15cd22/share",
+    "birdsong/annotation": "yardencsGitHub/tweetynet/eab406f0590f4e90a36530cada52a78b0c676a80/"
+    "article/data/BirdsongRecognition/annotation_tweetynet",
+    "birdsong/": "NickleDave/hybrid-vocal-classifier/782f21289ea71265b25a4a43e189fa763d57c629/"
+    "tests/data_for_tests/koumura/Bird0/Wave",
+    "ludb/": "byschii/ecg-segmentation/e442679633086390e5c08c566885128102034867/"
+    "lobachevsky-university-electrocardiography-database-1.0.1/data",
+    "rats/": "Blossom0913/Mouse-Behavior-Classifier-Train/"
+    "85038152b98ef413a6229a08d0c473d171d2f442/data",
 }
 _SHARPS = {"Db": "C#", "Eb": "D#", "Gb": "F#", "Ab": "G#", "Bb": "A#"}
 
@@ -38,13 +46,25 @@ def _catalogue() -> dict[str, DataFile]:
     files = {}
     for path, size, sha256 in list(csv.reader(Path(__file__).with_name("files.csv").open()))[1:]:
         folder = next(folder for start, folder in _FOLDERS.items() if path.startswith(start))
-        address = f"https://raw.githubusercontent.com/{folder}/{Path(path).name}"
+        address = f"https://raw.githubusercontent.com/{folder}/{_published_name(path)}"
         files[path] = DataFile(path, int(size), sha256, address)
     return files
 
 
+def _published_name(path: str) -> str:
+    name = Path(path).name
+    if path.startswith("rats/"):
+        return f"dlc_csv/{name}" if name.endswith(".csv") else f"annotations/{name}"
+    return "tweetynet-Bird0_annotation.mat" if path == "birdsong/annotation.mat" else name
+
+
 def _file(path: str) -> Path:
     return fetch(_catalogue()[path], DOWNLOADS, mirror())
+
+
+def fetched(start: str) -> list[str]:
+    """Fetch the files whose paths in `files.csv` start like this, and return where they are."""
+    return [str(_file(path)) for path in _catalogue() if path.startswith(start)]
 
 
 def people(*chosen: int) -> Sequences:
@@ -85,7 +105,7 @@ def occupancy() -> Parts:
 def gesture() -> Parts:
     data = load_dataset("gesture", DOWNLOADS)
     assert data.groups is not None
-    yield from _leaving_out(data, data.groups.codes)
+    yield from leaving_out(data, data.groups.codes)
 
 
 def bach() -> Parts:
@@ -96,15 +116,15 @@ def bach() -> Parts:
     chords = [_SHARPS.get(chord[:2], chord[:2]) + chord[2:] for chord in data.truth.strings()]
     assert data.names is not None
     order = data.names.coded_as(_file("bach/all_songs.txt").read_text().split())
-    yield from _leaving_out(replace(data, labels=Column.of(chords)), order // 6)
+    yield from leaving_out(replace(data, labels=Column.of(chords)), order // 6)
 
 
 def handwriting() -> Parts:
     """As a table of 128 columns, with nothing said of images; trained on fold 0, 1 or 2."""
     data = letters()
-    yield from ((held, rest) for rest, held in islice(_leaving_out(data, data.folds), 3))
+    yield from ((held, rest) for rest, held in islice(leaving_out(data, data.folds), 3))
 
 
-def _leaving_out(data: Sequences, folds: np.ndarray) -> Parts:
+def leaving_out(data: Sequences, folds: np.ndarray) -> Parts:
     for fold in np.unique(folds):
         yield data.take(np.flatnonzero(folds != fold)), data.take(np.flatnonzero(folds == fold))

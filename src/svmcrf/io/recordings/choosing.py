@@ -22,7 +22,7 @@ from svmcrf.io.recordings.reader import check_is_recording
 from svmcrf.io.tracks.formats import read_track
 from svmcrf.io.tracks.pairing import Pairing
 
-_ITEMS_IN_A_LABEL = 10  # in the median interval of the briefest label
+_ITEMS_IN_A_LABEL = 8  # in the median interval of the briefest label
 _ROUND_STEPS = (1, 2, 4, 5)  # times a power of ten
 _LONGEST_AUDIO_STEP, _LONGEST_EPOCH = 1.0, 30.0  # seconds
 _FEWEST_IN_A_FRAME = 5  # samples; with a shorter step, items are samples
@@ -107,7 +107,7 @@ def _intervals(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[str
 
 
 def _step(intervals: list[tuple[str, float, float]], rate: float, is_audio: bool) -> float:
-    """Return a round step of about a tenth of the briefest label, or that of a sample.
+    """Return a round step of at most an eighth of the briefest label, or that of a sample.
 
     Signals that were scored in epochs, as sleep is, get one item for each epoch.
     """
