@@ -18,6 +18,8 @@ _METAVARS = {
     "interval_columns": "START,END,LABEL[,SEQUENCE]",
     "background": "LABEL",
     "rate": "HZ",
+    "step": "SECONDS",
+    "channel": "NAME",
     "unlabelled": "MARK",
     "sheet": "NAME",
     "tokeniser": "NAME",
@@ -183,6 +185,6 @@ def _add_reading_flags(command: argparse.ArgumentParser, training: bool) -> None
             elif get_origin(option.type) is tuple:
                 how["action"] = "append"
                 summary += "" if option.name.endswith("columns") else "; repeatable"
-            elif option.name == "rate":
+            elif option.name in ("rate", "step"):
                 how["type"] = float
             group.add_argument(f"--{option.name.replace('_', '-')}", help=summary, **how)
