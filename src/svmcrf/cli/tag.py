@@ -2,14 +2,9 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from svmcrf.cli.outputs import destination, files_read, refuse_inputs
+from svmcrf.cli.label_files import write_label_files
 from svmcrf.cli.reading import load_model, read_options
-from svmcrf.errors import require
-from svmcrf.io.readers.source import counted
-from svmcrf.io.tracks.writing import SUFFIXES
-from svmcrf.storage.atomic import write_text
 from svmcrf.tagging.files import tag_files
 from svmcrf.tagging.segment_files import SegmentFormat, segment_files, write_segments
 
@@ -30,34 +25,6 @@ def run_segments(arguments: Namespace) -> None:
     if arguments.output is None:
         write_segments(model, arguments.data, options, sys.stdout, to, arguments.threads)
         return
-    output = Path(arguments.output)
-    suffix = "." + SUFFIXES[to].rpartition(".")[2]
-    is_one_file = output.suffix.lower() == suffix and not output.is_dir()
-    require(
-        is_one_file or (arguments.output != "-" and (output.is_dir() or not output.exists())),
-        f"{output}: is not a folder; give -o a folder, or a name that ends in {suffix}",
+    write_label_files(
+        arguments, to, lambda: segment_files(model, arguments.data, options, to, arguments.threads)
     )
-    texts = segment_files(model, arguments.data, options, to, arguments.threads)
-    require(
-        not is_one_file or len(texts) == 1,
-        f"{output}: names one file, and there are {len(texts):,} recordings; give -o a folder",
-    )
-    files = {output if is_one_file else output / name: text for name, text in texts.items()}
-    refuse_inputs(files, "-o", files_read(arguments, {}))
-    if not arguments.force:
-        _refuse_changes(files)
-    for path, text in files.items():
-        write_text(path, text)
-    written = next(iter(files)) if len(files) == 1 else f"{counted(len(files), 'file')} in {output}"
-    print(f"Wrote {written}.", file=sys.stderr)
-
-
-def _refuse_changes(files: dict[Path, str]) -> None:
-    """Refuse to replace a label file that differs, since someone may have corrected it by hand."""
-    for path, text in files.items():
-        existing = destination(path)
-        require(
-            not existing.is_file() or existing.read_bytes() == text.encode(),
-            f"{path}: exists with other content, which may be corrections, so nothing was written; "
-            "give -o another name, or --force to replace it",
-        )

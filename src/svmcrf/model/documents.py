@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from svmcrf.data.documents import Document, as_sequences
+from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import are_span_labels
 from svmcrf.data.tokenisers import LineBreaks
 from svmcrf.errors import require
@@ -41,12 +42,19 @@ def line_breaks_of(model: Model) -> LineBreaks:
     return model.reading.line_breaks if model.reading else "space"
 
 
+def as_model_reads(
+    model: Model, documents: Sequence[Document]
+) -> tuple[Sequences, list[tuple[int, Document]]]:
+    """Return the documents as sequences, and each sequence's part with its document's place."""
+    line_breaks = line_breaks_of(model)
+    parts = [(at, part) for at, each in enumerate(documents) for part in each.parts(line_breaks)]
+    return as_sequences([part for _, part in parts], _only_column(model)), parts
+
+
 def find_spans(model: Model, documents: Sequence[Document], threads: int = 1) -> list[list[Span]]:
     """Return each document's spans. If the labels mark none, runs of any label but `O` serve."""
     found: list[list[Span]] = [[] for _ in documents]
-    line_breaks = line_breaks_of(model)
-    parts = [(at, part) for at, each in enumerate(documents) for part in each.parts(line_breaks)]
-    data = as_sequences([part for _, part in parts], _only_column(model))
+    data, parts = as_model_reads(model, documents)
     outside = None if are_span_labels(model.labels) else "O"
     for each in segments(model, data, threads):
         at, part = parts[each.sequence]

@@ -2,8 +2,9 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, TextIO
 
 import numpy as np
@@ -15,6 +16,7 @@ from svmcrf.evaluation.origins import one_step_on, sequence_names
 from svmcrf.evaluation.tables import csv_lines
 from svmcrf.io.paths import as_file_name
 from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
 from svmcrf.io.tracks.timing import Clock
@@ -30,7 +32,7 @@ SegmentFormat = Literal["csv", "audacity", "raven"]
 
 
 @dataclass(frozen=True)
-class _Recording:
+class Recording:
     """One sequence or document, with its segments as (start, end, label, confidence)."""
 
     name: str | int
@@ -56,16 +58,23 @@ def write_segments(
     threads: int = 1,
 ) -> None:
     """Write all the segments as one CSV table, or those of a single recording for a tool."""
-    batches = _recordings(model, paths, options, to, threads)
+    write_recordings(
+        _recordings(model, paths, options, to, threads), output, to, options.background
+    )
+
+
+def write_recordings(
+    batches: Iterable[list[Recording]], output: TextIO, to: SegmentFormat, background: str | None
+) -> None:
     if to != "csv":
         recordings = (recording for batch in batches for recording in batch)
         first = next(recordings)
         require(
             next(recordings, None) is None,
             f"{to} keeps a label file for each recording, and there are several; "
-            "give svmcrf tag a folder with -o, or write the segments as CSV",
+            "give svmcrf a folder with -o, or write the segments as CSV",
         )
-        output.write(first.text(to, options.background))
+        output.write(first.text(to, background))
         return
     for number, batch in enumerate(batches):
         rows = [(each.name, *row) for each in batch for row in each.rows]
@@ -77,9 +86,15 @@ def segment_files(
     model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int = 1
 ) -> dict[str, str]:
     """Return the text of a label file for each recording, by a name that pairs with it."""
+    return recording_files(_recordings(model, paths, options, to, threads), to, options.background)
+
+
+def recording_files(
+    batches: Iterable[list[Recording]], to: SegmentFormat, background: str | None
+) -> dict[str, str]:
     texts: dict[str, str] = {}
     taken = set()
-    for batch in _recordings(model, paths, options, to, threads):
+    for batch in batches:
         for each in batch:
             name = as_file_name(str(each.name)) + SUFFIXES[to]
             require(
@@ -87,19 +102,19 @@ def segment_files(
                 f"two recordings are named {each.name!r}; tag their files into separate folders",
             )
             taken.add(name.casefold())
-            texts[name] = each.text(to, options.background)
+            texts[name] = each.text(to, background)
     return texts
 
 
-def _recordings(
-    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int
-) -> Iterator[list[_Recording]]:
+def batches_to_segment(
+    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat
+) -> Iterator[tuple[Sequences, SourceLines]]:
+    """Yield what `stream` does, but with times only if segments are to be measured in them."""
     require(
         to == "csv" or options.time or options.rate,
         f"{to} counts seconds, so the data needs times; "
         f"give --time {options.clock or 'COL'} or --rate HZ",
     )
-    done = 0  # the documents of earlier batches
     for number, (data, source_lines) in enumerate(stream(paths, options)):
         if not options.time:  # a time column that was only guessed does not set the unit
             if data.times is not None and number == 0 and not options.rate:
@@ -107,17 +122,26 @@ def _recordings(
                 warnings.warn(hint, stacklevel=1)
             data = _without_times(data)
         if number == 0 and data.items:
-            warn_of_unknown_values(model, data)
+            warn_of_unknown_values(model, replace(data, labels=None))
+        yield data, source_lines
+
+
+def _recordings(
+    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int
+) -> Iterator[list[Recording]]:
+    done = 0  # the documents of earlier batches
+    for data, source_lines in batches_to_segment(model, paths, options, to):
         if isinstance(source_lines, Documents):
             require(to == "csv", f"{to} marks recordings, not texts; leave --to out")
             documents = source_lines.documents
             found = enumerate(
                 zip(documents, find_spans(model, documents, threads), strict=True), done
             )
-            yield [_Recording(each.name or at, [*spans]) for at, (each, spans) in found]
+            yield [Recording(each.name or at, [*spans]) for at, (each, spans) in found]
             done += len(documents)
         else:
-            recordings = list(_of_sequences(model, data, options, to, threads))
+            find = partial(segments, model, threads=threads)
+            recordings = list(as_recordings(data, find, options, to))
             if any(start == end for each in recordings for start, end, *_ in each.rows):
                 warnings.warn(
                     f"some segments have no length, as the column {options.time!r} does not move "
@@ -132,16 +156,20 @@ def _without_times(data: Sequences) -> Sequences:
     return replace(data, times=None, time_step=usual_time_step(data) if len(data) else None)
 
 
-def _of_sequences(
-    model: Model, data: Sequences, options: ReadOptions, to: SegmentFormat, threads: int
-) -> Iterator[_Recording]:
+def as_recordings(
+    data: Sequences,
+    find: Callable[[Sequences], list[Segment]],
+    options: ReadOptions,
+    to: SegmentFormat,
+) -> Iterator[Recording]:
+    """Yield each sequence with the segments that `find` gives it, in the unit that `to` needs."""
     clock = Clock(data, options) if len(data) and (to != "csv" or options.rate) else None
     found: dict[int, list[Any]] = defaultdict(list)
-    for each in segments(model, _without_times(data) if clock else data, threads):
+    for each in find(_without_times(data) if clock else data):
         found[each.sequence].append(each[1:])
     for sequence, name in enumerate(sequence_names(data).strings()):
         if clock is None:
-            yield _Recording(name, found[sequence])
+            yield Recording(name, found[sequence])
             continue
         times = clock.seconds(sequence)
         edges = np.append(times, _end(times, options.rate))
@@ -151,7 +179,7 @@ def _of_sequences(
         rate = options.rate or round(len(times) / np.ptp(edges), 3)
         if options.framing:
             rate = max(channel.rate for channel in options.framing.channels)
-        yield _Recording(name, rows, rate)
+        yield Recording(name, rows, rate)
 
 
 def _end(times: Floats, rate: float | None) -> float:

@@ -47,6 +47,8 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
         parts = chain(sample, parts)
     output = TaggedTable(options)
     for file, group in groupby(parts, itemgetter(0)):
+        if options.keeps_labels and not options.tokens:  # a pool's files may differ in columns
+            output = TaggedTable(options)
         held: list[Piece] = []  # kept until the file ends, in case its sequences are interleaved
         size = 0
         for _, chunk in group:
