@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from svmcrf.scorers.average import Average
     from svmcrf.scorers.class_weights import ClassWeights
     from svmcrf.scorers.softmax import Softmax
+    from svmcrf.scorers.tcn.scorer import TCN
     from svmcrf.scorers.trees import Trees
     from svmcrf.settings.sections import Choose
     from svmcrf.tagging.tagger import Tagger
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CRF",
+    "TCN",
     "Average",
     "Boundaries",
     "Calibration",
@@ -65,6 +67,7 @@ _MODULES = {
     "Spans": "model.span_rules",
     "Scales": "views.scales",
     "Softmax": "scorers.softmax",
+    "TCN": "scorers.tcn.scorer",
     "Tagger": "tagging.tagger",
     "Trees": "scorers.trees",
     "workflow_path": "pipeline.location",

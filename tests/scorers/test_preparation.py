@@ -9,7 +9,7 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.views.images import ImageView
-from svmcrf.views.preparation import Preparation
+from svmcrf.views.preparation import Preparation, PreparedSequences
 
 
 def read(image, straighten=False, smooth=0.0, directions=0):
@@ -22,7 +22,8 @@ def test_scaling_and_pca_are_fitted_on_the_training_items(clouds):
     prepared = Preparation.fit(train, SvmSettings(scale=True, pca=3), np.arange(train.items))
     expected = make_pipeline(StandardScaler(), PCA(3)).fit(train.numbers).transform(test.numbers)
     found, again = (
-        prepared.preparation.reader(each)(np.arange(each.items)) for each in (test, train)
+        PreparedSequences(prepared.preparation, each).at(np.arange(each.items))
+        for each in (test, train)
     )
     np.testing.assert_allclose(np.abs(found), np.abs(expected), atol=1e-3)
     np.testing.assert_array_equal(prepared.at(np.arange(train.items)), again)

@@ -22,6 +22,7 @@ from svmcrf.scorers.first_stage import (
 )
 from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.archive import load, save
+from svmcrf.views.preparation import PreparedSequences
 
 PLAIN = SvmSettings()
 
@@ -41,7 +42,7 @@ def test_stored_trees_give_lightgbms_own_probabilities(clouds, tmp_path, labels,
     parts = FirstStageParts(Trees(rounds=20, leaves=leaves))
     save(tmp_path / "stage", fit_first_stage(train, PLAIN, parts=parts))
     prepared = prepare_for_training(train, PLAIN, parts)
-    inputs = prepared.inputs.preparation.reader(test)(np.arange(test.items))
+    inputs = PreparedSequences(prepared.inputs.preparation, test).at(np.arange(test.items))
     expected = parts.scorer.booster(prepared, prepared.codes).predict(inputs)
     expected = np.column_stack([1 - expected, expected]) if expected.ndim == 1 else expected
     found = probabilities(load(tmp_path / "stage", FirstStage), test)

@@ -20,6 +20,7 @@ _NOUNS = {
     str: "text",
 }
 _BOUNDS = {Gt: "above", Ge: "at least", Lt: "below", Le: "at most"}
+_BY_LABEL = ("weights.classes", "counts.min_duration")  # these may be given as mappings
 _LENIENCY = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
@@ -38,8 +39,8 @@ def check_values(
             if name not in keys:
                 raise InputError(_unknown(name, list(keys)))
         key = keys[name]
-        if name == "weights.classes" and isinstance(value, Mapping):
-            value = [f"{label}={weight}" for label, weight in value.items()]
+        if name in _BY_LABEL and isinstance(value, Mapping):
+            value = [f"{label}={number}" for label, number in value.items()]
         if isinstance(value, Mapping):
             options = value.get("select")
             require(

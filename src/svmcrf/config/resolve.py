@@ -63,6 +63,7 @@ def resolve(
     if (lag := given.get("choose.lag")) is not None:
         within = {
             "scales.ahead": lag // 2,
+            "tcn.ahead": lag // 2,
             "svm.changes": min(automatic.get("svm.changes", 0), lag // 8),
         }
         automatic |= {key: value for key, value in within.items() if key not in given}

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_type_hints
 
 from svmcrf.config.parts import PARTS
 from svmcrf.config.project import DataSection, EvaluateSection, SplitSection, SvmJobs
-from svmcrf.evaluation.metrics import METRICS
+from svmcrf.evaluation.blend import CRITERIA
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.scorers.registry import SCORERS, VIEWS
 from svmcrf.settings.declare import About, declared
@@ -59,7 +59,7 @@ def _joined(*groups: dict[str, Key]) -> dict[str, Key]:
 _ALLOWED_NAMES: dict[str, Any] = {
     "svm.model": SCORERS,
     "svm.view": ("plain", *VIEWS),
-    "choose.metric": [name for name, metric in METRICS.items() if metric.selects],
+    "choose.metric": [name for name, metric in CRITERIA.items() if metric.selects],
 }
 _SECTION_IS_READ: dict[str, Condition] = {
     "svm": lambda settings: settings.reads_scores,

@@ -9,6 +9,8 @@ from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.storage.schema import stored
 
+_OUTLIER_RANGES = 20  # values are clipped this many times a column's usual range outside it
+
 
 def aligned_numbers(data: Sequences, names: tuple[str, ...], width: int) -> Floats | SparseRows:
     """Return the data's numbers as the `width` columns that a model expects.
@@ -43,6 +45,14 @@ def column_blocks(values: Floats) -> list[slice]:
     """Split the columns into slices narrow enough that a float64 copy of one stays small."""
     size = max(16, 2**19 // max(1, len(values)))
     return [slice(start, start + size) for start in range(0, values.shape[1], size)]
+
+
+def outlier_bounds(values: Floats) -> Floats:
+    """Return bounds far outside each column's usual range, as one outlier would swamp sums."""
+    sample = values[:: 1 + len(values) // 20_000].astype(np.float64)
+    low, high = np.quantile(sample, [0.005, 0.995], axis=0, method="nearest")
+    room = np.where(high > low, _OUTLIER_RANGES * (high - low), 1e18)
+    return np.array([low - room, high + room]).clip(-3e38, 3e38).astype(np.float32)
 
 
 @stored("scaling")

@@ -42,10 +42,10 @@ class TwoStage(ProbabilisticEstimator):
     preset : {"hoefel-elkan", "none"}, optional
         "hoefel-elkan" gives the paper's values to the arguments left at None.
     first_stage : scorer or classifier, optional
-        `Trees()`, `Softmax()` or `Average()`, in place of `model`; or a scikit-learn classifier,
-        in place of the arguments from `model` to `landmarks`. `save` can store such a classifier
-        only if it is linear.
-    model : {"svm", "logistic", "trees", "softmax", "average"}, optional
+        `Trees()`, `Softmax()`, `TCN()` or `Average()`, in place of `model`; or a scikit-learn
+        classifier, in place of the arguments from `model` to `landmarks`. `save` can store such a
+        classifier only if it is linear.
+    model : {"svm", "logistic", "trees", "softmax", "tcn", "average"}, optional
         The name of the first stage's scorer.
     kernel : {"linear", "quadratic", "cubic", "rbf"}, optional
         The SVMs' kernel.
@@ -211,7 +211,7 @@ class TwoStage(ProbabilisticEstimator):
             Each sequence's group, such as its writer or patient. Validation never splits a group.
         sample_weight : list, optional
             For each sequence, one weight, or a list with a weight for each item. Weights need the
-            scorer "trees" or "softmax", followed by HMM smoothing or by no chain.
+            scorer "trees", "softmax" or "tcn", followed by HMM smoothing or by no chain.
 
         Returns
         -------

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+import numpy as np
 from annotated_types import Ge, Le
 
+from svmcrf.arrays import Ints
 from svmcrf.chain.hmm import HmmSmoothing, Weight, log_frequencies
 from svmcrf.data.sequences import Sequences
-from svmcrf.settings.declare import Part, setting
+from svmcrf.settings.declare import Part, numbers_by_label, setting
 from svmcrf.settings.sections import Settings
 
 
@@ -25,6 +27,11 @@ class Counts(Part, name="counts"):
         "how much of the labels' frequencies to divide out: raise it for rare labels",
         "Auto: chosen likewise, or else 0",
     )
+    min_duration: tuple[str, ...] = setting(
+        (),
+        "in items, such as {walk: 50} or [walk=50]: a briefer segment joins a neighbour",
+        "Auto: chosen likewise for a signal, or else none",
+    )
 
     @classmethod
     def is_used(cls, settings: Settings) -> bool:
@@ -33,6 +40,15 @@ class Counts(Part, name="counts"):
     @classmethod
     def implied(cls) -> dict[str, Any]:
         return {"crf.learner": "counts"}
+
+    def min_duration_by_label(self) -> dict[str, float]:
+        return numbers_by_label("counts.min_duration", self.min_duration, "ITEMS", "walk=50")
+
+    def min_durations(self, labels: tuple[str, ...]) -> Ints | None:
+        """Return the minimum duration of each of `labels`, or None if there is none."""
+        given = self.min_duration_by_label()
+        items = np.ceil([min(given.get(label, 1), 2**30) for label in labels])
+        return items.astype(np.int32) if given else None
 
     def fit(self, train: Sequences, labels: tuple[str, ...], order: int) -> HmmSmoothing:
         counted = log_frequencies(train, labels)

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from svmcrf.data.label_runs import is_signal
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.data.spans import are_span_labels
+from svmcrf.evaluation.blend import BLEND
 from svmcrf.settings.sections import Settings
 from svmcrf.views.repair import Repair
 
@@ -43,6 +45,8 @@ def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
         values["choose.metric"] = "span_f1"
         if words and may_be_words(data):  # the fewer the spans, the more their balance matters
             values["choose.effort"] = "normal"
+    elif is_signal(data) and not (words and may_be_words(data)):
+        values["choose.metric"] = BLEND
     if not data.text:  # or the key would follow `crf.learner`, and refit the same first stage
         values["svm.categories"] = False
     if words:
@@ -83,8 +87,8 @@ def describe(settings: Settings) -> str:
     if not settings.reads_scores:
         return chain_title(settings)
     if settings.is_vote:
-        return _describe_first_stage(settings)
-    return f"two stages: {_describe_first_stage(settings)}, then {chain_title(settings)}"
+        return describe_first_stage(settings)
+    return f"two stages: {describe_first_stage(settings)}, then {chain_title(settings)}"
 
 
 def chain_title(settings: Settings) -> str:
@@ -117,18 +121,23 @@ def scorer_title(settings: Settings) -> str:
         "logistic": "logistic regression",
         "trees": "boosted trees",
         "softmax": "kernel softmax",
+        "tcn": "a TCN",
     }
-    names = settings.section(settings.svm.model).get("scorers", [settings.svm.model])
-    return " + ".join(titles.get(name, f"the scorer {name}") for name in names)
+    return " + ".join(titles.get(name, f"the scorer {name}") for name in settings.scorers)
 
 
-def _describe_first_stage(settings: Settings) -> str:
+def describe_first_stage(settings: Settings) -> str:
+    """Name the scorer and what it reads, for the user."""
     svm, binary = settings.svm, settings.svm.model in ("svm", "logistic")
     text = f"{svm.scheme} {scorer_title(settings)}" if binary else scorer_title(settings)
-    if svm.view != "plain":
+    if not settings.has_item_scorer:
+        text += " on the items"
+    elif svm.view != "plain":
         text += " on rolling statistics" if svm.view == "scales" else f" on the view {svm.view}"
     elif svm.scale:
         text += " on scaled columns"
+    if svm.pose:
+        text += " of the pose"
     if svm.normalise:
         text += ", normalised"
     elif svm.centre:

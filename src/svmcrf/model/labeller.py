@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Floats, Ints, require_array
+from svmcrf.chain.durations import without_brief_segments
 from svmcrf.chain.hmm import HmmSmoothing
 from svmcrf.chain.lattice import Lattice, batch_items
 from svmcrf.data.scores import Scores
@@ -42,10 +43,13 @@ class Labeller:
     calibration: Calibration | None = None
     spans: Spans | None = None
     changes: ChangeOdds | None = None
+    min_durations: Ints | None = None  # int32: the fewest items in a segment of each label
 
     def __post_init__(self) -> None:
         if self.decoder is not None:
             self.decoder.check(self.features)
+        if self.min_durations is not None:
+            require_array("the durations", self.min_durations, np.int32, len(self.features.labels))
 
     @property
     def has_chain(self) -> bool:
@@ -76,7 +80,10 @@ class Labeller:
         return Column(codes, self.features.labels), confidence
 
     def decode(self, lattice: Lattice) -> Ints:
-        return lattice.best_by_marginals() if self.decoding == "marginal" else lattice.best()
+        path = lattice.best_by_marginals() if self.decoding == "marginal" else lattice.best()
+        if self.min_durations is None:
+            return path
+        return without_brief_segments(path, lattice, self.min_durations)
 
     def map_lattices(
         self,

@@ -7,6 +7,7 @@ import numpy as np
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
+from svmcrf.learners.counts import Counts
 from svmcrf.learners.unlabelled import require_learnable_labels
 from svmcrf.limits import MAX_WEIGHTS, require_kernel_learner_size, require_label_count
 from svmcrf.scorers.class_weights import ClassWeights
@@ -24,11 +25,15 @@ def outline(train: Sequences) -> Sequences:
     return Sequences(train.offsets, numbers, labels=train.labels, weights=train.weights)
 
 
-def check_class_weights(train: Sequences, settings: Settings) -> None:
-    """Refuse a weight for a label that no item has, as that is usually a misspelling."""
-    names = train.truth.distinct()
-    unknown = [name for name in ClassWeights.of(settings).by_label() if name not in names]
-    require(not unknown, f"weights.classes: no item has the labels {unknown}; check their spelling")
+def check_named_labels(train: Sequences, settings: Settings) -> None:
+    """Refuse a value for a label that no item has, as that is usually a misspelling."""
+    named = {
+        "weights.classes": ClassWeights.of(settings).by_label(),
+        "counts.min_duration": Counts.of(settings).min_duration_by_label(),
+    }
+    for key, values in named.items():
+        unknown = [name for name in values if name not in train.truth.distinct()]
+        require(not unknown, f"{key}: no item has the labels {unknown}; check their spelling")
 
 
 def check_limits(train: Sequences, settings: Settings) -> None:
@@ -37,10 +42,10 @@ def check_limits(train: Sequences, settings: Settings) -> None:
     require_label_count(labels)
     if settings.trains_chain:
         require_learnable_labels(train, settings.features, settings.crf)
-    check_class_weights(train, settings)
+    check_named_labels(train, settings)
     require(
         train.weights is None or settings.can_weigh,
-        "sample_weight needs the scorers trees or softmax, with crf.learner: counts; "
+        "sample_weight needs the scorers trees, softmax or tcn, with crf.learner: counts; "
         "leave svm.model and the chain's settings to be chosen",
     )
     if settings.is_vote:

@@ -13,7 +13,7 @@ from svmcrf.config.schema import KEYS, MODEL_KEYS
 from svmcrf.data.splits import VALIDATION
 from svmcrf.errors import InputError, require
 from svmcrf.model.defaults import is_text
-from svmcrf.model.preflight import check_class_weights
+from svmcrf.model.preflight import check_named_labels
 from svmcrf.model.steps import VIEW
 from svmcrf.pipeline.location import Folders, project_root
 from svmcrf.pipeline.sources import DataSource, ViewFiles, locate, view_files
@@ -121,8 +121,9 @@ def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
     for key in candidates:
         message = f"{key}: cannot be selected; give one value, or compare in a study"
         require(not VIEW.reads(key), message)
-    if model["weights.classes"]:  # no job checks these, as a fold may lack a label
-        check_class_weights(training_outline(data, folders), resolved.settings)
+    # No job checks these, as a fold may lack a label.
+    if model["weights.classes"] or model["counts.min_duration"]:
+        check_named_labels(training_outline(data, folders), resolved.settings)
     data_defaults = resolved.automatic
     if values["choose.effort"] != "none":
         data_defaults = {k: v for k, v in data_defaults.items() if section_of(k) in _NEVER_SEARCHED}

@@ -12,7 +12,7 @@ from svmcrf.errors import require
 from svmcrf.scorers.base import FittedScorer, Scorer, TrainingSequences
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
-from svmcrf.views.preparation import PreparedSequences
+from svmcrf.views.preparation import Preparation, PreparedSequences
 
 
 @dataclass
@@ -57,7 +57,7 @@ class FittedAverage(FittedScorer):
     labels: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        require(len({member.shape[0] for member in self.members}) == 1, "the columns differ")
+        require(self.members, "the average has no members")
         for member, form in zip(self.members, self.forms, strict=True):
             Scores(np.empty((0, member.shape[1]), np.float32), self.labels, *form)
 
@@ -69,6 +69,9 @@ class FittedAverage(FittedScorer):
     def context(self) -> tuple[int, int]:
         backs, aheads = zip(*(member.context for member in self.members), strict=True)
         return max(backs), max(aheads)
+
+    def fits(self, preparation: Preparation) -> bool:
+        return all(member.fits(preparation) for member in self.members)
 
     def decisions(self, inputs: PreparedSequences, rows: Ints, threads: int = 1) -> Floats:
         return averaged(

@@ -19,7 +19,7 @@ from svmcrf.data.matrices import Matrix, blocks
 from svmcrf.parallel import map_threads
 from svmcrf.settings.declare import Part
 from svmcrf.settings.sections import Settings, SvmSettings
-from svmcrf.views.preparation import PreparedSequences
+from svmcrf.views.preparation import Preparation, PreparedSequences
 
 ABSENT = -20.0  # the log-probability of a label that no training item has
 
@@ -42,6 +42,7 @@ class TrainingSequences:
     weights: Floats | None = None  # for each of `rows`; given only if `Settings.can_weigh`
     threads: int = 1  # the result must not depend on it
     progress: bool = False
+    item_weights: Floats | None = None  # like `weights`, but for every item
 
     @property
     def matrix(self) -> Matrix:
@@ -61,6 +62,10 @@ class FittedScorer:
     def context(self) -> tuple[int, int]:
         """How many earlier items' inputs, and how many later ones, an item's score depends on."""
         raise NotImplementedError
+
+    def fits(self, preparation: Preparation) -> bool:
+        """Whether the preparation gives as many columns as this scorer reads."""
+        return self.shape[0] == preparation.width
 
     def decisions(self, inputs: PreparedSequences, rows: Ints, threads: int = 1) -> Floats:
         """Return the decision values of the items `rows`, as (items, machines)."""

@@ -7,14 +7,14 @@ import numpy as np
 
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
-from svmcrf.errors import InputError, require
-from svmcrf.settings.declare import Part, setting
+from svmcrf.errors import require
+from svmcrf.settings.declare import Part, numbers_by_label, setting
 from svmcrf.settings.sections import Settings
 
 
 @dataclass
 class ClassWeights(Part, name="weights"):
-    """How much each label counts, for the scorers `trees` and `softmax`.
+    """How much each label counts, for the scorers `trees`, `softmax` and `tcn`.
 
     Give it to `TwoStage` in `parts`. The second stage must be HMM smoothing or absent, since a
     trained chain would undo the weights.
@@ -63,14 +63,4 @@ class ClassWeights(Part, name="weights"):
 
     def by_label(self) -> dict[str, float]:
         """Parse the entries of `classes`, which have the form LABEL=WEIGHT."""
-        weights = {}
-        for entry in self.classes:
-            label, equals, number = entry.rpartition("=")
-            try:
-                weights[label] = float(number)
-                require(equals and 0 <= weights[label] < np.inf, "")
-            except ValueError:
-                raise InputError(
-                    f"weights.classes: {entry!r} is not allowed; write LABEL=WEIGHT, as fall=10"
-                ) from None
-        return weights
+        return numbers_by_label("weights.classes", self.classes, "WEIGHT", "fall=10")

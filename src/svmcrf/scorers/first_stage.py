@@ -42,7 +42,7 @@ class FirstStage:
     def __post_init__(self) -> None:
         require(self.labels, "the first stage has no labels")
         require(self.labels == tuple(sorted(set(self.labels))), "the labels are not sorted")
-        require(self.machines.shape[0] == self.preparation.width, "the machines' columns differ")
+        require(self.machines.fits(self.preparation), "the machines' columns differ")
         no_items = np.empty((0, self.machines.shape[1]), np.float32)
         Scores(no_items, self.labels, self.pairwise, self.probability)  # checks the machines' count
 
@@ -53,7 +53,7 @@ class FirstStage:
 
     @property
     def context(self) -> tuple[int, int]:
-        """How many earlier and later items an item's scores depend on, apart from centring."""
+        """The most earlier and later items that an item's scores depend on, apart from centring."""
         inputs, scorer = self.preparation.context, self.machines.context
         return inputs[0] + scorer[0], inputs[1] + scorer[1]
 
@@ -176,8 +176,10 @@ def prepare_for_training(
     rows = _sample(usable, settings.examples or len(codes))
     with one_blas_thread():
         inputs = Preparation.fit(train, settings, rows, parts.view)
-    weights = None if weights is None else weights[rows]
-    return TrainingSequences(inputs, rows, codes[rows], labels, settings, weights)
+    sampled = None if weights is None else weights[rows]
+    return TrainingSequences(
+        inputs, rows, codes[rows], labels, settings, sampled, item_weights=weights
+    )
 
 
 def _sample(codes: Ints, size: int) -> Ints:

@@ -8,6 +8,7 @@ from svmcrf.scorers.average import Average
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.softmax import Softmax
 from svmcrf.scorers.svms import Logistic, Svms
+from svmcrf.scorers.tcn.scorer import TCN
 from svmcrf.scorers.trees import Trees
 from svmcrf.settings.sections import Settings
 from svmcrf.views.base import ItemView
@@ -18,6 +19,7 @@ SCORERS: dict[str, type[Scorer]] = {
     Logistic.name: Logistic,
     Softmax.name: Softmax,
     Svms.name: Svms,
+    TCN.name: TCN,
     Trees.name: Trees,
 }
 VIEWS: dict[str, type[ItemView]] = {
@@ -42,4 +44,4 @@ def make_scorer(settings: Settings) -> Scorer:
 def make_view(settings: Settings) -> ItemView | None:
     """Return the view that `svm.view` names, or None if the scorer reads the plain columns."""
     view = VIEWS.get(settings.svm.view)
-    return view.of(settings) if view else None
+    return view.of(settings) if view and settings.svm.model != TCN.name else None

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from svmcrf.convergence import without_convergence_warnings
+from svmcrf.data.label_runs import label_runs
 from svmcrf.data.scores import FoldScores
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import are_span_labels
 from svmcrf.features.templates import SYMBOLS_REACH
+from svmcrf.learners.counts import Counts
 from svmcrf.model.boundaries import MOST_CELLS
 from svmcrf.model.calibration import Calibration
 from svmcrf.model.defaults import chain_title
@@ -32,7 +34,10 @@ _SMOOTHING_KEYS = {
     "prior": "counts.prior",
     "order": "features.order",
     "decoding": "crf.decoding",
+    "min_durations": "counts.min_duration",
 }
+# Minimum durations are tried at these quantiles of each label's runs, times these factors.
+_DURATIONS = ((0.02, 0.5), (0.02, 1.0), (0.1, 1.0))
 _FEW_SYMBOL_COLUMNS = 3
 _VECTORS = 32  # numeric columns of running text, from which they count as an encoder's vectors
 # The values of `crf.sigma` from which tuning starts. That for vectors is divided by their length.
@@ -79,7 +84,16 @@ def _choose(context: SearchContext, scores: FoldScores | None) -> Choice:
             step("")
     winner = search.winner()
     values = context.values_to_record(winner.candidate.values | winner.finish())
-    return search.choice("the chain", winner, values)
+    choice = search.choice("the chain", winner, values)
+    if _has_segments(context):
+        return replace(choice, by_label=context.validation.by_label(winner.predictions))
+    return choice
+
+
+def _has_segments(context: SearchContext) -> bool:
+    """Whether runs of a label are what the user counts, as they are not in text or with spans."""
+    marks_spans = are_span_labels(context.data.truth.distinct())
+    return context.is_signal and not (context.run.is_text or marks_spans)
 
 
 def _why_not_smoothed(context: SearchContext) -> tuple[str, ...]:
@@ -176,17 +190,35 @@ def _vector_length(context: SearchContext) -> float:
 def _smoothing_trial(
     context: SearchContext, candidate: Candidate, scores: FoldScores, folds: int
 ) -> Trial[dict[str, Any]]:
-    """Tune the HMM's weight, prior and decoding, as far as the user has left them open."""
+    """Tune the HMM's weight, prior, decoding and durations, as far as they are left open."""
     validation, settings = context.validation, context.settings(candidate.values)
-    pairs = zip(scores.held_out[:folds], validation.folds, strict=False)
-    smoother = Smoother(validation, [s.take(fold.rows).log_probabilities() for s, fold in pairs])
-    given, order = settings.section("counts"), settings.features.order
-    start = Smoothing(given["weight"] or 1.0, given["prior"] or 0.0, order, settings.crf.decoding)
+    scored = zip(scores.held_out[:folds], validation.folds, strict=False)
+    smoother = Smoother(validation, [s.take(fold.rows).log_probabilities() for s, fold in scored])
+    given, order, labels = Counts.of(settings), settings.features.order, validation.labels
+    start = Smoothing(given.weight or 1.0, given.prior or 0.0, order, settings.crf.decoding)
+    if (durations := given.min_durations(labels)) is not None:
+        start = replace(start, min_durations=tuple(durations.tolist()))
     fixed = [name for name, key in _SMOOTHING_KEYS.items() if not context.is_free(key)]
-    best = smoother.tune(start, fixed)
+    best = smoother.tune(start, fixed, _durations_to_try(context))
     predictions, marginals = smoother.predict(best)
-    tuned = Candidate("", {key: getattr(best, name) for name, key in _SMOOTHING_KEYS.items()})
+    values = {key: getattr(best, name) for name, key in _SMOOTHING_KEYS.items()}
+    pairs = zip(labels, best.min_durations, strict=False)
+    values["counts.min_duration"] = tuple(f"{label}={items}" for label, items in pairs if items > 1)
+    tuned = Candidate("with minimum durations" if best.min_durations else "", values)
     truth = validation.judged.truth.coded_as(validation.labels)
     return Trial(
         candidate + tuned, predictions, lambda: Calibration.fit(marginals, truth).written()
     )
+
+
+def _durations_to_try(context: SearchContext) -> list[tuple[int, ...]]:
+    """Return some lists of each label's minimum duration, from its runs in the training data."""
+    if not _has_segments(context):
+        return []
+    lengths, _, codes = label_runs(context.data)
+    values = context.data.truth.values
+    runs = [lengths[codes == values.index(label)] for label in context.validation.labels]
+    return [
+        tuple(int(factor * np.quantile(each, quantile, method="lower")) for each in runs)
+        for quantile, factor in _DURATIONS
+    ]

@@ -5,22 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from svmcrf.config.schema import MODEL_KEYS
+from svmcrf.data.label_runs import is_signal
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.data.spans import are_span_labels, spans
 from svmcrf.errors import InputError
 from svmcrf.model.steps import Run
-from svmcrf.selection.effort import EFFORTS, Effort
+from svmcrf.selection.effort import EFFORTS, Effort, ScorerSize
 from svmcrf.selection.search import Candidate
 from svmcrf.selection.validation import Validation
 from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.sections import Settings, section_of
-from svmcrf.views.scales import label_runs
 
 COSTLY_ITEMS = 20_000  # from which an exact kernel SVM can take minutes
-_LASTING = 3  # items in the median item's run of one label, from which data is a signal
+SMALL_DATA = 20_000  # labelled items
 _FEWEST_ITEMS, _FEWEST_SPANS = 50, 10  # labelled, below which not even `--effort` starts a search
 
 
@@ -50,9 +48,7 @@ class SearchContext:
 
     @cached_property
     def is_signal(self) -> bool:
-        """Whether the data is dense, and its labels last for several items."""
-        runs, items, _ = label_runs(self.data)
-        return bool(np.median(np.repeat(runs, items)) >= _LASTING) and not self.is_sparse
+        return is_signal(self.data)
 
     @cached_property
     def validation(self) -> Validation:
@@ -97,6 +93,14 @@ class SearchContext:
             for k, v in self.without_explicit(values).items()
             if MODEL_KEYS[k].is_read(settings)
         }
+
+    def size_values(self, size: ScorerSize) -> dict[str, Any]:
+        """Return the settings that give a scorer this size on this data."""
+        keeps_boosting = not (self.is_free("trees.rounds") and self.is_free("trees.rate"))
+        truth = self.data.truth
+        # On small data a network's training is cut short to save time, unless the user chose one.
+        items = max(int(truth.known().sum()), SMALL_DATA if self.run.settings.uses("tcn") else 0)
+        return size.values(len(truth.distinct()), items, keeps_boosting)
 
     def compatible(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """Return the candidates that can run and honour all that the user set, without repeats."""

@@ -8,24 +8,31 @@ from typing import Any
 
 _TOTAL_RATE = 10.0  # rounds of boosting times their rate
 _FEW_LABELS = 12  # with more, each gets fewer trees
+_FEWEST_STEPS = 20
 
 
 @dataclass(frozen=True)
 class ScorerSize:
-    """How large a scorer is: its training items, rounds of boosting and kernel landmarks."""
+    """How large a scorer is: its training items, rounds of boosting, landmarks and steps."""
 
     examples: int
     rounds: int
     landmarks: int
+    steps: int  # the most that a network trains for
+    items_a_step: int  # on less data, it gets a step for each so many labelled items
 
-    def values(self, labels: int, keeps_boosting: bool) -> dict[str, Any]:
-        """Return the settings that give this size for so many labels, by dotted key.
+    def values(self, labels: int, items: int, keeps_boosting: bool) -> dict[str, Any]:
+        """Return the settings that give this size for so many labels and items, by dotted key.
 
         The rounds and the rate of boosting go together, so `keeps_boosting` leaves out both.
         """
         rounds = max(1, min(self.rounds, self.rounds * _FEW_LABELS // labels))
         boosting = {"trees.rounds": rounds, "trees.rate": min(0.3, _TOTAL_RATE / rounds)}
-        others = {"svm.examples": self.examples, "softmax.landmarks": self.landmarks}
+        others = {
+            "svm.examples": self.examples,
+            "softmax.landmarks": self.landmarks,
+            "tcn.steps": max(_FEWEST_STEPS, min(self.steps, items // self.items_a_step)),
+        }
         return others if keeps_boosting else others | boosting
 
 
@@ -53,8 +60,8 @@ EFFORTS = {
         max_items=150_000,
         max_judged_items=15_000,
         tokens=1000,
-        candidate=ScorerSize(4_000, 20, 100),
-        winner=ScorerSize(10_000, 40, 200),
+        candidate=ScorerSize(4_000, 20, 100, 100, 400),
+        winner=ScorerSize(10_000, 40, 200, 300, 100),
     ),
     "normal": Effort(
         compares=True,
@@ -63,8 +70,8 @@ EFFORTS = {
         max_items=300_000,
         max_judged_items=40_000,
         tokens=5000,
-        candidate=ScorerSize(10_000, 40, 250),
-        winner=ScorerSize(40_000, 100, 700),
+        candidate=ScorerSize(10_000, 40, 250, 300, 160),
+        winner=ScorerSize(40_000, 100, 700, 2000, 40),
     ),
     "best": Effort(
         compares=True,
@@ -73,7 +80,7 @@ EFFORTS = {
         max_items=1_200_000,
         max_judged_items=150_000,
         tokens=50_000,
-        candidate=ScorerSize(30_000, 100, 700),
-        winner=ScorerSize(150_000, 300, 2000),
+        candidate=ScorerSize(30_000, 100, 700, 600, 40),
+        winner=ScorerSize(150_000, 300, 2000, 6000, 15),
     ),
 }

@@ -6,37 +6,31 @@ has any effect here, so changing one never changes the first stage or refits it.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from svmcrf.convergence import without_convergence_warnings
-from svmcrf.data.scores import FoldScores, Scores
+from svmcrf.data.scores import FoldScores
 from svmcrf.data.sequences import Sequences
-from svmcrf.model.defaults import scorer_title
+from svmcrf.model.defaults import describe_first_stage, scorer_title
 from svmcrf.model.steps import Run
 from svmcrf.progress import counting
-from svmcrf.scorers.average import Average, FittedAverage
-from svmcrf.scorers.base import Scorer, TrainingSequences
-from svmcrf.scorers.first_stage import (
-    FirstStage,
-    FirstStageParts,
-    prepare_for_training,
-    training_scores,
-)
 from svmcrf.selection.context import SearchContext
-from svmcrf.selection.effort import ScorerSize
 from svmcrf.selection.plan import FIRST_STAGE_SEARCH
-from svmcrf.selection.search import Candidate, Choice, Search, Trial
-from svmcrf.selection.smoothing import SMOOTHED, Smoother, Smoothing
+from svmcrf.selection.search import Candidate, Choice, Search
+from svmcrf.selection.smoothing import SMOOTHED
+from svmcrf.selection.view_trials import ViewTrials
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.sections import Settings
-from svmcrf.views.preparation import PreparedSequences
+from svmcrf.views.pose import Pose
 from svmcrf.views.scales import default_reaches
 
 _MANY_LABELS = 30  # with more, boosted trees are too slow for what they gain
 _DRIFT = 8  # the running mean that counts as drift spans this many times the longest window
+_LONGER = 4  # the typical runs of a label that the widest of the longer windows spans
+_POSE = Candidate("of the pose", {"svm.pose": True})
 _WHOLE_RECORDINGS = (
     "It measures each sequence against its own mean, so new sequences must be whole recordings "
     "with a mix of labels like that of the training recordings. To rule it out, set "
@@ -54,7 +48,7 @@ def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
     def final_values(candidate: Candidate) -> dict[str, Any]:
         """Size the winner by the budget, unless it names a size, as the SVMs do for all items."""
         return context.values_to_record(
-            _size_values(context, context.effort.winner) | candidate.values
+            context.size_values(context.effort.winner) | candidate.values
         )
 
     svms = context.compatible(_default_svms(context))
@@ -65,14 +59,30 @@ def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
         return replace(default, notes=(obstacle,)), FoldScores()
 
     search: Search[FoldScores] = Search(context.validation)
-    progress = counting("choosing the first stage", "views", run.progress, len(groups))
+    views: dict[str, ViewTrials] = {}  # by the name of each candidate that was tried on one
+
+    def try_group(group: list[Candidate], must_lead: bool) -> None:
+        view = ViewTrials(context, group[0])
+        views.update({each.name: view for each in group})
+        if search.add(partial(view.trial, group[0]), must_lead):
+            for member in group[1:]:
+                search.add(partial(view.trial, member))
+        view.release()
+
+    refines = context.effort.compares and context.is_signal
+    progress = counting("choosing the first stage", "rounds", run.progress, len(groups) + refines)
     with without_convergence_warnings(), progress as advance:
-        for first, *members in groups:
-            view = _ViewTrials(context, first)
-            if search.add(partial(view.trial, first), context.is_costly(first)):
-                for member in members:
-                    search.add(partial(view.trial, member))
-            view.release()
+        for group in groups:
+            try_group(group, context.is_costly(group[0]))
+            advance("")
+        if refines:  # each of these builds on the best so far, and stops unless it leads on a fold
+            for variant in (_of_pose, _with_longer_windows):
+                for candidate in context.compatible(variant(search.winner().candidate, context)):
+                    try_group([candidate], must_lead=True)
+            leader = search.winner().candidate
+            for candidate in context.compatible(_networks(leader, context)):
+                search.add(partial(views[leader.name].trial, candidate), must_lead=True)
+            views[leader.name].release()
             advance("")
         winner = search.winner()
         choice = search.choice(
@@ -88,11 +98,6 @@ def _for_first_stage(run: Run) -> Run:
     # Smoothing would not read `svm.cross_fit`, which is no reason to rule out a candidate.
     explicit = [key for key in run.explicit if reads(key) and key != "svm.cross_fit"]
     return Run(Settings().updated(own | SMOOTHED), run.threads, explicit=explicit)
-
-
-def _size_values(context: SearchContext, size: ScorerSize) -> dict[str, Any]:
-    keeps_boosting = not (context.is_free("trees.rounds") and context.is_free("trees.rate"))
-    return size.values(len(context.data.truth.distinct()), keeps_boosting)
 
 
 def _candidates(context: SearchContext) -> list[list[Candidate]]:
@@ -131,28 +136,66 @@ def _views(context: SearchContext) -> Iterator[Candidate]:
         return
     plain = context.without_explicit({"svm.categories": True, "svm.changes": 0, "svm.scale": True})
     items = Candidate("on the raw items", plain)
-    if (
-        context.settings({"svm.view": "scales" if context.is_signal else "plain"}).svm.view
-        != "scales"
-    ):
+    view = context.settings({"svm.view": "scales" if context.is_signal else "plain"}).svm.view
+    if not context.run.settings.has_item_scorer:
+        yield from _column_variants(Candidate("on the items", plain), context)
+    elif view != "scales":
         yield items
         yield items + Candidate("and their neighbours", {"svm.window": 1}, ahead=1)
+    else:
+        windows = context.without_explicit({"scales.reaches": default_reaches(context.data)})
+        rolling = Candidate("on rolling statistics", plain | windows | {"svm.view": "scales"})
+        yield from _column_variants(rolling, context)
+        if context.is_free("svm.view"):
+            yield items
+
+
+def _column_variants(view: Candidate, context: SearchContext) -> Iterator[Candidate]:
+    """Yield a view of a signal, and its variants that remove what differs between recordings."""
+    pose = Pose.find(context.data.number_names)
+    is_tracked = pose and pose.is_from_tracker and context.is_free("svm.pose")
+    yield (base := view + _POSE if is_tracked else view)
+    if is_tracked:
+        yield view
+    if not context.data.numbers.shape[1]:
         return
-    windows = context.without_explicit({"scales.reaches": default_reaches(context.data)})
-    yield (rolling := Candidate("on rolling statistics", plain | windows | {"svm.view": "scales"}))
-    if context.data.numbers.shape[1]:
-        longest = max(context.settings(windows).section("scales")["reaches"])
-        yield rolling + Candidate("minus their slow drift", {"scales.baseline": _DRIFT * longest})
-        if context.is_free("svm.centre"):  # normalising centres too
-            normalised = {"svm.normalise": True}
-            yield rolling + Candidate(
-                "normalised by sequence", normalised, np.inf, _WHOLE_RECORDINGS
-            )
-        if context.effort.exhaustive:
-            centred = {"svm.centre": True}
-            yield rolling + Candidate("centred by sequence", centred, np.inf, _WHOLE_RECORDINGS)
-    if context.is_free("svm.view"):
-        yield items
+    if view.values.get("svm.view") == "scales":
+        reaches = context.settings(view.values).section("scales")["reaches"]
+        yield base + Candidate("minus their slow drift", {"scales.baseline": _DRIFT * max(reaches)})
+    if context.is_free("svm.centre"):  # normalising centres too
+        normalised = {"svm.normalise": True}
+        yield base + Candidate("normalised by sequence", normalised, np.inf, _WHOLE_RECORDINGS)
+    if context.effort.exhaustive:
+        centred = {"svm.centre": True}
+        yield base + Candidate("centred by sequence", centred, np.inf, _WHOLE_RECORDINGS)
+
+
+def _of_pose(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
+    """Yield the leader on a pose, if columns pair up as points that may be a sensor's axes."""
+    pose, svm = Pose.find(context.data.number_names), context.settings(leader.values).svm
+    if pose and not (pose.is_from_tracker or svm.pose or svm.image or context.is_costly(leader)):
+        yield leader + _POSE
+
+
+def _with_longer_windows(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
+    """Yield the leader with windows that also see the labels before and after an item's own."""
+    reaches = default_reaches(context.data, _LONGER)
+    if leader.values.get("scales.reaches", reaches) != reaches:
+        yield leader + Candidate("with longer windows", {"scales.reaches": reaches})
+
+
+def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
+    """Yield a TCN averaged with the leader's scorers, and one alone, on the leader's columns."""
+    settings = context.settings(leader.values)
+    if settings.uses("tcn"):
+        return
+    if not (settings.uses("svm") or settings.uses("logistic")):
+        members = {"svm.model": "average", "average.scorers": (*settings.scorers, "tcn")}
+        name = f"a TCN + {leader.name}"
+        yield replace(leader, name=name, values=leader.values | members, is_understated=True)
+    alone = leader.values | {"svm.model": "tcn"} | context.without_explicit({"svm.view": "plain"})
+    name = describe_first_stage(settings.updated(alone))
+    yield replace(leader, name=name, values=alone, is_understated=True)
 
 
 def _scorers_on(view: Candidate, context: SearchContext) -> list[Candidate]:
@@ -170,61 +213,3 @@ def _scorers_on(view: Candidate, context: SearchContext) -> list[Candidate]:
     # If the user's settings rule all of them out, those settings name or imply a scorer.
     users = [candidate(context.run.settings.svm.model)]
     return context.compatible(map(candidate, names)) or context.compatible(users)
-
-
-class _ViewTrials:
-    """Tries scorers on one view. In each fold, the inputs are prepared and a scorer fitted once."""
-
-    def __init__(self, context: SearchContext, first: Candidate) -> None:
-        self._context, self._folds = context, context.validation.folds
-        self._view = self._settings(first)
-        self._inputs = cache(self._prepare)
-        self._stages: dict[tuple[str, int], FirstStage] = {}
-
-    def trial(self, candidate: Candidate, folds: int) -> Trial[FoldScores]:
-        settings, threads = self._settings(candidate), self._context.run.threads
-        parts = FirstStageParts.of(settings)
-        stages = [self._fit(parts.scorer, fold) for fold in range(folds)]
-        logs = [
-            stage.scores_at(
-                self._inputs(fold)[1], self._folds[fold].rows, threads
-            ).log_probabilities()
-            for fold, stage in enumerate(stages)
-        ]
-        smoother = Smoother(self._context.validation, logs)
-
-        def fold_scores() -> FoldScores:
-            training: list[Scores] = []
-            held_out: list[Scores] = []
-            for stage, fold in zip(stages, self._folds, strict=True):
-                training.append(training_scores(stage, fold.sample, settings.svm, threads, parts))
-                held_out.append(stage.scores(fold.held_out, threads))
-            return FoldScores(tuple(training), tuple(held_out))
-
-        return Trial(candidate, smoother.predict(smoother.tune(Smoothing()))[0], fold_scores)
-
-    def release(self) -> None:
-        """Free the prepared inputs. The trials keep their fitted stages."""
-        self._inputs.cache_clear()
-
-    def _settings(self, candidate: Candidate) -> Settings:
-        """Return a candidate's settings for a trial, which always has the budget's small size."""
-        context = self._context
-        return context.settings(candidate.values | _size_values(context, context.effort.candidate))
-
-    def _prepare(self, fold: int) -> tuple[TrainingSequences, PreparedSequences]:
-        parts, labels = FirstStageParts.of(self._view), self._context.validation.labels
-        train = prepare_for_training(self._folds[fold].fit, self._view.svm, parts, labels)
-        held_out = PreparedSequences(train.inputs.preparation, self._folds[fold].held_out)
-        return replace(train, threads=self._context.run.threads), held_out
-
-    def _fit(self, scorer: Scorer, fold: int) -> FirstStage:
-        train = self._inputs(fold)[0]
-        if isinstance(scorer, Average):  # it shares its members with their own trials
-            members = [self._fit(member, fold) for member in scorer.members]
-            forms = tuple((each.pairwise, each.probability) for each in members)
-            average = FittedAverage(tuple(each.machines for each in members), forms, train.labels)
-            return FirstStage(train.inputs.preparation, average, train.labels, False, False)
-        if (scorer.name, fold) not in self._stages:
-            self._stages[scorer.name, fold] = FirstStage.fitted(train, scorer)
-        return self._stages[scorer.name, fold]

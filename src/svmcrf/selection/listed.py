@@ -9,7 +9,7 @@ from svmcrf.convergence import without_convergence_warnings
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
-from svmcrf.evaluation.metrics import METRICS
+from svmcrf.evaluation.blend import CRITERIA
 from svmcrf.model.steps import SVM, Run, StepCache, StepOutputs
 from svmcrf.scorers.first_stage import FirstStage
 from svmcrf.selection.search import Choice
@@ -59,7 +59,7 @@ def choose_model(
         made = cache.make(replace(run, settings=one_fit_for_both, start=None))
         labeller = replace(made["labeller"], decoding=settings.crf.decoding)
         question = apply, made.get("apply_scores"), run.threads
-        if METRICS[validation.metric].needs_confidence:
+        if CRITERIA[validation.metric].needs_confidence:
             require_probabilities(settings)
             predicted, confidence = labeller.predict_with_confidence(*question)
         else:

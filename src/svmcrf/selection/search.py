@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from svmcrf.evaluation.metrics import METRICS
-from svmcrf.selection.validation import Predictions, Validation
+from svmcrf.evaluation.blend import BLEND, CRITERIA
+from svmcrf.selection.validation import LabelFigures, Predictions, Validation
 
 _BEHIND_FACTOR, _BEHIND_MARGIN = 1.3, 0.02  # on the least loss, beyond which a candidate is dropped
 _MARGIN_FOR_ASSUMPTIONS = 0.1  # the share of the loss that a candidate with an assumption must save
@@ -22,16 +22,26 @@ class Choice:
     # Each candidate's values, or just its `name`, with its loss.
     trials: list[tuple[dict[str, Any], float]] = field(default_factory=list)
     notes: tuple[str, ...] = ()  # sentences on how they were judged, and why the winner won
+    by_label: dict[str, LabelFigures] = field(default_factory=dict)  # the winner's, for a signal
 
     def text(self, metric: str) -> str:
-        """Format a line for each trial, and then the notes or else the selected values."""
+        """Format a line for each trial, the notes or else the selected values, and `by_label`."""
         names = [values.get("name") or _spelt(values) for values, _ in self.trials]
         width = max(map(len, names), default=0)
         lines = [f"  {'tried':<{width}}  {metric}"] if names else []
         for name, (_, loss) in zip(names, self.trials, strict=True):
-            lines.append(f"  {name:<{width}}  {METRICS[metric].as_loss(loss):.4f}")
+            lines.append(f"  {name:<{width}}  {CRITERIA[metric].as_loss(loss):.4f}")
         selected = [f"Selected {_spelt(self.values)}."] if self.trials else []
-        return "\n".join([*lines, *(self.notes or selected)])
+        return "\n".join([*lines, *(self.notes or selected), *self._label_lines()])
+
+    def _label_lines(self) -> list[str]:
+        if not self.by_label:
+            return []
+        width = max(map(len, ("held out", *self.by_label)))
+        return [f"  {'held out':<{width}}  recall  segments predicted  true"] + [
+            f"  {label:<{width}}  {recall:6.3f}  {predicted:18,}  {true:4,}"
+            for label, (recall, predicted, true) in self.by_label.items()
+        ]
 
 
 def _spelt(values: dict[str, Any]) -> str:
@@ -46,6 +56,8 @@ class Candidate:
     values: dict[str, Any]
     ahead: float = 0  # the items that it reads ahead, where a lag cannot shorten that
     assumption: str = ""  # what it requires of new data, beyond what other candidates do
+    # Its trial is trained so briefly that any lead will do, even one that may be noise.
+    is_understated: bool = False
 
     def __add__(self, other: "Candidate") -> "Candidate":
         name = " ".join(filter(None, (self.name, other.name)))
@@ -96,8 +108,9 @@ class Search(Generic[Result]):
         for trial in others:
             assumes_more = trial.candidate.assumption and not winner.candidate.assumption
             most = self._loss(winner) * (1 - _MARGIN_FOR_ASSUMPTIONS if assumes_more else 1)
-            if self._loss(trial) < most and self._validation.is_better(
-                trial.predictions, winner.predictions
+            if self._loss(trial) < most and (
+                trial.candidate.is_understated
+                or self._validation.is_better(trial.predictions, winner.predictions)
             ):
                 winner = trial
         return winner
@@ -129,4 +142,5 @@ class Search(Generic[Result]):
         items, count = self._validation.judged.truth.known().sum(), len(self._validation.folds)
         folds = "one fold" if count == 1 else f"{count} folds"
         stretches = " of stretches" if self._validation.cuts_sequences else ""
-        return f"on {items:,} items held out in {folds}{stretches}"
+        by = f"by {CRITERIA[BLEND].title} " if self._validation.metric == BLEND else ""
+        return f"{by}on {items:,} items held out in {folds}{stretches}"

@@ -1,6 +1,6 @@
 """HMM smoothing of held-out scores, which needs no training and so is cheap to try and to tune."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.arrays import Floats
+from svmcrf.chain.durations import without_brief_segments
 from svmcrf.chain.hmm import HmmSmoothing, log_frequencies
 from svmcrf.chain.patterns import Patterns
 from svmcrf.selection.validation import Predictions, Validation
@@ -20,12 +21,13 @@ _MIN_GAIN = 0.001  # in loss, for a step away from the plainer value
 
 @dataclass(frozen=True)
 class Smoothing:
-    """One way to smooth: `counts.weight`, `counts.prior`, `features.order` and `crf.decoding`."""
+    """One way to smooth: `counts.weight`, `counts.prior`, `features.order` and so on."""
 
     weight: float = 1.0
     prior: float = 0.0
     order: int = 1
     decoding: str = "marginal"
+    min_durations: tuple[int, ...] = ()  # for each of the validation's labels, if there are any
 
 
 class Smoother:
@@ -47,8 +49,16 @@ class Smoother:
         ]
         self._loss = cache(lambda smoothing: validation.loss(self.predict(smoothing)[0]))
 
-    def tune(self, start: Smoothing, fixed: Collection[str] = ()) -> Smoothing:
-        """Return the best smoothing that keeps `start`'s order, and its fields named in `fixed`."""
+    def tune(
+        self,
+        start: Smoothing,
+        fixed: Collection[str] = (),
+        min_durations: Sequence[tuple[int, ...]] = (),
+    ) -> Smoothing:
+        """Return the best smoothing that keeps `start`'s order, and its fields named in `fixed`.
+
+        `min_durations` are the values to try for that field.
+        """
         best = start
 
         def improve(*options: dict[str, Any]) -> Smoothing:
@@ -66,7 +76,13 @@ class Smoother:
         best = improve(*({"prior": prior} for prior in _PRIORS))
         if start.order:
             best = improve({"weight": best.weight / 2}, {"weight": best.weight * 2})
-            best = improve({"decoding": "viterbi"})
+            # Viterbi and minimum durations smooth too, so each may do best with a higher weight.
+            higher = best.weight, best.weight * 2
+            best = improve(*({"decoding": "viterbi", "weight": w} for w in higher))
+            higher = best.weight, best.weight * 2
+            best = improve(
+                *({"min_durations": d, "weight": w} for w in higher for d in min_durations)
+            )
         return best
 
     def predict(self, smoothing: Smoothing) -> tuple[Predictions, Floats]:
@@ -79,6 +95,10 @@ class Smoother:
             lattice = hmm.over(offsets, logs, self._automaton)
             tables.append(lattice.marginals()[0])
             by_item = smoothing.decoding == "marginal"
-            paths.append(tables[-1].argmax(axis=1) if by_item else lattice.best())
+            path = tables[-1].argmax(axis=1) if by_item else lattice.best()
+            if smoothing.min_durations:
+                judged_items = np.array(smoothing.min_durations) // self._validation.stride
+                path = without_brief_segments(path, lattice, judged_items)
+            paths.append(path)
         codes, marginals = np.concatenate(paths), np.concatenate(tables)
         return Predictions(codes, marginals[np.arange(len(codes)), codes]), marginals

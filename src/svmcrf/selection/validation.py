@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints, offsets_of
+from svmcrf.data.label_runs import longest_stride
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.data.spans import are_span_labels
+from svmcrf.evaluation.blend import BLEND, CRITERIA, blended
 from svmcrf.evaluation.label_comparison import LabelComparison
-from svmcrf.evaluation.metrics import METRICS, tally
+from svmcrf.evaluation.metrics import label_counts, tally
 from svmcrf.evaluation.tally import Count, Tally, share
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.selection.effort import EFFORTS
 from svmcrf.selection.folds import assign_folds, in_blocks, sample_for_folds, some_of
 from svmcrf.settings.sections import Settings
-from svmcrf.views.scales import label_runs
 
-_ITEMS_A_RUN = 8  # of the briefest label's usual run, which thinning must leave
 _TEXT_FOLDS = 5
 _JACKKNIFE_BLOCKS = 20
 _STANDARD_ERRORS = 1.645  # a gain of more than this many is significant, at the one-sided 5% level
@@ -41,6 +42,14 @@ class Predictions:
 
     codes: Ints  # indices into `Validation.labels`
     confidence: Floats | None = None
+
+
+class LabelFigures(NamedTuple):
+    """How well one label is found in the held-out data."""
+
+    recall: float
+    predicted_segments: int
+    true_segments: int
 
 
 class Validation:
@@ -74,13 +83,11 @@ class Validation:
     def for_non_text(cls, data: Sequences, settings: Settings) -> "Validation":
         """Make the folds for any data that is not running text. Both searches get the same."""
         budget, data = EFFORTS[settings.choose.effort], _without_zero_weights(data, settings)
-        runs, _, codes = label_runs(data)
-        briefest = min(np.median(runs[codes == code]) for code in np.unique(codes))
-        longest_stride, count = max(1, int(briefest // _ITEMS_A_RUN)), max(budget.folds, 3)
+        longest, count = longest_stride(data), max(budget.folds, 3)
         sample = sample_for_folds(
-            data, min(budget.max_items, budget.max_judged_items * longest_stride), count
+            data, min(budget.max_items, budget.max_judged_items * longest), count
         )
-        stride = min(longest_stride, -(-sample.items // budget.max_judged_items))
+        stride = min(longest, -(-sample.items // budget.max_judged_items))
         cut, folds = assign_folds(sample, count, settings.svm.seed)
         splits = _usable_splits(cut, folds, budget.folds)
         cuts_sequences = len(cut) > len(sample) or not np.isin(sample.lengths, data.lengths).all()
@@ -98,7 +105,7 @@ class Validation:
         """Return the metric as a loss: its value if lower is better, and otherwise 1 minus that."""
         metric = metric or self.metric
         value = self._tally(predictions, self._offsets(predictions), metric).value()
-        return METRICS[metric].as_loss(value)
+        return CRITERIA[metric].as_loss(value)
 
     def is_better(self, new: Predictions, old: Predictions, metric: str | None = None) -> bool:
         """Whether `new` has a lower loss than `old` by more than the noise of the held-out data.
@@ -118,6 +125,20 @@ class Validation:
         )
         standard_error = np.sqrt((count - 1) * np.nan_to_num(ours - theirs).var())
         return bool(gain > _STANDARD_ERRORS * standard_error)
+
+    def by_label(self, predictions: Predictions) -> dict[str, LabelFigures]:
+        """Return the figures of each label that the judged items have."""
+        comparison = self._comparison(predictions, self._offsets(predictions))
+        right, true, _ = (count.total() for count in label_counts(comparison))
+        segments = [
+            np.bincount(side.types.coded_as(comparison.labels), minlength=len(true)).tolist()
+            for side in (comparison.segments.predicted, comparison.segments.true)
+        ]
+        return {
+            label: LabelFigures(float(right[k] / true[k]), segments[0][k], segments[1][k])
+            for k, label in enumerate(comparison.labels)
+            if true[k]
+        }
 
     @property
     def is_weighted(self) -> bool:
@@ -164,18 +185,25 @@ class Validation:
         return self.judged.offsets[self.judged.offsets <= len(predictions.codes)]
 
     def _tally(self, predictions: Predictions, offsets: Ints, metric: str) -> Tally:
-        truth = self.judged.truth.take(slice(len(predictions.codes)))
-        if self._weights is not None and metric in _ERROR_RATES:
-            right = truth.coded_as(self.labels) == predictions.codes
-            counted = np.flatnonzero(right != METRICS[metric].lower_is_better)
-            every = np.arange(len(right))
-            return share(*(Count(items, self._weights[items]) for items in (counted, every)))
         if self.cuts_sequences and metric in _MEANS_OVER_SEQUENCES:
             # A sliver that the cuts left must not count as much as a long stretch.
-            offsets = np.arange(len(truth) + 1)
+            offsets = np.arange(len(predictions.codes) + 1)
+        comparison = self._comparison(predictions, offsets)
+
+        def tally_of(name: str) -> Tally:
+            if self._weights is None or name not in _ERROR_RATES:
+                return tally(name, comparison)
+            right = comparison.truth.coded_as(self.labels) == predictions.codes
+            counted = np.flatnonzero(right != CRITERIA[name].lower_is_better)
+            every = np.arange(len(right))
+            return share(*(Count(items, self._weights[items]) for items in (counted, every)))
+
+        return blended(tally_of) if metric == BLEND else tally_of(metric)
+
+    def _comparison(self, predictions: Predictions, offsets: Ints) -> LabelComparison:
+        truth = self.judged.truth.take(slice(len(predictions.codes)))
         predicted = Column(predictions.codes.astype(np.int32), self.labels)
-        comparison = LabelComparison(truth, predicted, offsets, confidence=predictions.confidence)
-        return tally(metric, comparison)
+        return LabelComparison(truth, predicted, offsets, confidence=predictions.confidence)
 
     @cached_property
     def _weights(self) -> Floats | None:

@@ -1,12 +1,13 @@
 """The means to declare a setting. Each is declared once, as a field of a dataclass."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import Field, dataclass, field, fields
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from annotated_types import Ge, Gt, Le
 
-from svmcrf.errors import require
+from svmcrf.errors import InputError, require
 
 Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
@@ -82,3 +83,18 @@ class Part:
 def declared(section: Any) -> list[Field]:
     """Return the fields of a dataclass that are settings."""
     return [each for each in fields(section) if "about" in each.metadata]
+
+
+def numbers_by_label(key: str, entries: Iterable[str], unit: str, example: str) -> dict[str, float]:
+    """Parse a setting's entries of the form LABEL=NUMBER. The other arguments word the error."""
+    numbers = {}
+    for entry in entries:
+        label, equals, number = entry.rpartition("=")
+        try:
+            numbers[label] = float(number)
+            require(equals and 0 <= numbers[label] < math.inf, "")
+        except ValueError:
+            raise InputError(
+                f"{key}: {entry!r} is not allowed; write LABEL={unit}, as {example}"
+            ) from None
+    return numbers

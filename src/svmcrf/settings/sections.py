@@ -58,13 +58,17 @@ def _has_nonlinear_kernel(settings: "Settings") -> bool:
     return _has_kernel(settings) and settings.svm.kernel != "linear"
 
 
+def _has_item_scorer(settings: "Settings") -> bool:
+    return settings.has_item_scorer
+
+
 @stored("svm-settings")
 @dataclass(frozen=True)
 class SvmSettings:
     """The first stage, which scores each item."""
 
     model: str = setting(
-        "svm", "the scorer: svm, logistic, trees, softmax or average", argument="model"
+        "svm", "the scorer: svm, logistic, trees, softmax, tcn or average", argument="model"
     )
     kernel: Kernel = setting(
         "quadratic", "linear, quadratic, cubic or rbf", argument="kernel", when=_has_kernel
@@ -137,6 +141,7 @@ class SvmSettings:
         None,
         "keep this many principal components; 0 keeps the columns",
         argument="pca",
+        when=_has_item_scorer,
         follows=lambda _: 0,
     )
     window: Window = setting(
@@ -148,7 +153,9 @@ class SvmSettings:
         argument="cross_fit",
         when=lambda settings: settings.trains_chain,
     )
-    view: str = setting("plain", "plain, or scales for signals at several scales")
+    view: str = setting(
+        "plain", "plain, or scales for signals at several scales", when=_has_item_scorer
+    )
     categories: bool | None = setting(
         None,
         "read the text columns too, as indicators of their values",
@@ -156,9 +163,14 @@ class SvmSettings:
         follows=lambda settings: not settings.crf.can.learns_features,
     )
     examples: Size = setting(
-        0, "train on a sample of this many items, with rare labels kept; 0 takes all"
+        0,
+        "train on a sample of this many items, with rare labels kept; 0 takes all",
+        when=_has_item_scorer,
     )
     seed: Seed = setting(0, "for the first stage's random choices")
+    pose: bool = setting(
+        False, "read columns such as nose_x and nose_y as points: their distances and speeds"
+    )
 
     @property
     def cost(self) -> float:
@@ -267,7 +279,12 @@ class Choose(Part):
         "for live use: the items that an answer may wait for",
         "No model is chosen whose views look further ahead",
     )
-    metric: str = setting("average_loss", "what the choice aims at", "See [metrics](metrics.md)")
+    metric: str = setting(
+        "average_loss",
+        "what the choice aims at",
+        "One of the [metrics](metrics.md), or `blend`. Auto: `span_f1` for spans, "
+        "[`blend`](signals.md#what-the-choice-aims-at) for a signal, else `average_loss`",
+    )
 
 
 SECTIONS: dict[str, type] = {
@@ -308,15 +325,20 @@ class Settings:
 
     def uses(self, scorer: str) -> bool:
         """Whether the first stage is this scorer, or an average that includes it."""
-        return self.reads_scores and scorer in (self.svm.model, *self._members)
+        return self.reads_scores and scorer in (self.svm.model, *self.scorers)
+
+    @property
+    def has_item_scorer(self) -> bool:
+        """True if a scorer is fitted on single items. A network alone needs no view or sample."""
+        return self.reads_scores and self.svm.model != "tcn"
 
     @property
     def can_weigh(self) -> bool:
         """True if items' weights change the model.
 
-        Only `trees` and `softmax` take weights, and a trained chain would undo their effect.
+        Only some scorers take weights, and a trained chain would undo their effect.
         """
-        weighing = set(self._members or [self.svm.model]) <= {"trees", "softmax"}
+        weighing = set(self.scorers) <= {"trees", "softmax", "tcn"}
         return self.reads_scores and weighing and (self.is_vote or not self.crf.can.learns_features)
 
     @property
@@ -325,9 +347,9 @@ class Settings:
         return not self.is_vote and self.crf.can.learns_features
 
     @property
-    def _members(self) -> Any:
-        """The names of the scorers that the first stage averages, if it is an average."""
-        return self.section(self.svm.model).get("scorers", ())
+    def scorers(self) -> tuple[str, ...]:
+        """The name of the first stage's scorer, or those of its members if it is an average."""
+        return tuple(self.section(self.svm.model).get("scorers", [self.svm.model]))
 
     def section(self, name: str) -> dict[str, Any]:
         """Return the values of a `Part`'s section, by their names within it."""

@@ -63,7 +63,7 @@ class ItemView(Part):
 
     @classmethod
     def is_used(cls, settings: Settings) -> bool:
-        return settings.reads_scores and settings.svm.view == cls.name
+        return settings.has_item_scorer and settings.svm.view == cls.name
 
     @classmethod
     def implied(cls) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Preparing a data set's columns as a scorer's inputs.
 
-The optional steps run in this order: fill in missing values, preprocess images, centre each
-sequence, add changes, add indicators of categories, apply the view, scale, project by PCA, and add
-the neighbours' inputs.
+The optional steps run in this order: describe a pose, fill in missing values, preprocess images,
+centre each sequence, add changes, add indicators of categories, apply the view, scale, project by
+PCA, and add the neighbours' inputs.
 """
 
 from collections.abc import Callable
@@ -28,6 +28,7 @@ from svmcrf.settings.sections import SvmSettings
 from svmcrf.storage.schema import stored
 from svmcrf.views.base import FittedItemView, ItemView
 from svmcrf.views.images import ImageView
+from svmcrf.views.pose import Pose
 from svmcrf.views.repair import Repair
 
 SPANS = (1, 4)  # changes are taken over these multiples of `svm.changes`
@@ -114,10 +115,11 @@ class Preparation:
     categories: Indicators | None = None
     view: FittedItemView | None = None
     normalise: bool = False  # after centring, also divide by each sequence's standard deviation
+    pose: Pose | None = None
 
     def __post_init__(self) -> None:
         require(
-            self.columns >= 0 and self._read_width > 0,
+            self.columns >= 0 and self.width_before_view > 0,
             "the first stage reads numeric columns, and the data has none; "
             "for text alone, use a feature set without scores, such as features.set: chain, "
             "or set svm.categories",
@@ -135,9 +137,16 @@ class Preparation:
         fills = any(
             (self.image, self.centre, self.changes, self.projection, self.categories, self.view)
         )
-        require(not self.view or self.view.shape[0] == self._read_width, "the columns differ")
-        require(not (self.sparse and fills), "the inputs must be dense")
-        require(not self.repair or len(self.repair.origin) == self.columns, "the columns differ")
+        require(not self.view or self.view.shape[0] == self.width_before_view, "the columns differ")
+        require(not (self.sparse and (fills or self.pose)), "the inputs must be dense")
+        require(not self.pose or self.pose.columns == self.columns, "the columns differ")
+        require(
+            not (self.pose and self.image),
+            "svm.pose and svm.image both read the columns; unset one",
+        )
+        require(
+            not self.repair or len(self.repair.origin) == self._numeric_width, "the columns differ"
+        )
         for step in (self.scaling, self.projection):
             require(step is None or len(step.mean) == self._own_width, "the columns differ")
 
@@ -154,6 +163,12 @@ class Preparation:
             "set svm.image to [height, width]",
         )
         image = ImageView(settings.image, *steps) if settings.image else None
+        pose = None if isinstance(train.numbers, SparseRows) else Pose.find(train.number_names)
+        require(
+            pose or not settings.pose,
+            "svm.pose needs columns that pair up by name, such as nose_x and nose_y; "
+            "name them so, or unset it",
+        )
         wide = isinstance(train.numbers, SparseRows) and columns > _NARROW
         signal = settings.centre or settings.normalise, settings.changes
         categories = Indicators.fit(train) if settings.categories and train.text else None
@@ -167,10 +182,11 @@ class Preparation:
             settings.window,
             categories=categories,
             normalise=settings.normalise,
+            pose=pose if settings.pose else None,
         )
         if not isinstance(train.numbers, SparseRows):
-            fitted = replace(fitted, repair=Repair.fit(train, train.numbers))
-        values = fitted._read(train)
+            fitted = replace(fitted, repair=Repair.fit(train, fitted._numbers(train)))
+        values = fitted.before_view(train)
         if view:
             measured = values.shape[1] - (categories.width if categories else 0)
             fitted = replace(fitted, view=view.fit(train, values, measured))
@@ -195,11 +211,14 @@ class Preparation:
         """How many earlier and later items an item's inputs depend on, apart from centring."""
         back, ahead = self.view.context if self.view else (0, 0)
         both = self.window + max(SPANS) * self.changes
-        return back + both, ahead + both
+        return back + both + bool(self.pose), ahead + both
 
-    def reader(self, data: Sequences) -> Callable[[Ints], Matrix]:
-        """Return a function from increasing item indices of `data` to their prepared inputs."""
-        viewed = self._viewed(data, self._read(data))
+    def reader(self, data: Sequences, columns: Matrix) -> Callable[[Ints], Matrix]:
+        """Return a function from increasing item indices of `data` to their prepared inputs.
+
+        `columns` is the result of `before_view`.
+        """
+        viewed = self._viewed(data, columns)
         steps = np.arange(-self.window, self.window + 1)
 
         def at(rows: Ints) -> Matrix:
@@ -216,32 +235,43 @@ class Preparation:
         return at
 
     @property
-    def _read_width(self) -> int:
-        width = self.image.width if self.image else self.columns
+    def _numeric_width(self) -> int:
+        return self.pose.width if self.pose else self.columns
+
+    @property
+    def width_before_view(self) -> int:
+        """The number of columns that `before_view` returns."""
+        width = self.image.width if self.image else self._numeric_width
         width *= 1 + len(SPANS) if self.changes else 1
         return width + (self.categories.width if self.categories else 0)
 
     @property
     def _own_width(self) -> int:
-        return self.view.shape[1] if self.view else self._read_width
+        return self.view.shape[1] if self.view else self.width_before_view
 
-    def _read(self, data: Sequences) -> Matrix:
+    def before_view(self, data: Sequences) -> Matrix:
         """Apply the steps that come before the view, to all items."""
-        values = as_matrix(aligned_numbers(data, self.names, self.columns))
+        values = self._numbers(data)
         if is_dense(values):
             unscaled = None if self.image or self.centre else self.scaling
-            values = (self.repair or Repair.plain(self.columns, unscaled)).apply(data, values)
+            values = (self.repair or Repair.plain(self._numeric_width, unscaled)).apply(
+                data, values
+            )
         if self.sparse:
             from scipy.sparse import csr_array
 
             return csr_array(values)
-        require_room(data.items, self._read_width, "inputs", "use fewer columns")
+        require_room(data.items, self.width_before_view, "inputs", "use fewer columns")
         values = self.image.apply(dense(values)) if self.image else dense(values)
         if self.centre:
             values = (normalised if self.normalise else centred)(data, values)
         if self.changes:
             values = with_changes(data, values, self.changes)
         return np.hstack([values, self.categories.apply(data)]) if self.categories else values
+
+    def _numbers(self, data: Sequences) -> Matrix:
+        values = as_matrix(aligned_numbers(data, self.names, self.columns))
+        return self.pose.apply(data, dense(values)) if self.pose else values
 
     def _viewed(self, data: Sequences, values: Matrix) -> Callable[[Ints], Matrix]:
         if self.view:
@@ -268,8 +298,13 @@ class PreparedSequences:
     def __init__(
         self, preparation: Preparation, data: Sequences, known: tuple[Ints, Matrix] | None = None
     ) -> None:
-        self.preparation, self.offsets = preparation, data.offsets
-        self._data, self._last = data, known
+        self.preparation, self.data, self.offsets = preparation, data, data.offsets
+        self._last = known
+
+    @cached_property
+    def columns(self) -> Matrix:
+        """All items' columns before the view, for a scorer that learns its own windows."""
+        return self.preparation.before_view(self.data)
 
     def at(self, rows: Ints) -> Matrix:
         """Return the inputs of these items, whose indices must increase."""
@@ -280,7 +315,7 @@ class PreparedSequences:
 
     @cached_property
     def _reader(self) -> Callable[[Ints], Matrix]:
-        return self.preparation.reader(self._data)
+        return self.preparation.reader(self.data, self.columns)
 
 
 def _fit_sparse(values: Matrix) -> Scaling:

@@ -11,6 +11,8 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from svmcrf.arrays import Floats, Ints, require_array
+from svmcrf.data.columns import outlier_bounds
+from svmcrf.data.label_runs import typical_run
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.kernels import windows
@@ -24,7 +26,6 @@ _MOST_SCALES = 12
 _RATIO = 4  # the ratio between consecutive default reaches that sets how many there are
 _CHOSEN_SCALES = 5
 _OCTAVES = 6
-_OUTLIER_RANGES = 20  # values are clipped this many times a column's usual range outside it
 _LONGEST_CHOSEN = 2048
 _MANY_COLUMNS = 40  # beyond these, and for categories, only means, bands and steps are taken
 
@@ -65,7 +66,7 @@ class Scales(ItemView, name="scales"):
         reaches = tuple(sorted(set(self.reaches or default_reaches(train))))
         require(len(reaches) <= _MOST_SCALES, f"scales.reaches: give at most {_MOST_SCALES}")
         described = measured if measured <= _MANY_COLUMNS else 0
-        bounds = _bounds(values)
+        bounds = outlier_bounds(values)
         steps = np.abs(np.diff(values.clip(*bounds)[:, :described], axis=0))
         units = steps.sum(axis=0, dtype=np.float64) / max(len(steps), 1)
         furthest = max(reaches[-1], self.baseline)
@@ -74,30 +75,10 @@ class Scales(ItemView, name="scales"):
         return FittedScales(values.shape[1], reaches, ahead, self.baseline, units, bounds)
 
 
-def _bounds(values: Floats) -> Floats:
-    """Return bounds far outside each column's usual range, as one outlier would swamp sums."""
-    sample = values[:: 1 + len(values) // 20_000].astype(np.float64)
-    low, high = np.quantile(sample, [0.005, 0.995], axis=0, method="nearest")
-    room = np.where(high > low, _OUTLIER_RANGES * (high - low), 1e18)
-    return np.array([low - room, high + room]).clip(-3e38, 3e38).astype(np.float32)
-
-
-def label_runs(data: Sequences) -> tuple[Ints, Ints, Ints]:
-    """Return the length, the count of labelled items and the label code of each run of a label.
-
-    Unlabelled items between two items with the same label count as part of their run.
-    """
-    known = np.flatnonzero(data.truth.known())
-    codes, sequence = data.truth.codes[known], np.searchsorted(data.offsets, known, "right")
-    firsts = np.flatnonzero(np.diff(codes, prepend=-1) | np.diff(sequence, prepend=-1))
-    ends = np.append(firsts[1:], len(known))
-    return known[ends - 1] - known[firsts] + 1, ends - firsts, codes[firsts]
-
-
-def default_reaches(train: Sequences) -> tuple[int, ...]:
-    """Return geometrically spaced reaches, up to half the length of a typical run of a label."""
-    typical = np.median(np.repeat(*label_runs(train)[:2]))
-    longest = min(max(typical / 2, 8), np.median(train.lengths) / 2, _LONGEST_CHOSEN)
+def default_reaches(train: Sequences, runs: int = 1) -> tuple[int, ...]:
+    """Return geometrically spaced reaches, whose widest window spans so many typical runs."""
+    wanted = runs * max(typical_run(train) / 2, 8)
+    longest = min(wanted, np.median(train.lengths) / 2, _LONGEST_CHOSEN)
     if longest < 3:
         return (1,)
     count = min(_CHOSEN_SCALES, 1 + int(np.ceil(np.log(longest / 2) / np.log(_RATIO))))

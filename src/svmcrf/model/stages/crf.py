@@ -26,9 +26,11 @@ from svmcrf.settings.sections import CrfSettings, Settings
 def run(run: Run, fit: Sequences, scores: Scores | None, features: Features) -> tuple[Labeller]:
     settings = run.settings
     if Counts.is_used(settings):
-        chain = Counts.of(settings).fit(fit, features.labels, settings.features.order)
+        counts, history = Counts.of(settings), History("counts", "objective", (), True)
+        chain = counts.fit(fit, features.labels, settings.features.order)
+        durations = counts.min_durations(features.labels)
         labeller = Labeller(
-            features, chain, History("counts", "objective", (), True), settings.crf.decoding
+            features, chain, history, settings.crf.decoding, min_durations=durations
         )
     else:
         start = run.start(features) if run.start else None

@@ -1,0 +1,68 @@
+"""The view of tracked points."""
+
+import numpy as np
+import pytest
+
+from benchmarks.fields.methods import trained
+from svmcrf import InputError
+from svmcrf.data.sequences import Column, Sequences
+from svmcrf.storage import archive
+from svmcrf.views.pose import Pose
+
+
+@pytest.mark.parametrize(
+    ("names", "coordinates", "likelihoods"),
+    [
+        ("nose_x nose_y nose_likelihood tail_y tail_x", [[0, 1], [4, 3]], [2, -1]),
+        ("a.x a.y a.score", [[0, 1]], [2]),
+        ("lhx lhy lhz time", [[0, 1, 2]], [-1]),
+        ("X1 Y1 X2 Y2", [[0, 1], [2, 3]], [-1, -1]),
+        ("max index xray humidity", None, None),
+    ],
+)
+def test_columns_pair_up_by_name(names, coordinates, likelihoods):
+    pose = Pose.find(tuple(names.split()))
+    assert (pose and pose.coordinates.tolist()) == coordinates
+    assert (pose and pose.likelihoods.tolist()) == likelihoods
+
+
+def test_distances_speeds_and_trust_agree_with_a_hand_calculation():
+    nan, names = np.nan, ("a_x", "a_y", "a_likelihood", "b_x", "b_y", "light")
+    rows = np.array([[0, 0, 0.9, 3, 4, 7], [0, 4, 0.5, nan, nan, 8], [9, 9, 0.01, 1, 1, 9]])
+    pose = Pose.find(names)
+    found = pose.apply(Sequences(np.array([0, 2, 3]), rows), rows)
+    expected = [  # distance, two speeds, two likelihoods, the centre, and the other column
+        [5**0.5, 0, 0, 0.9, 1, 1.5, 2, 7],
+        [nan, 2, nan, 0.5, 0, 0, 4, 8],
+        [nan, nan, 0, 0, 1, 1, 1, 9],
+    ]
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+    assert pose.width == 8
+
+
+def animals(seed):
+    """Two animals wander over a large arena, and the label is whether they are near each other."""
+    rng = np.random.default_rng(seed)
+    near = np.repeat(rng.random(60) < 0.5, 25)
+    first = rng.uniform(0, 1000, (1500, 2))
+    second = first + np.exp(7j * rng.random((1500, 1))).view(float) * np.where(near, 5, 20)[:, None]
+    numbers = np.column_stack([first, rng.random(1500), second, rng.random(1500)])
+    names = tuple(f"{animal}_{part}" for animal in "ab" for part in ("x", "y", "likelihood"))
+    labels = Column(near.astype(np.int32), ("far", "near"))
+    return Sequences(np.arange(0, 1501, 500), numbers, names, labels=labels)
+
+
+def test_a_trackers_points_are_read_as_a_pose_by_default(tmp_path):
+    test, fast = animals(1), {"choose.effort": "fast"}
+    archive.save(tmp_path / "model", model := trained(animals(0), fast))
+    with_pose = archive.load(tmp_path / "model", type(model)).predict(test)
+    without = trained(animals(0), fast | {"svm.pose": False}).predict(test)
+    assert np.mean(with_pose.codes == test.truth.codes) > 0.95
+    assert np.mean(without.codes == test.truth.codes) < 0.8
+
+
+def test_a_pose_without_points_is_refused():
+    data = animals(0)
+    unnamed = Sequences(data.offsets, data.numbers, labels=data.labels)
+    with pytest.raises(InputError, match="pair up by name"):
+        trained(unnamed, {"svm.pose": True})
