@@ -54,7 +54,8 @@ def test_a_lag_as_long_as_the_sequence_loses_nothing(model):
     (x,), _ = frames(1, 90, 1)
     labels, confidence = zip(*streamed(model.live(90, confidence=True), x, 1), strict=True)
     assert list(labels) == model.predict([x])[0]
-    assert confidence == pytest.approx(model.predict_marginals([x])[0].max(axis=1), abs=1e-5)
+    marginals = model.predict_marginals([x])[0][range(90), np.searchsorted(model.classes_, labels)]
+    assert confidence == pytest.approx(marginals, abs=1e-5)
 
 
 @pytest.mark.parametrize("form", [lambda X: X, as_dicts], ids=["tokens", "dicts"])

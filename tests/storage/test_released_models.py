@@ -22,7 +22,7 @@ ENCODER_MODEL = HERE / "version2/encoder/names.model"
 ONLY_CACHED = {"confidence", "part", "parts", "scores", "sequences", "shard", "viewers"}
 ONLY_CACHED |= {"fold-scores"}
 # Kinds that joined format 2 after release 0.2, and so are in none of its models.
-ADDED_LATER = {"channel", "framing", "profile"}
+ADDED_LATER = {"channel", "framing", "profile", "pose-view", "tcn", "tcn-inputs", "tcn-weights"}
 
 
 def each_file(*patterns):

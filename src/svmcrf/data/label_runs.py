@@ -6,6 +6,7 @@ from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Sequences, SparseRows
 
 _LASTING = 3  # items in the median item's run of one label, from which data is a signal
+_FEWER_CHANGES = 0.8  # of label, as a share of those that shuffled labels would have
 _ITEMS_A_RUN = 8  # of the briefest label's usual run, which a stride must leave
 
 
@@ -30,6 +31,16 @@ def typical_run(data: Sequences) -> float:
 def is_signal(data: Sequences) -> bool:
     """Whether the data is dense, and its labels last for several items."""
     return not isinstance(data.numbers, SparseRows) and typical_run(data) >= _LASTING
+
+
+def has_segments(data: Sequences) -> bool:
+    """Whether the data is a signal, and not merely because one label is very common."""
+    if not is_signal(data):
+        return False
+    _, items, codes = label_runs(data)
+    shares = np.bincount(codes, items) / items.sum()
+    changes_by_chance = (1 - shares @ shares) * (items.sum() - len(data))
+    return bool(len(codes) - len(data) < _FEWER_CHANGES * changes_by_chance)
 
 
 def longest_stride(data: Sequences) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svmcrf.data.label_runs import is_signal
+from svmcrf.data.label_runs import has_segments
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.data.spans import are_span_labels
 from svmcrf.evaluation.blend import BLEND
@@ -45,7 +45,7 @@ def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
         values["choose.metric"] = "span_f1"
         if words and may_be_words(data):  # the fewer the spans, the more their balance matters
             values["choose.effort"] = "normal"
-    elif is_signal(data) and not (words and may_be_words(data)):
+    elif has_segments(data) and not (words and may_be_words(data)):
         values["choose.metric"] = BLEND
     if not data.text:  # or the key would follow `crf.learner`, and refit the same first stage
         values["svm.categories"] = False

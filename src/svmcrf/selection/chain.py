@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.convergence import without_convergence_warnings
-from svmcrf.data.label_runs import label_runs
+from svmcrf.data.label_runs import has_segments, label_runs
 from svmcrf.data.scores import FoldScores
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import are_span_labels
@@ -85,15 +85,15 @@ def _choose(context: SearchContext, scores: FoldScores | None) -> Choice:
     winner = search.winner()
     values = context.values_to_record(winner.candidate.values | winner.finish())
     choice = search.choice("the chain", winner, values)
-    if _has_segments(context):
+    if _counts_segments(context):
         return replace(choice, by_label=context.validation.by_label(winner.predictions))
     return choice
 
 
-def _has_segments(context: SearchContext) -> bool:
+def _counts_segments(context: SearchContext) -> bool:
     """Whether runs of a label are what the user counts, as they are not in text or with spans."""
     marks_spans = are_span_labels(context.data.truth.distinct())
-    return context.is_signal and not (context.run.is_text or marks_spans)
+    return not (context.run.is_text or marks_spans) and has_segments(context.data)
 
 
 def _why_not_smoothed(context: SearchContext) -> tuple[str, ...]:
@@ -213,7 +213,7 @@ def _smoothing_trial(
 
 def _durations_to_try(context: SearchContext) -> list[tuple[int, ...]]:
     """Return some lists of each label's minimum duration, from its runs in the training data."""
-    if not _has_segments(context):
+    if not _counts_segments(context):
         return []
     lengths, _, codes = label_runs(context.data)
     values = context.data.truth.values

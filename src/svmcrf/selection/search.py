@@ -130,7 +130,9 @@ class Search(Generic[Result]):
         notes = [f"Selected as {subject}: {winner.candidate.name} ({why}, {self._evidence()})."]
         if winner.candidate.assumption:
             notes.append(winner.candidate.assumption)
-        if not self._validation.is_better(winner.predictions, baseline):
+        # Random guesses beat a constant in the blend's F1 scores, but not in kappa.
+        metric = "kappa" if self._validation.metric == BLEND else None
+        if not self._validation.is_better(winner.predictions, baseline, metric):
             notes.append("That is not clearly better than always giving the most frequent label.")
         trials = [({"name": name}, loss) for name, loss in rows]
         return Choice(values, self._loss(winner), trials, tuple(notes))
