@@ -99,8 +99,9 @@ stages:
       - results/plots: {cache: false, persist: true}
       - results/report.html: {cache: false, persist: true}
       - results/resolved.yaml: {cache: false, persist: true}
-    metrics:
       - results/metrics.json: {cache: false, persist: true}
+    metrics:
+      - results/summary.json: {cache: false, persist: true}
 
 plots:
   - results/plots/accuracy.csv:

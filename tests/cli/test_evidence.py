@@ -87,3 +87,53 @@ def test_segments_are_in_time_only_on_request_and_read_back(svmcrf, tmp_path, fl
         svmcrf("evaluate", "m", "take.csv", "--intervals", "found.csv", "--json").out
     )
     assert (metrics["accuracy"], metrics["unlabelled_items"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("flags", "step"), [([], 1), (["--rate", "4"], 0.25), (["--time", "time"], 1)]
+)
+def test_the_summary_totals_each_label_of_each_recording(svmcrf, files, tmp_path, flags, step):
+    header, *rows = files.table_test.read_text().splitlines()
+    kept = [*rows[:6], *(row.replace("0,", "b,", 1) for row in (*rows[:8], *rows[:2]))]
+    timed = [
+        re.sub(r",\d+,", f",{at if at < 6 else at - 6},", row, count=1)
+        for at, row in enumerate(kept)
+    ]
+    (tmp_path / "new.csv").write_text("\n".join([header, *timed]))
+    done = svmcrf("tag", files.table_model, "new.csv", "--summary", *flags)
+    columns, *found = csv.reader(done.out.splitlines())
+    assert ",".join(columns) == "sequence,label,duration,share,segments,mean_duration,first_start"
+    values = {(row[0], row[1]): [cell and float(cell) for cell in row[2:]] for row in found}
+    assert len(values) == 6 and values["0", "'=A1"] == [0, 0, 0, "", ""]
+    assert values["0", "007"] == pytest.approx([2 * step, 1 / 3, 1, 2 * step, 4 * step], abs=1e-6)
+    assert values["b", "NA"] == pytest.approx([6 * step, 0.6, 2, 3 * step, 0])
+
+
+def test_a_summary_of_spans_has_their_types(svmcrf, files):
+    rows = svmcrf("tag", files.text_model, files.text_test, "--summary").out.splitlines()
+    assert rows[1:3] == ["0,NP,2.0,0.5,1,2.0,0.0", "0,VP,1.0,0.25,1,1.0,2.0"]
+    assert "leave --segments out" in svmcrf("tag", "m", "d", "--summary", "--segments").err
+
+
+def test_evaluate_leads_with_the_headline_and_accepts_spans_as_tag_rates_them(svmcrf, files):
+    lines = svmcrf("evaluate", files.text_model, files.text_test).out.splitlines()
+    assert lines[2].startswith("span F1 1.0000 (95% interval") and lines[4].startswith("type")
+    assert "spans that were missed" in lines[-1]
+    spans = csv.DictReader(
+        io.StringIO(svmcrf("tag", files.text_model, files.text_test, "--segments").out)
+    )
+    confidence = [float(span["confidence"]) for span in spans]
+    record = json.loads(svmcrf("evaluate", files.text_model, files.text_test, "--json").out)
+    assert record["span_calibration_error"] == pytest.approx(1 - sum(confidence) / 10, abs=1e-5)
+    for row in record["thresholds"]:
+        assert row["accepted"] == sum(each >= row["confidence"] for each in confidence) / 10
+
+
+def test_a_signals_tolerance_is_in_seconds_and_its_report_ranks_the_inputs(svmcrf, files, tmp_path):
+    command = "evaluate", files.table_model, files.table_test, "--tolerance", "0.5"
+    assert "counts items" in svmcrf(*command).err
+    out = svmcrf(*command, "--rate", "4", "--report", "r.html").out
+    assert "boundary F1 (within 0.5 seconds)" in out and "items reviewed" in out
+    report = (tmp_path / "r.html").read_text("utf-8")
+    assert re.search(r'title="(\w+)"', report.partition("What does it rely on?")[2])[1] == "x"
+    assert f"The model file {files.table_model}." in report

@@ -8,7 +8,7 @@ from scipy.stats import norm, ttest_rel
 from svmcrf.arrays import offsets_of
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
-from svmcrf.evaluation import model_comparison
+from svmcrf.evaluation import bootstrap
 from svmcrf.evaluation.model_comparison import compare
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 
@@ -47,7 +47,7 @@ def luck(rng, owner, shared, memory):
 def test_the_interval_covers_the_truth_95_times_in_100(
     unit, sequences, length, per_group, shared, memory, monkeypatch
 ):
-    monkeypatch.setattr(model_comparison, "RESAMPLES", 200)
+    monkeypatch.setattr(bootstrap, "RESAMPLES", 200)
     rng, covered = np.random.default_rng(0), []
     group = np.arange(sequences) // per_group
     groups = Column.of(list(map(str, group))) if unit == "group" else None

@@ -32,6 +32,7 @@ from svmcrf.evaluation.tables import closing_table, metrics_json
 from svmcrf.evaluation.timelines import timelines
 from svmcrf.evaluation.unit_metrics import by_sequence
 
+PER_ITEM = ["accuracy_per_char"]
 AWKWARD = ["<script>x</script>", '"><b>', "$\\frac{$", "=1+1", "{{ 7*7 }}", "名詞"]
 
 
@@ -100,15 +101,18 @@ def test_metrics_json_has_the_sample_sd_and_none_for_one_split():
 
 
 def test_closing_table_shows_the_papers_figure_only_where_there_is_one():
-    assert closing_table([scored(0.7, 0.8, 0.9, accuracy_per_char=0.8257)]).splitlines() == [
+    assert closing_table(
+        [scored(0.7, 0.8, 0.9, accuracy_per_char=0.8257)], PER_ITEM
+    ).splitlines() == [
+        "Mean ± standard deviation over 3 folds:",
         "method  accuracy per character   paper",
         "svm            0.8000 ± 0.1000  0.8257",
     ]
-    assert "paper" not in closing_table([scored(0.7)])
+    assert "paper" not in closing_table([scored(0.7)], PER_ITEM)
 
 
 def test_only_handwriting_has_characters_and_words():
-    assert "character" not in closing_table([replace(scored(0.7), dataset="mine")])
+    assert "character" not in closing_table([replace(scored(0.7), dataset="mine")], PER_ITEM)
 
 
 def test_plot_data_counts_every_item_and_holds_no_formula(tmp_path):
@@ -141,8 +145,7 @@ def test_report_stands_alone_and_shows_users_text_as_text(tmp_path, shape, image
     write_report(
         tmp_path / "report.html",
         [result],
-        tested,
-        image,
+        replace(tested, image=image),
         ReportHeader(AWKWARD, AWKWARD[0], {"a": AWKWARD[0]}, AWKWARD),
     )
     page = Page(tmp_path / "report.html")
@@ -153,12 +156,30 @@ def test_report_stands_alone_and_shows_users_text_as_text(tmp_path, shape, image
     assert result.name in page.charts()[-2]
 
 
+@pytest.mark.parametrize("gave_spans", [True, False])
+def test_a_report_on_spans_leads_with_them_and_shows_tags_only_to_who_gave_tags(
+    tmp_path, gave_spans
+):
+    data = sequences(["B-PER", "I-PER", "O", "B-ORG"], length=300)
+    words = {"word": Column(data.truth.codes, ("Ann", "Lee", "of", "Acme"))}
+    result, tested = run(replace(data, text=words, names=None, groups=None, files=None))
+    folds = [replace(fold, span_confidence=fold.confidence) for fold in tested.folds]
+    header = ReportHeader(gave_spans=gave_spans)
+    write_report(tmp_path / "r", [result], replace(tested, folds=folds), header)
+    text = " ".join(Page(tmp_path / "r").texts).partition("Tested on")[2]
+    assert text.index("span F1") < text.index("Types of span") < text.index("Metrics")
+    assert ("B-PER" in text) != gave_spans
+    assert "Calibration of spans" in text and "nothing about the spans that were missed" in text
+    assert "Timelines" not in text and "commonest label" not in text
+    assert "pooled over 2 folds" in text and "per fold: mean" in text
+
+
 def test_report_bytes_do_not_depend_on_timings(tmp_path):
     data = sequences("abc")
     result, tested = run(data)
     slow = tuple(replace(fold, seconds={"crf": 99.0}, megabytes=500.0) for fold in result.folds)
     for name, each in ("a", result), ("b", replace(result, folds=slow)):
-        write_report(tmp_path / name, [each, scored(0.5, 0.6)], tested, (3, 2))
+        write_report(tmp_path / name, [each, scored(0.5, 0.6)], replace(tested, image=(3, 2)))
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
@@ -169,7 +190,7 @@ def test_a_solver_that_stopped_early_is_flagged(tmp_path, converged):
     write_report(tmp_path / "report.html", [result], tested)
     page = Page(tmp_path / "report.html")
     assert ("not converged" in page.charts()[-1]) != converged
-    for text in " ".join(page.texts), closing_table([result]):
+    for text in " ".join(page.texts), closing_table([result], PER_ITEM):
         assert ("did not converge on 2 of 2 folds" in text) != converged
 
 
@@ -294,10 +315,10 @@ def test_span_errors_are_told_apart():
 
 
 def test_disagreements_are_stretches_with_their_lines_the_surest_first():
-    sure = [0.6, 0.8, 1, 0.95, 0.99, 1]
-    tested = one_fold("aaaaa?", "bbabbb", [4, 2], sure, lines=np.arange(10, 16))
-    found = [(each.lines, each.confidence) for each in disagreements(tested, None, most=9)]
-    assert found == [("14", 0.99), ("13", 0.95), ("10 to 11", 0.7)]
+    sure = [0.6, 0.8, 1, 1, 0.95, 0.99, 1]
+    tested = one_fold("aaaaaa?", "bbaabbb", [5, 2], sure, lines=np.arange(10, 17))
+    found = [(each.lines, each.confidence) for each in disagreements(tested, most=9)]
+    assert found == [("15", 0.99), ("14", 0.95), ("10 to 11", 0.7)]
 
 
 def test_a_timeline_is_drawn_to_the_scale_of_its_times_and_shows_the_worst_first():
@@ -369,4 +390,5 @@ def test_a_browser_draws_the_report_within_a_narrow_window(tmp_path):
     shown = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
     seen = json.loads(re.search("<title>(.*?)</title>", shown)[1])
     assert set(seen.pop("bands")) == {True}
-    assert seen == {"overflow": False, "charts": [True] * 4, "requests": 0, "scripts": 1}
+    assert set(seen.pop("charts")) == {True}
+    assert seen == {"overflow": False, "requests": 0, "scripts": 1}

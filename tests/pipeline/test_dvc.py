@@ -59,8 +59,9 @@ def test_diffs_then_an_old_commit_then_experiments(finished, tmp_path):
     assert not project.ran
 
     assert re.search(r"features.set +hoefel-56 +hoefel-345", project.run("dvc", "params", "diff"))
-    changes = json.loads(project.run("dvc", "metrics", "diff", "--json"))["results/metrics.json"]
-    assert [changes["accuracy_per_word.mean"][side] for side in ("old", "new")] == [first, second]
+    changes = json.loads(project.run("dvc", "metrics", "diff", "--json"))["results/summary.json"]
+    accuracies = [each.metrics()["accuracy"]["mean"] for each in (finished, project)]
+    assert [changes["accuracy"][side] for side in ("old", "new")] == accuracies
     project.run("dvc", "plots", "diff")
     assert "Confusion matrix" in (project / "dvc_plots/index.html").read_text()
 
@@ -73,11 +74,12 @@ def test_diffs_then_an_old_commit_then_experiments(finished, tmp_path):
     assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
     assert project.accuracy() == first, "the workspace is untouched"
     shown = json.loads(project.run("dvc", "metrics", "diff", "--json", "HEAD", "tight"))
-    temporary = shown["results/metrics.json"]["accuracy_per_word.mean"]["new"]
+    temporary = shown["results/summary.json"]["accuracy"]["new"]
 
     project.run("dvc", "exp", "run", "-S", "crf.sigma=1e-5")
     assert not project.ran
-    assert temporary == project.accuracy() == project.true_accuracy() not in (first, second)
+    assert temporary == project.metrics()["accuracy"]["mean"]
+    assert project.accuracy() == project.true_accuracy() not in (first, second)
 
 
 def test_a_clone_pulls_tries_a_kernel_and_goes_back(project, tmp_path):

@@ -3,8 +3,10 @@
 import csv
 import json
 import os
+import re
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import threadpoolctl
@@ -29,6 +31,13 @@ def test_a_run_leaves_metrics_files_and_records(finished):
     assert finished.accuracy() == finished.true_accuracy()
     for row in ("svm-quadratic+crf hoefel-56 ", "svm-quadratic ", "crf hoefel-134 "):
         assert f"\n{row}" in finished.output
+    assert len(finished.output.splitlines()) < 50 and "Finished" not in finished.output
+    summary = json.loads((finished / "results/summary.json").read_text())
+    assert list(summary) == ["accuracy", "macro_f1", "segment_f1"]
+    assert all(value == finished.metrics()[name]["mean"] for name, value in summary.items())
+    report = (finished / "results/report.html").read_text("utf-8")
+    assert "results/model.npz was not measured" in report and "What does it rely on?" in report
+    assert (finished / "results/current/evaluate/fold-0/model.npz").is_file()
     assert "features.scale: true" in finished.output, "says what the unset keys resolved to"
     assert "Numeric columns: <i>x, @y, z;rm." in finished.output
     assert all(any((finished / f"results/current/{stage}").iterdir()) for stage in STAGES)
@@ -106,7 +115,8 @@ def test_two_runs_at_once_do_the_work_once(project):
     outputs = [run.communicate()[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], outputs
     assert sum("Waiting for another run" in output for output in outputs) == 1
-    assert sorted(output.count("Rule: crf_fold") for output in outputs) == [0, 3]
+    logs = (re.search(r"Complete log\(s\): (.*)", output)[1] for output in outputs)
+    assert sorted(Path(log).read_text("utf-8").count("Rule: crf_fold") for log in logs) == [0, 3]
     assert project.accuracy() == project.true_accuracy()
 
 

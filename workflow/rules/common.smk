@@ -5,12 +5,15 @@ from snakemake.settings.types import DeploymentMethod
 
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.process import plain_errors
+from svmcrf.pipeline.quiet import shorten_output
 from svmcrf.pipeline.studies import study_names
 from svmcrf.pipeline.targets import Targets
 
 STORE = Folders().store
 # The sequences that models are fitted on: as they were read, or through their views.
 INPUTS = ("download/*/dataset.npz", "download/*/sequences.npz", "split/*/viewed.npz")
+
+shorten_output(workflow, logger)
 
 
 def as_they_are(paths):

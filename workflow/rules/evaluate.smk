@@ -22,10 +22,12 @@ use rule job as evaluate_report with:
         parts=stored("split/*/parts.npz"),
         labels=stored("crf/*/predicted.npz", "crf/*/confidence.npz"),
         folds=stored("evaluate/*/folds.json"),
+        model=stored("evaluate/*/model.npz"),
         choices=stored("svm/*/*_choice.json", "crf/*/*_choice.json"),
     output:
         metrics=STORE / "evaluate/{key}/metrics.json",
-        summary=STORE / "evaluate/{key}/summary.txt",
+        summary=STORE / "evaluate/{key}/summary.json",
+        closing=STORE / "evaluate/{key}/closing.txt",
         report=STORE / "evaluate/{key}/report.html",
         resolved=STORE / "evaluate/{key}/resolved.yaml",
         predictions=STORE / "evaluate/{key}/predictions.csv",
@@ -40,7 +42,7 @@ use rule job as evaluate_report with:
         mem_mb=1000,
 
 
-# Writes the model file of the stages fitted on all of a user's files, or on a public data set's first fold.
+# Writes the model file of one split: the first fold, or all of a user's files.
 use rule job as evaluate_export with:
     input:
         data=stored("download/*/dataset.npz", "download/*/sequences.npz"),

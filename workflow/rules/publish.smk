@@ -6,6 +6,7 @@ use rule publishing as publish_results with:
         spec=spec("publish"),
     output:
         metrics=update(report("results/metrics.json", "../report/metrics.rst", "Results")),
+        summary=update("results/summary.json"),
         report=update(report("results/report.html", "../report/report.rst", "Results")),
         predictions=update("results/predictions.csv"),
         sequences=update("results/sequences.csv"),

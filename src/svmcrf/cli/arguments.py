@@ -59,6 +59,9 @@ def parser() -> argparse.ArgumentParser:
         "--segments", action="store_true", help="write a row for each run or span instead"
     )
     tag.add_argument(
+        "--summary", action="store_true", help="write each label's totals in each recording instead"
+    )
+    tag.add_argument(
         "--to",
         choices=("csv", "audacity", "raven"),
         help="with --segments: the kind of label file to write (default: csv)",

@@ -24,6 +24,7 @@ _COMMANDS = {
     "tag": ("tag", "run"),
     "tag --lag": ("live", "run"),
     "tag --segments": ("tag", "run_segments"),
+    "tag --summary": ("tag", "run_summary"),
     "evaluate": ("evaluate", "run"),
     "compare": ("compare", "run"),
     "explain": ("explain", "run"),
@@ -111,7 +112,9 @@ def _dispatch(arguments: Namespace) -> None:
         require(
             arguments.segments, "--to and -o write segments; add --segments, or redirect with >"
         )
-    if name == "tag" and arguments.lag is not None:
+    if name == "tag" and arguments.summary:
+        name = "tag --summary"
+    elif name == "tag" and arguments.lag is not None:
         name = "tag --lag"
     elif name == "tag" and arguments.segments:
         name = "tag --segments"

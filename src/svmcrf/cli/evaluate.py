@@ -12,19 +12,25 @@ import numpy as np
 from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
 from svmcrf.cli.outputs import check_output, files_read
 from svmcrf.cli.reading import load_model
+from svmcrf.evaluation.agreement import agreement_table, agreements
 from svmcrf.evaluation.breakdown import LabelMetrics, per_label, per_type
+from svmcrf.evaluation.headline import Headline
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.predictions import PooledPredictions
+from svmcrf.evaluation.record import evaluation_record
 from svmcrf.evaluation.results import Curve, FoldResult, Result
-from svmcrf.evaluation.tables import COUNTS, Table, fraction, shown_metrics, title
+from svmcrf.evaluation.tables import COUNTS, Table, exact_titles, fraction, shown_metrics, title
+from svmcrf.evaluation.thresholds import Thresholds
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
-from svmcrf.io.readers.options import SPAN_FORMATS
+from svmcrf.io.names import data_name
+from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.model import defaults
 from svmcrf.model.model import Model
+from svmcrf.model.testing import reliance
 from svmcrf.views.encoder import FittedEncoder
 
-_WORST_PRINTED, _WORST_IN_JSON = 10, 100
+_WORST_PRINTED = 10
 _LONG = 40  # the worst sequences are listed only if the median one has more items than this
 
 
@@ -38,15 +44,12 @@ def run(arguments: Namespace) -> None:
         data, reading = labelled(model, arguments.data, arguments)
         tested = tested_on(model, data, arguments)
     warn_of_strays(tested)
-    metrics = figures(tested.comparison)
     if arguments.report is not None:
-        _report(arguments, model, tested, metrics, summary.describe(data, reading), warned)
+        _report(arguments, model, tested, reading, warned)
     if arguments.json:
-        print(json.dumps(metrics | _details(tested)))
+        print(json.dumps(evaluation_record(tested)))
     else:
-        gave_spans = reading.format in SPAN_FORMATS
-        print(f"sequences: {len(data):,}, items: {data.items:,}\n")
-        print("\n".join(table.text() for table in _tables(tested, metrics, gave_spans)), end="")
+        print(_text(tested, gave_spans=reading.format in SPAN_FORMATS), end="")
 
 
 def _check_report_path(arguments: Namespace, model: Model) -> None:
@@ -70,54 +73,65 @@ def _report(
     arguments: Namespace,
     model: Model,
     tested: PooledPredictions,
-    metrics: dict[str, float],
-    read: list[str],
+    reading: ReadOptions,
     warned: list[str],
 ) -> None:
     from svmcrf.evaluation.report import ReportHeader, write_report
 
-    first, *others = (Path(path).name for path in arguments.data)
-    files = f"{first} and {len(others)} more" if others else first
-    fold = FoldResult(0, metrics, Curve(**asdict(model.labeller.history)))
-    result = Result(files, "", Path(arguments.model).name, "none", (fold,))
-    opening = ReportHeader(read, defaults.describe(model.settings), warnings=warned)
-    write_report(Path(arguments.report), [result], tested, model.settings.svm.image, opening)
+    fold = FoldResult(0, figures(tested.comparison), Curve(**asdict(model.labeller.history)))
+    result = Result(data_name(arguments.data), "", Path(arguments.model).name, "none", (fold,))
+    header = ReportHeader(
+        read=summary.describe(tested.data, reading),
+        measured=f"The model file {arguments.model}.",
+        model=defaults.describe(model.settings),
+        warnings=warned,
+        gave_spans=reading.format in SPAN_FORMATS,
+    )
+    relied_on = reliance(model, tested.data, tested.is_signal, arguments.threads)
+    write_report(Path(arguments.report), [result], tested, header, relied_on)
 
 
-def _details(tested: PooledPredictions) -> dict[str, Any]:
-    """Return the breakdowns that `--json` adds to the metrics."""
-    readings = tested.comparison
-    details: dict[str, Any] = {"sequences": len(tested.data), "items": tested.data.items}
-    details["per_label"] = list(map(asdict, per_label(readings)))
-    if readings.has_spans:
-        details["span_mode"] = readings.span_mode
-        details["per_type"] = list(map(asdict, per_type(readings)))
-    else:
-        details |= {"tolerance": readings.boundary_tolerance, "time_unit": readings.scale.unit}
-    if groups := by_group(tested):
-        details["per_group"] = groups.records(groups.worst_first())
-    each = by_sequence(tested)
-    return details | {"worst_sequences": each.records(each.worst_first()[:_WORST_IN_JSON])}
-
-
-def _tables(tested: PooledPredictions, metrics: dict[str, float], gave_spans: bool) -> list[Table]:
-    readings = tested.comparison
-    shown = shown_metrics(metrics)
-    titles = {
-        "span_f1": f"span F1 ({readings.span_mode})",
-        "boundary_f1": f"boundary F1 (within {readings.scale.text(readings.boundary_tolerance)})",
-        "boundary_error": f"boundary error ({readings.scale.unit})",
-    }
-    rows = [
-        [titles.get(name, title(name)), f"{value:,}" if name in COUNTS else fraction(value)]
-        for name, value in metrics.items()
-        if name in shown
+def _text(tested: PooledPredictions, gave_spans: bool) -> str:
+    """Format the results for a terminal, with those that matter most for the data first."""
+    comparison, main, thresholds = tested.comparison, Headline.of(tested), Thresholds.of(tested)
+    metrics = figures(comparison)
+    opening = [
+        f"sequences: {len(tested.data):,}, items: {tested.data.items:,}\n",
+        f"{title(main.metric)} {main.value:.4f} ({main.interval})",
     ]
-    tables = [Table(["metric", "value"], rows)]
-    if readings.has_spans:
-        tables.append(_score_table(per_type(readings), "type", "spans"))
-    if not (gave_spans and readings.has_spans):  # such a user never wrote B- or I-
-        tables.append(_score_table(per_label(readings), "label", "items"))
+    of_labels = _score_table(per_label(comparison), "label", "items")
+    if comparison.has_spans:
+        tables = [_score_table(per_type(comparison), "type", "spans"), _metrics(tested, metrics)]
+        if not gave_spans:  # such a user never wrote B- or I-
+            tables.append(of_labels)
+    elif tested.is_signal:
+        opening.append(f"macro F1 {metrics['macro_f1']:.4f}")
+        heading = f"{comparison.scale.unit} per sequence"
+        times = agreement_table(agreements(comparison)["duration"], heading)
+        tables = [of_labels, _metrics(tested, metrics), times]
+    else:
+        tables = [_metrics(tested, metrics), of_labels]
+    parts = ["\n".join(opening) + "\n", *(table.text() for table in (*tables, *_worst(tested)))]
+    if thresholds.accepting:
+        parts.append(thresholds.accepting_table().text())
+        parts.append(
+            thresholds.review_table().text() if thresholds.review else thresholds.note + "\n"
+        )
+    return "\n".join(parts)
+
+
+def _metrics(tested: PooledPredictions, metrics: dict[str, float]) -> Table:
+    titles = exact_titles(tested.comparison)
+    rows = [
+        [titles.get(name, title(name)), f"{metrics[name]:{',' if name in COUNTS else '.4f'}}"]
+        for name in shown_metrics(metrics, tested.is_signal)
+    ]
+    return Table(["metric", "value"], rows)
+
+
+def _worst(tested: PooledPredictions) -> list[Table]:
+    """Return the tables of groups and of sequences, where the data has several."""
+    tables = []
     if (groups := by_group(tested)) and len(groups.worst_first()) > 1:
         tables.append(groups.table(groups.worst_first(), ["group"]))
     if len(tested.data) > 1 and np.median(tested.data.lengths) > _LONG:

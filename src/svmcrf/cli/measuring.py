@@ -5,18 +5,17 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
-import numpy as np
-
 from svmcrf.cli.reading import read_options
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import stray_warnings
-from svmcrf.evaluation.predictions import PooledPredictions, Predictions
+from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.io.summary import what_was_skipped
 from svmcrf.io.tracks.alignment import UNPAIRED
 from svmcrf.model.model import Model
+from svmcrf.model.testing import predictions_on
 from svmcrf.tagging.files import warn_of_unknown_values
 
 
@@ -50,17 +49,10 @@ def labelled(
 
 
 def tested_on(model: Model, data: Sequences, arguments: Namespace) -> PooledPredictions:
-    """Return the model's predictions on the data, with those of its first stage alone."""
-    (viewed, scores), threads = model.inputs(data, arguments.threads), arguments.threads
-    if model.settings.gives_probabilities:
-        predicted, confidence = model.labeller.predict_with_confidence(viewed, scores, threads)
-    else:
-        predicted, confidence = model.labeller.predict(viewed, scores, threads), None
-    alone = scores.vote() if scores and model.labeller.decoder is not None else None
-    predictions = Predictions(np.arange(len(data)), predicted, alone, confidence)
+    """Return the model's predictions on the data, to be measured as the flags say."""
     background = read_options(arguments, model.reading).background
-    return PooledPredictions(
-        data, [predictions], arguments.span_mode, background, arguments.tolerance
+    return predictions_on(
+        model, data, arguments.span_mode, background, arguments.tolerance, arguments.threads
     )
 
 

@@ -1,18 +1,29 @@
-"""`svmcrf tag`: write the input with predictions, or its segments, a batch at a time."""
+"""`svmcrf tag`: write predictions, segments or their summary, a batch at a time."""
 
 import sys
 from argparse import Namespace
 
 from svmcrf.cli.label_files import write_label_files
 from svmcrf.cli.reading import load_model, read_options
+from svmcrf.errors import require
 from svmcrf.tagging.files import tag_files
-from svmcrf.tagging.segment_files import SegmentFormat, segment_files, write_segments
+from svmcrf.tagging.segment_files import SegmentFormat, segment_files, write_segments, write_summary
 
 
 def run(arguments: Namespace) -> None:
     model = load_model(arguments.model)
     options = read_options(arguments, model.reading)
     tag_files(model, arguments.data, options, sys.stdout, arguments.confidence, arguments.threads)
+
+
+def run_summary(arguments: Namespace) -> None:
+    """Write each label's time and number of segments in each recording."""
+    others = {"--segments": arguments.segments, "--confidence": arguments.confidence}
+    for flag, given in (others | {"--lag": arguments.lag is not None}).items():
+        require(not given, f"--summary writes a table of its own; leave {flag} out")
+    model = load_model(arguments.model)
+    options = read_options(arguments, model.reading)
+    write_summary(model, arguments.data, options, sys.stdout, arguments.threads)
 
 
 def run_segments(arguments: Namespace) -> None:

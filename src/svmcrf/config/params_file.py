@@ -30,7 +30,7 @@ _RESOLVED_HEADING = """\
 _COMMON_KEYS = (
     *("data.test", "data.predict", "split.protocol", "split.folds", "split.count", "split.seed"),
     *("svm.model", "discretize.rule", "features.set", "crf.learner", "crf.sigma", "crf.tolerance"),
-    *("choose.effort", "choose.metric"),
+    *("choose.effort", "choose.metric", "evaluate.baselines"),
 )
 _KEYS_FOR_TEXT = ("features.text", "features.template", "encoder.name", "gazetteer.files")
 _KEYS_FOR_NUMBERS = ("data.group", "data.ignore", "svm.kernel", "svm.C", "svm.window", "choose.lag")

@@ -9,7 +9,7 @@ from svmcrf.io.datasets.catalogue import DATASETS, Source
 from svmcrf.settings.declare import Count, Positive, Seed, setting
 
 Protocol = Literal["small", "large", "unseen", "k-fold", "random", "given"]
-PredictAs = Literal["rows", "confidence", "segments", "audacity", "raven"]
+PredictAs = Literal["rows", "confidence", "summary", "segments", "audacity", "raven"]
 Files = str | list[str] | None
 
 
@@ -32,9 +32,9 @@ class DataSection:
     predict: Files = setting(None, "unlabelled files, to be tagged into results/tagged/")
     predict_as: PredictAs = setting(
         "rows",
-        "what is written for those: rows, confidence, segments, audacity or raven",
-        "`confidence` is the rows with each prediction's probability. The last three have a line "
-        "for each run or span",
+        "what is written for those: rows, confidence, summary, segments, audacity or raven",
+        "`confidence` is the rows with each prediction's probability, and `summary` each label's "
+        "totals. The last three have a line for each run or span",
     )
 
 
@@ -94,3 +94,9 @@ class EvaluateSection:
         "conlleval, or strict to count only well-formed spans",
         "See [spans](metrics.md#spans)",
     )
+    tolerance: Annotated[float, Ge(0)] | None = setting(
+        None,
+        "seconds that a boundary may be from the true one",
+        "Auto: a quarter of the median true segment. See [boundaries](metrics.md#boundaries)",
+    )
+    baselines: bool = setting(True, "also train each stage of a two-stage model alone, to compare")

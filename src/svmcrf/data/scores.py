@@ -113,6 +113,7 @@ class Confidence:
     """The probability of each item's predicted label. It is empty if the model gives none."""
 
     values: Floats  # float32
+    of_spans: Floats | None = None  # the probability of the span that starts at each item
 
     def __post_init__(self) -> None:
         require_array("the confidences", self.values, np.float32, None)

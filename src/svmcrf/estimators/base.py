@@ -20,6 +20,7 @@ from svmcrf.config.checking import check_values
 from svmcrf.config.parts import PARTS
 from svmcrf.config.resolve import Resolved
 from svmcrf.data.documents import line_breaks_for
+from svmcrf.data.sequences import Sequences
 from svmcrf.data.span_aligner import CharacterSpan, SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError, require
@@ -32,12 +33,15 @@ from svmcrf.estimators.arguments import (
 )
 from svmcrf.estimators.model_selection import sequence_scorer
 from svmcrf.estimators.pruning import pruned
+from svmcrf.evaluation.label_summary import LabelSummary
+from svmcrf.evaluation.record import evaluation_record
 from svmcrf.model.defaults import suggest
 from svmcrf.model.importance import explanation, input_importance
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
 from svmcrf.model.live import MAX_LAG
 from svmcrf.model.model import Label, Model
 from svmcrf.model.segments import Segment
+from svmcrf.model.testing import predictions_on
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.selection.search import Choice
@@ -49,7 +53,7 @@ from svmcrf.storage import archive
 from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, strings
 from svmcrf.tagging.labels import flattened, item_weights, named
 from svmcrf.tagging.live import LiveTagger
-from svmcrf.tagging.tagger import Tagger
+from svmcrf.tagging.tagger import Tagger, seconds_an_item
 from svmcrf.views.base import ItemView
 
 
@@ -241,6 +245,23 @@ class SequenceEstimator(BaseEstimator):
         """
         return self._fitted().predict_segments(X, threads=self._threads)
 
+    def predict_summary(self, X: Any, *, rate: float | None = None) -> list[LabelSummary]:
+        """Return the totals of each label in each sequence, as `svmcrf tag --summary` does.
+
+        Parameters
+        ----------
+        X : list of sequences
+            In the form that the model was trained on.
+        rate : float, optional
+            Items per second, so that times are in seconds. By default they count items.
+
+        Returns
+        -------
+        list
+            Named tuples (sequence, label, duration, share, segments, mean_duration, first_start).
+        """
+        return self._fitted().predict_summary(X, rate=rate, threads=self._threads)
+
     def tag(self, texts: Any) -> list[Any]:
         """Return the spans in raw text, for a model that reads only words.
 
@@ -319,6 +340,48 @@ class SequenceEstimator(BaseEstimator):
             for weight in strongest_weights(model.labeller, n)
         ]
 
+    def evaluate(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        *,
+        rate: float | None = None,
+        background: Any = None,
+        tolerance: float | None = None,
+        span_mode: str = "conlleval",
+    ) -> dict[str, Any]:
+        """Measure the model on labelled sequences.
+
+        Parameters
+        ----------
+        X, y, groups
+            As in `fit`, but data that the model was not trained on.
+        rate : float, optional
+            Items per second, so that times are in seconds. By default they count items.
+        background : label, optional
+            The label between events, which the edit error and the boundaries leave out.
+        tolerance : float, optional
+            How far a boundary may be from the true one. By default it is a quarter of the median
+            true segment.
+        span_mode : {"conlleval", "strict"}, default="conlleval"
+            "strict" counts only well-formed spans.
+
+        Returns
+        -------
+        dict
+            What `svmcrf evaluate --json` prints, with labels as strings: every metric, the
+            `headline` with its 95% interval, the `thresholds` of confidence, and breakdowns.
+        """
+        model, step = self._fitted().model, seconds_an_item(rate)
+        data = replace(self._labelled(X, y, groups), time_step=rate and step)
+        require(tolerance is None or tolerance >= 0, "tolerance: give a number from 0 up")
+        if background is None:
+            background = model.reading and model.reading.background
+        name = None if background is None else str(background)
+        tested = predictions_on(model, data, span_mode, name, tolerance, self._threads)
+        return evaluation_record(tested)
+
     def explain(
         self, X: Any, y: Any, groups: Any = None, *, metric: str | None = None
     ) -> dict[str, Any]:
@@ -338,13 +401,16 @@ class SequenceEstimator(BaseEstimator):
             `drop` and its 95% interval from `low` to `high`, the largest first. `features` lists
             the strongest features of text for each span type or label.
         """
-        tagger, source = self._fitted(), Input(X)
+        model, data = self._fitted().model, self._labelled(X, y, groups)
+        return explanation(model, input_importance(model, data, metric, threads=self._threads))
+
+    def _labelled(self, X: Any, y: Any, groups: Any) -> Sequences:
+        """Return labelled sequences in the form that the fitted model reads."""
+        source = Input(X)
         require(source.places, "X has no items; give at least one sequence that is not empty")
         labels, _ = named(flattened(y, source.lengths))
-        data = source.for_model(tagger.expected)
-        data = replace(data, labels=labels, groups=_groups(groups, source))
-        found = input_importance(tagger.model, data, metric, threads=self._threads)
-        return explanation(tagger.model, found)
+        data = source.for_model(self._fitted().expected)
+        return replace(data, labels=labels, groups=_groups(groups, source))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which holds no pickle.

@@ -35,7 +35,11 @@ class SequenceScorer:
         truth, guess = both.take(slice(offsets[-1])), both.take(slice(offsets[-1], None))
         metric = METRICS[self.metric]
         confidence = _confidence(estimator, X, predicted) if metric.needs_confidence else None
-        comparison = LabelComparison(truth, guess, offsets, self.span_mode, confidence)
+        of_spans = metric.needs_confidence and metric.needs_spans
+        comparison = LabelComparison(
+            *(truth, guess, offsets, self.span_mode, confidence),
+            span_confidence=_span_confidence(estimator, X, lengths) if of_spans else None,
+        )
         value = tally(self.metric, comparison).value()
         return -value if metric.lower_is_better else value
 
@@ -46,6 +50,14 @@ def _confidence(estimator: Any, X: Any, predicted: Any) -> Floats:
     column = {label: place for place, label in enumerate(estimator.classes_)}
     labels = chain.from_iterable(predicted)
     return np.array([row[column[label]] for row, label in zip(marginals, labels, strict=True)])
+
+
+def _span_confidence(estimator: Any, X: Any, lengths: list[int]) -> Floats:
+    """Return the probability of the predicted span that starts at each item."""
+    offsets, confidence = offsets_of(lengths), np.zeros(sum(lengths))
+    for span in chain.from_iterable(estimator.predict_segments(X)):
+        confidence[offsets[span.sequence] + span.start] = span.confidence
+    return confidence
 
 
 def sequence_scorer(metric: str, *, span_mode: str = "conlleval") -> SequenceScorer:

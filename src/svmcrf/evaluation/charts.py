@@ -14,13 +14,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
 from svmcrf.arrays import Floats
-from svmcrf.evaluation.label_comparison import LabelComparison
+from svmcrf.evaluation.agreement import Agreement
+from svmcrf.evaluation.reliability import Reliability
 from svmcrf.evaluation.results import Curve, Result
 from svmcrf.evaluation.tables import title
 
 _BLUE, _RED, _GREY = "#2563a8", "#c0362c", "#8a929c"
 _COLOURS = (_BLUE, "#d98a1f", "#3d9970", "#8e5ea2", _RED, _GREY)
 _MARKERS = "os^Dv"
+_MOST_POINTS = 200
 _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": _GREY,
@@ -77,21 +79,35 @@ def training_curves(curves: Sequence[Curve]) -> str:
         return _svg(axes, list(legend.values()), list(legend))
 
 
-def reliability(comparison: LabelComparison) -> str:
-    """Plot accuracy against mean confidence, in the bins of the calibration error."""
-    assert comparison.confidence is not None
-    sizes = np.bincount(comparison.bins)
+def reliability(predictions: Reliability) -> str:
+    """Plot the share that is right against mean confidence, in the calibration error's bins."""
+    bins, unit = predictions.bins(), predictions.unit
     confidence, accuracy = (
-        np.bincount(comparison.bins, values) / sizes
-        for values in (comparison.confidence[comparison.scored], comparison.right)
+        np.bincount(bins, values) / np.bincount(bins)
+        for values in (predictions.confidence, predictions.right)
     )
     with _styled():
-        axes = _axes("mean confidence", "accuracy")
+        axes = _axes(f"mean confidence of {unit}", f"share of {unit} that are right")
         limits = min(confidence.min(), accuracy.min(), 0.9) - 0.03, 1.01
         lines = axes.plot(confidence, accuracy, color=_BLUE, marker="o", zorder=3)
         lines += axes.plot(limits, limits, color=_GREY, linewidth=1, linestyle="--")
         axes.set(xlim=limits, ylim=limits)
-        return _svg(axes, lines, ["a tenth of the items", "perfect calibration"])
+        return _svg(axes, lines, [f"a tenth of the predicted {unit}", "perfect calibration"])
+
+
+def agreement(found: Agreement, unit: str) -> str:
+    """Plot each sequence's predicted time in one label against the true time."""
+    step = -(-len(found.true) // _MOST_POINTS)
+    most = max(found.true.max(), found.predicted.max())
+    limits = -0.04 * most, 1.04 * most
+    with _styled():
+        axes = _axes(f"true, in {unit}", "predicted", size=(2.6, 2.5))
+        axes.plot(limits, limits, color=_GREY, linewidth=1, linestyle="--")
+        axes.plot(found.true[::step], found.predicted[::step], "o", color=_BLUE, alpha=0.6)
+        axes.set(xlim=limits, ylim=limits)
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
+        return _svg(axes, [], [])
 
 
 def histograms(durations: dict[str, Floats], unit: str) -> str:
@@ -144,7 +160,8 @@ def _axes(across: str, up: str, size: tuple[float, float] = (5.2, 3.6)) -> Axes:
 def _svg(axes: Axes, lines: list[Any], names: list[str], columns: int = 2) -> str:
     figure = cast(Figure, axes.figure)
     names = [fill(name, 60 // columns + 4, max_lines=2) for name in names]
-    figure.legend(lines, names, loc="outside lower center", ncols=columns)
+    if lines:
+        figure.legend(lines, names, loc="outside lower center", ncols=columns)
     out = io.StringIO()
     figure.savefig(out, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return out.getvalue()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.evaluation.examples import Drawing, Image, drawings, words
+from svmcrf.evaluation.examples import Drawing, drawings
 from svmcrf.evaluation.label_comparison import LabelComparison
+from svmcrf.evaluation.origins import words
 from svmcrf.evaluation.predictions import PooledPredictions
 
 _CONTEXT = 5  # words on each side
@@ -42,13 +43,15 @@ def ranked_disagreements(comparison: LabelComparison) -> tuple[Ints, Ints, Float
     return wrong[edges[:-1]][order], wrong[edges[1:] - 1][order], means[order]
 
 
-def disagreements(tested: PooledPredictions, image: Image | None, most: int) -> list[Disagreement]:
-    """Describe up to `most` disagreements. One that several folds share is given once."""
-    data, comparison = tested.data, tested.comparison
+def disagreements(
+    tested: PooledPredictions, most: int, as_types: bool = False
+) -> list[Disagreement]:
+    """Describe up to `most` disagreements, of span types rather than tags if `as_types` is set."""
+    data, comparison = tested.data, tested.comparison.of_types if as_types else tested.comparison
     if comparison.confidence is None:
         return []
     firsts, lasts, confidence = ranked_disagreements(comparison)
-    kept = np.sort(np.unique(tested.rows[firsts], return_index=True)[1])[:most]
+    kept = _spread(tested, firsts, lasts, most)
     text = words(data)
 
     def described(item: int, last_item: int, confidence: float) -> Disagreement:
@@ -72,10 +75,32 @@ def disagreements(tested: PooledPredictions, image: Image | None, most: int) -> 
                 (ends - start).tolist() if data.times is None else data.times.take(ends).strings()
             ),
             context,
-            drawings(data.numbers[ends[:1]], image),
+            drawings(data.numbers[ends[:1]], tested.image),
         )
 
     return list(map(described, firsts[kept], lasts[kept], confidence[kept].tolist()))
+
+
+def _spread(tested: PooledPredictions, firsts: Ints, lasts: Ints, most: int) -> list[int]:
+    """Pick from ranked disagreements, so that no fold, sequence or stretch fills the list.
+
+    A fold or a sequence that has had its share waits until the others have had theirs. Errors that
+    are closer together than the longer one lasts are one stretch, which is picked only once.
+    """
+    owner = tested.owner[firsts]
+    sequence, starts, ends = tested.sequences[owner], tested.rows[firsts], tested.rows[lasts] + 1
+    units = sequence, tested.fold_numbers[owner]
+    shares = [-(-most // max(len(np.unique(unit)), 1)) + 1 for unit in units]
+    taken, is_open = np.zeros((2, len(firsts)), int), np.ones(len(firsts), bool)
+    picks: list[int] = []
+    while len(picks) < most and is_open.any():
+        turn = np.maximum(taken[0] // shares[0], taken[1] // shares[1])
+        picks.append(pick := int(np.where(is_open, turn, most).argmin()))
+        taken += [unit == unit[pick] for unit in units]
+        gaps = np.maximum(starts - ends[pick], starts[pick] - ends)
+        is_near = gaps < np.maximum(ends - starts, ends[pick] - starts[pick])
+        is_open &= ~(is_near & (sequence == sequence[pick]))
+    return sorted(picks)
 
 
 def _range(ends: list) -> str:

@@ -6,11 +6,9 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
-from svmcrf.evaluation.predictions import Predictions
+from svmcrf.evaluation.origins import words
+from svmcrf.evaluation.predictions import Image, Predictions
 
-Image = tuple[int, int]  # height, width
-
-_CATEGORIES = 50  # a text column with more values than this holds words
 SHADES = 4  # levels of grey in a drawing
 _LARGEST_SIDE = 32  # a larger image is thinned to this many pixels
 
@@ -123,13 +121,6 @@ def location(data: Sequences, sequence: int, row: int | None = None) -> str:
     if row is not None and data.lines is not None:
         parts.append(f"line {data.lines[row]}")
     return ", ".join(str(part) for part in parts if part)
-
-
-def words(data: Sequences) -> Column | None:
-    """Return the first text column, unless it is only a category beside dense numbers."""
-    dense = data.numbers.shape[1] > 0 and not isinstance(data.numbers, SparseRows)
-    first = next(iter(data.text.values()), None)
-    return None if first is None or (dense and len(first.values) <= _CATEGORIES) else first
 
 
 def tokens(data: Sequences, rows: Ints, start: int) -> list[str]:

@@ -5,7 +5,7 @@ by item it would become noise, and the drop would measure the harm of that noise
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +60,14 @@ class Importances:
             f"{self.items:,} items. Each input is shuffled in blocks of {self.block:,}, and the "
             f"95% intervals are over {self.units:,} {self.unit}s."
         )
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """What a report shows of the inputs that a model relies on. Either part may be missing."""
+
+    importances: Importances | None = None
+    features: dict[str, list[str]] = field(default_factory=dict)  # the strongest, by type or label
 
 
 class _Input(NamedTuple):

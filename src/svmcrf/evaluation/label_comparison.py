@@ -1,6 +1,6 @@
 """True and predicted labels side by side, with the matches that several metrics share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from svmcrf.errors import require
 from svmcrf.evaluation.matching import edit_distance, nearest_first
 from svmcrf.evaluation.time_scale import TimeScale
 
-BINS = 10  # the number of confidence bins in the calibration error
+NO_SPAN = "(no span)"
 _TOLERANCES_A_SEGMENT = 4  # by default, the tolerance is a quarter of the median true segment
 
 
@@ -47,6 +47,7 @@ class LabelComparison:
     background: str | None = None  # the label between events, whose runs are not events themselves
     scale: TimeScale = TimeScale()  # noqa: RUF009
     tolerance: float | None = None  # for boundaries, in the unit of `scale`; None is the default
+    span_confidence: Floats | None = None  # of the predicted span that starts at each item
 
     def __post_init__(self) -> None:
         require(
@@ -66,7 +67,7 @@ class LabelComparison:
 
     @cached_property
     def scored(self) -> Ints:
-        """The labelled items' indices. `true`, `guessed`, `right` and `bins` follow these."""
+        """The labelled items' indices. `true`, `guessed` and `right` follow these."""
         return np.flatnonzero(self.truth.known())
 
     @cached_property
@@ -92,18 +93,21 @@ class LabelComparison:
         return self.true == self.guessed
 
     @cached_property
-    def bins(self) -> Ints:
-        """Each item's bin, among `BINS` bins of equal count in order of rising confidence."""
-        assert self.confidence is not None
-        order = np.argsort(self.confidence[self.scored], kind="stable")
-        bins = np.empty(len(order), np.int64)
-        for number, members in enumerate(np.array_split(order, BINS)):
-            bins[members] = number
-        return bins
-
-    @cached_property
     def has_spans(self) -> bool:
         return are_span_labels(self.labels)
+
+    @cached_property
+    def of_types(self) -> "LabelComparison":
+        """The same comparison, with each span tag replaced by its type."""
+        tags = Tags.of(self.labels)
+        types = [kind or "(span)" for kind in tags.types.strings()]
+        names = dict(zip(self.labels, np.where(tags.inside, types, NO_SPAN).tolist(), strict=True))
+
+        def typed(column: Column) -> Column:
+            values = Column.of([names.get(value, UNKNOWN) for value in column.values])
+            return values.take(column.codes)
+
+        return replace(self, truth=typed(self.truth), predicted=typed(self.predicted))
 
     @cached_property
     def segments(self) -> Matching:

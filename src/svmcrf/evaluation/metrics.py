@@ -12,7 +12,8 @@ import numpy as np
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
 from svmcrf.errors import require
-from svmcrf.evaluation.label_comparison import BINS, LabelComparison
+from svmcrf.evaluation.label_comparison import LabelComparison
+from svmcrf.evaluation.reliability import Reliability
 from svmcrf.evaluation.tally import Count, Tally, ratio, share
 
 _MOST_EDIT_CELLS = 1e10  # true times predicted segments, summed over sequences; it takes seconds
@@ -44,7 +45,8 @@ class Metric:
             return "needs plain labels; for spans use span_f1"
         if self.tally is _edit_error and _edit_cells(comparison) > _MOST_EDIT_CELLS:
             return "takes too long on 100,000 segments in a sequence; use segment_f1"
-        if self.needs_confidence and comparison.confidence is None:
+        confidence = comparison.span_confidence if self.needs_spans else comparison.confidence
+        if self.needs_confidence and confidence is None:
             return "needs probabilities, which only a CRF gives; use another metric"
         return None
 
@@ -149,11 +151,11 @@ def _span_f1(comparison: LabelComparison) -> Tally:
 
 
 def _calibration_error(comparison: LabelComparison) -> Tally:
-    assert comparison.confidence is not None
-    scored = comparison.scored
-    overconfidence = comparison.confidence[scored].astype(float) - comparison.right
-    gaps = Count(scored, overconfidence, comparison.bins, BINS)
-    return Tally(lambda gap, n: ratio(np.abs(gap).sum(-1), n.sum(-1)), (gaps, Count(scored)))
+    return Reliability.of_items(comparison).calibration_error()
+
+
+def _span_calibration_error(comparison: LabelComparison) -> Tally:
+    return Reliability.of_spans(comparison).calibration_error()
 
 
 METRICS = {
@@ -177,6 +179,14 @@ METRICS = {
     "span_f1": Metric("span F1", _span_f1, needs_spans=True),
     "calibration_error": Metric(
         "calibration error", _calibration_error, True, needs_confidence=True
+    ),
+    "span_calibration_error": Metric(
+        "calibration error of spans",
+        _span_calibration_error,
+        True,
+        needs_confidence=True,
+        needs_spans=True,
+        selects=False,
     ),
 }
 

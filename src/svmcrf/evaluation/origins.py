@@ -1,13 +1,14 @@
-"""Referring to sequences and items as the user's data does: by name, and by time or depth."""
+"""Referring to sequences and items as the user's data does: by name, word, time or depth."""
 
 import re
 import warnings
 from contextlib import suppress
 from decimal import Decimal
 
-from svmcrf.data.sequences import Column, Sequences
+from svmcrf.data.sequences import Column, Sequences, SparseRows
 from svmcrf.io.readers.times import is_time, parse_times
 
+_CATEGORIES = 50  # a text column with more values than this holds words
 _CLOCK = re.compile(r"\d+(:\d\d){1,2}(?:([.,])(\d+))?")
 
 
@@ -16,6 +17,13 @@ def sequence_names(data: Sequences) -> Column:
     if data.names is None:
         return Column.of(list(map(str, range(len(data)))))
     return data.names
+
+
+def words(data: Sequences) -> Column | None:
+    """Return the first text column, unless it is only a category beside dense numbers."""
+    dense = data.numbers.shape[1] > 0 and not isinstance(data.numbers, SparseRows)
+    first = next(iter(data.text.values()), None)
+    return None if first is None or (dense and len(first.values) <= _CATEGORIES) else first
 
 
 def one_step_on(previous: str, last: str) -> str:

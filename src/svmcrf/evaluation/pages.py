@@ -10,8 +10,8 @@ from markupsafe import Markup, escape
 
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
-from svmcrf.evaluation.examples import Example, Image, outcomes
-from svmcrf.evaluation.predictions import Predictions
+from svmcrf.evaluation.examples import Example, outcomes
+from svmcrf.evaluation.predictions import Image, Predictions
 from svmcrf.evaluation.tables import fraction
 from svmcrf.storage.atomic import write_text
 

@@ -7,10 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
-from svmcrf.data.sequences import Column, Sequences, gather
+from svmcrf.data.sequences import Column, Sequences, SparseRows, gather
 from svmcrf.evaluation.label_comparison import LabelComparison
-from svmcrf.evaluation.origins import sequence_names
+from svmcrf.evaluation.origins import sequence_names, words
 from svmcrf.evaluation.time_scale import TimeScale
+
+Image = tuple[int, int]  # height, width
+
+_LONG = 200  # sequences with more items than this are taken for a signal, whatever their inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,7 @@ class Predictions:
     confidence: Floats | None = None
     commonest: str | None = None  # the commonest training label, if it is known
     fold: int = 0
+    span_confidence: Floats | None = None  # of the span that starts at each item
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +40,19 @@ class PooledPredictions:
     data: Sequences  # the whole data set
     folds: Sequence[Predictions]
     span_mode: str = "conlleval"
-    background: str | None = None  # these three are as in `LabelComparison`
+    background: str | None = None  # these two are as in `LabelComparison`
     tolerance: float | None = None
+    image: Image | None = None  # the shape of an item, if its numbers are pixels
+
+    @cached_property
+    def is_signal(self) -> bool:
+        """True if the labels are stretches of time, rather than tags of words or of images."""
+        data = self.data
+        if self.image or self.comparison.has_spans:
+            return False
+        is_dense = data.numbers.shape[1] > 0 and not isinstance(data.numbers, SparseRows)
+        is_measured = words(data) is None and (is_dense or data.times is not None)
+        return is_measured or bool(np.median(data.lengths) > _LONG)
 
     @cached_property
     def sequences(self) -> Ints:
@@ -65,16 +81,16 @@ class PooledPredictions:
     @cached_property
     def comparison(self) -> LabelComparison:
         """The true and predicted labels of all test items."""
-        confidences = [fold.confidence for fold in self.folds if fold.confidence is not None]
         return LabelComparison(
             self.data.truth.take(self.rows),
             _joined([fold.predicted for fold in self.folds]),
             gather(self.data.offsets, self.sequences)[1],
             self.span_mode,
-            np.concatenate(confidences) if len(confidences) == len(self.folds) else None,
+            _if_all([fold.confidence for fold in self.folds]),
             self.background,
             TimeScale.of(self.data),
             self.tolerance,
+            _if_all([fold.span_confidence for fold in self.folds]),
         )
 
     @cached_property
@@ -91,13 +107,18 @@ class PooledPredictions:
         ]
         guesses["the commonest label"] = _joined(constants)
         return {
-            name: replace(self.comparison, predicted=guess, confidence=None)
+            name: replace(self.comparison, predicted=guess, confidence=None, span_confidence=None)
             for name, guess in guesses.items()
         }
 
 
 def commonest_label(labels: Column) -> str:
     return labels.values[np.bincount(labels.codes[labels.known()], minlength=1).argmax()]
+
+
+def _if_all(parts: list[Floats | None]) -> Floats | None:
+    given = [part for part in parts if part is not None]
+    return np.concatenate(given) if len(given) == len(parts) else None
 
 
 def _joined(columns: Sequence[Column]) -> Column:

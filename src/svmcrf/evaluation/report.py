@@ -8,11 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
-from svmcrf.data.sequences import Sequences
-from svmcrf.errors import InputError
 from svmcrf.evaluation import charts
+from svmcrf.evaluation.agreement import agreement_table, agreements
 from svmcrf.evaluation.breakdown import (
     LabelMetrics,
     confusions,
@@ -22,11 +19,15 @@ from svmcrf.evaluation.breakdown import (
 )
 from svmcrf.evaluation.disagreements import disagreements
 from svmcrf.evaluation.durations import durations
-from svmcrf.evaluation.examples import Image, outcomes, words
+from svmcrf.evaluation.examples import outcomes
+from svmcrf.evaluation.headline import Headline
+from svmcrf.evaluation.importance import Reliance
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS, tally
-from svmcrf.evaluation.model_comparison import ModelComparison, compare, headline
+from svmcrf.evaluation.model_comparison import ModelComparison, compare
 from svmcrf.evaluation.pages import render
 from svmcrf.evaluation.predictions import PooledPredictions
+from svmcrf.evaluation.reliability import Reliability
 from svmcrf.evaluation.results import Result
 from svmcrf.evaluation.span_errors import span_errors
 from svmcrf.evaluation.tables import (
@@ -34,11 +35,15 @@ from svmcrf.evaluation.tables import (
     choice_notes,
     choice_warnings,
     convergence_warnings,
+    exact_titles,
     fraction,
+    main_metrics,
     metric_table,
     signed,
     summary_table,
+    title,
 )
+from svmcrf.evaluation.thresholds import Thresholds
 from svmcrf.evaluation.timelines import Timeline, timelines
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.storage.atomic import write_text
@@ -51,6 +56,7 @@ _GROUPS = 50
 _SEQUENCES = 10
 _DISAGREEMENTS = 25
 _TRIALS = 30
+_AGREEMENT_PLOTS = 8
 _TOKENS = 40  # of a sequence shown item by item
 
 # Paul Tol's light scheme, then from his muted one: both are made for colour-blind readers.
@@ -69,6 +75,8 @@ class ReportHeader:
     model: str = ""
     chosen: dict[str, Any] = field(default_factory=dict)  # automatic settings, by dotted key
     warnings: Sequence[str] = ()
+    measured: str = ""  # which model's predictions these are
+    gave_spans: bool = False  # the user's files hold spans, and no B- or I- tags
 
 
 @dataclass(frozen=True)
@@ -84,62 +92,87 @@ def write_report(
     path: Path,
     results: Sequence[Result],
     tested: PooledPredictions,
-    image: Image | None = None,
     header: ReportHeader | None = None,
+    reliance: Reliance | None = None,
 ) -> None:
     """Write the HTML report of `results[0]`, whose predictions are in `tested`.
 
     Any further results are shown beside it for comparison.
     """
     header, comparison = header or ReportHeader(), tested.comparison
-    signal = image is None and _is_signal(tested.data)
+    as_types = header.gave_spans and comparison.has_spans
     page = render(
         "report.html",
         result=results[0],
         data=tested.data,
         comparison=comparison,
+        signal=tested.is_signal,
+        as_types=as_types,
         header=header,
+        reliance=reliance or Reliance(),
         warnings=[
             *header.warnings,
             *choice_warnings(results[0]),
             *stray_warnings(comparison),
             *convergence_warnings(results),
         ],
-        **_overview(results, tested, signal),
-        **_sequences(tested, image, signal),
-        **_labels(tested),
+        disagreements=disagreements(tested, _DISAGREEMENTS, as_types),
+        **_overview(results, tested),
+        **_agreement(tested),
+        **_confidence(tested),
+        **_sequences(tested),
+        **_labels(comparison.of_types if as_types else comparison),
         **_training(results),
     )
     write_text(path, page)
 
 
-def _is_signal(data: Sequences) -> bool:
-    """Return True if a timeline shows a sequence better than its words do."""
-    if words(data) is None:
-        return data.numbers.shape[1] > 0 or data.times is not None
-    return bool(np.median(data.lengths) > 5 * _TOKENS)
-
-
-def _overview(results: Sequence[Result], tested: PooledPredictions, signal: bool) -> dict[str, Any]:
-    comparison = tested.comparison
-    metrics = [headline(comparison), *(["macro_f1", "segment_f1"] if signal else [])]
-    try:
-        compared = [
-            (name, compare(metric, baseline, comparison, tested))
-            for metric in metrics
-            for name, baseline in tested.baselines.items()
-        ]
-    except InputError:  # there is too little data to resample
-        compared = []
+def _overview(results: Sequence[Result], tested: PooledPredictions) -> dict[str, Any]:
+    comparison, main, signal = tested.comparison, Headline.of(tested), tested.is_signal
+    # The baselines label each token by itself, which is no rival for finding spans.
+    baselines = {} if comparison.has_spans or main.low is None else tested.baselines
+    compared = [
+        (name, compare(metric, baseline, comparison, tested))
+        for metric in (main_metrics((), signal) if signal else [main.metric])
+        for name, baseline in baselines.items()
+    ]
+    titles = exact_titles(comparison)
+    if len(results[0].folds) > 1 and comparison.tolerance is None:
+        titles["boundary_f1"] = "boundary F1 (each fold's default tolerance)"
     return {
-        "headline": METRICS[metrics[0]].title,
-        "figure": tally(metrics[0], comparison).value(),
-        "verdicts": [(name, c) for name, c in compared if c.metric == metrics[0]],
+        "main": main,
+        "main_title": title(main.metric),
+        "macro_f1": tally("macro_f1", comparison).value(),
+        "types": _commonest(per_type(comparison)) if comparison.has_spans else [],
+        "verdicts": [(name, c) for name, c in compared if c.metric == main.metric],
         "comparisons": _comparison_table(compared),
-        "summary": summary_table(results, also=[] if signal else ["sequence_accuracy"]),
-        "metrics": metric_table(results),
-        "reliability": None if comparison.confidence is None else charts.reliability(comparison),
+        "summary": summary_table(results, main_metrics(results[0].metrics, signal)),
+        "metrics": metric_table(results, signal, titles),
     }
+
+
+def _agreement(tested: PooledPredictions) -> dict[str, Any]:
+    """Return a table for each measure of a signal's summary, and the most biased labels' plots."""
+    if not tested.is_signal:
+        return {"agreement": {}}
+    found = agreements(tested.comparison)
+    plotted = sorted(found["duration"], key=lambda each: -abs(each.bias))[:_AGREEMENT_PLOTS]
+    return {
+        "agreement": {name: agreement_table(each) for name, each in found.items()},
+        "agreement_charts": {
+            each.label: charts.agreement(each, tested.comparison.scale.unit)
+            for each in found["duration"]
+            if each in plotted and len(each.true) > 1
+        },
+    }
+
+
+def _confidence(tested: PooledPredictions) -> dict[str, Any]:
+    comparison, thresholds, chart = tested.comparison, Thresholds.of(tested), None
+    if thresholds.accepting and thresholds.accepting[0].accepted:
+        of_unit = Reliability.of_spans if comparison.has_spans else Reliability.of_items
+        chart = charts.reliability(of_unit(comparison))
+    return {"thresholds": thresholds, "reliability": chart}
 
 
 def _comparison_table(compared: list[tuple[str, ModelComparison]]) -> Table:
@@ -155,8 +188,9 @@ def _comparison_table(compared: list[tuple[str, ModelComparison]]) -> Table:
     return Table([*header, "95% interval"], rows, names=3)
 
 
-def _sequences(tested: PooledPredictions, image: Image | None, signal: bool) -> dict[str, Any]:
-    data, marked = tested.data, tested.comparison.has_spans
+def _sequences(tested: PooledPredictions) -> dict[str, Any]:
+    data, image, signal = tested.data, tested.image, tested.is_signal
+    marked = tested.comparison.has_spans
     groups, each = by_group(tested), by_sequence(tested) if signal else None
     drawn = timelines(tested, each) if each else []
     itemwise = not signal and not (marked and image is None)
@@ -171,7 +205,6 @@ def _sequences(tested: PooledPredictions, image: Image | None, signal: bool) -> 
         "duration_chart": lasting and charts.histograms(lasting.all, lasting.unit),
         "kinds": span_errors(tested, each=3) if marked else [],
         "outcomes": itemwise and outcomes(data, tested.folds[0], image, 4 if image else 2, _TOKENS),
-        "disagreements": disagreements(tested, image, _DISAGREEMENTS),
     }
 
 
@@ -182,15 +215,14 @@ def _colours(drawn: list[Timeline]) -> dict[str, str]:
     return dict(zip(commonest, _COLOURS, strict=False))
 
 
-def _labels(tested: PooledPredictions) -> dict[str, Any]:
-    comparison = tested.comparison
+def _labels(comparison: LabelComparison) -> dict[str, Any]:
     labels, counts = per_label(comparison), confusions(comparison)
     errors = Counter({pair: count for pair, count in counts.items() if pair[0] != pair[1]})
     return {
         "matrix": _matrix(labels, counts, errors),
         "errors": errors.most_common(_COMMONEST_ERRORS),
         "labels": _commonest(labels),
-        "types": _commonest(per_type(comparison)) if comparison.has_spans else [],
+        "label_count": len(labels),
     }
 
 

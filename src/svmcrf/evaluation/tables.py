@@ -4,9 +4,10 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import Result, Summary
 from svmcrf.storage.spreadsheet import escape_formula
@@ -17,6 +18,15 @@ _HANDWRITING_TITLES = {
     "accuracy_per_word": "accuracy per word",
 }
 COUNTS = ("true_segments", "predicted_segments", "unlabelled_items")
+_FURTHER_METRICS = {  # those shown after the main ones, by the kind of data
+    "spans": ("span_calibration_error", "sequence_accuracy"),
+    "signal": (
+        *("edit_error", "boundary_f1", "boundary_error", "kappa", "accuracy_per_word"),
+        *("calibration_error", "true_segments", "predicted_segments"),
+    ),
+    "items": ("average_loss", "sequence_accuracy", "macro_f1", "kappa", "calibration_error"),
+}
+_NOTES = 8  # a run prints at most this many of the searches' notes
 
 
 @dataclass(frozen=True)
@@ -57,17 +67,34 @@ def title(metric: str, dataset: str = "") -> str:
     return METRICS[metric].title if metric in METRICS else metric.replace("_", " ")
 
 
-def shown_metrics(measured: dict[str, float]) -> list[str]:
-    """Return the names to display, without duplicates, figures by span type, or counts of 0."""
-    return [
-        name
-        for name, value in measured.items()
-        if name != "accuracy" and (name in METRICS or (name in COUNTS and value))
-    ]
+def exact_titles(comparison: LabelComparison) -> dict[str, str]:
+    """Return the titles of the metrics that depend on an option or a unit, with that stated."""
+    scale = comparison.scale
+    return {
+        "span_f1": f"span F1 ({comparison.span_mode})",
+        "boundary_f1": f"boundary F1 (within {scale.text(comparison.boundary_tolerance)})",
+        "boundary_error": f"boundary error ({scale.unit})",
+    }
 
 
-def metric_table(results: Sequence[Result]) -> Table:
-    """Tabulate all metrics, with a row for each metric and a column for each result."""
+def main_metrics(measured: Collection[str], is_signal: bool) -> tuple[str, ...]:
+    """Return the few metrics that sum up a result on this kind of data, the main one first."""
+    if "span_f1" in measured:
+        return ("span_f1", "span_precision", "span_recall")
+    if is_signal:
+        return ("accuracy", "macro_f1", "segment_f1")
+    return ("accuracy_per_char", "accuracy_per_word")
+
+
+def shown_metrics(measured: dict[str, float], is_signal: bool) -> list[str]:
+    """Return the names that are worth showing for this kind of data, the main ones first."""
+    kind = "spans" if "span_f1" in measured else "signal" if is_signal else "items"
+    names = (*main_metrics(measured, is_signal), *_FURTHER_METRICS[kind], "unlabelled_items")
+    return [name for name in names if name in measured and (name in METRICS or measured[name])]
+
+
+def metric_table(results: Sequence[Result], is_signal: bool, titles: dict[str, str]) -> Table:
+    """Tabulate the metrics, with a row for each metric and a column for each result."""
 
     def cell(result: Result, metric: str) -> str:
         if metric not in result.metrics:
@@ -76,24 +103,19 @@ def metric_table(results: Sequence[Result]) -> Table:
             return f"{sum(result.by_fold(metric).values()):,}"
         return spread(result.summary(metric))
 
+    main = results[0]
     rows = [
-        [title(metric, results[0].dataset), *(cell(result, metric) for result in results)]
-        for metric in shown_metrics({m: results[0].summary(m).mean for m in results[0].metrics})
+        [titles.get(metric, title(metric, main.dataset)), *(cell(r, metric) for r in results)]
+        for metric in shown_metrics({m: main.summary(m).mean for m in main.metrics}, is_signal)
     ]
     return Table(["metric", *(result.name for result in results)], rows)
 
 
-def summary_table(results: Sequence[Result], also: Sequence[str] = ()) -> Table:
-    """Tabulate each result's main metrics for its kind of data, beside any published figures."""
+def summary_table(results: Sequence[Result], metrics: Sequence[str]) -> Table:
+    """Tabulate some metrics of each result, beside any published figures."""
     dataset = results[0].dataset
-    if dataset == HANDWRITING:
-        metrics = ["accuracy_per_char", "accuracy_per_word"]
-    elif "span_f1" in results[0].metrics:
-        metrics = ["accuracy_per_char", "span_precision", "span_recall", "span_f1"]
-    else:
-        metrics = ["accuracy_per_char", "macro_f1", "kappa", "segment_f1"]
     header, rows = ["method"], [[result.name] for result in results]
-    for metric in (*metrics, *also):
+    for metric in metrics:
         header += [title(metric, dataset), "paper"]
         for row, result in zip(rows, results, strict=True):
             ours = spread(result.summary(metric)) if metric in result.metrics else ""
@@ -175,8 +197,19 @@ def metrics_json(result: Result) -> str:
     return json.dumps(metrics, indent=2) + "\n"
 
 
-def closing_table(results: Sequence[Result]) -> str:
+def summary_json(result: Result, metrics: Sequence[str]) -> str:
+    """Return `summary.json`: the means of a few metrics, which `dvc metrics diff` shows."""
+    means = {metric: round(result.summary(metric).mean, 6) for metric in metrics}
+    return json.dumps(means, indent=2) + "\n"
+
+
+def closing_table(results: Sequence[Result], metrics: Sequence[str]) -> str:
     """Return the text that ends a run: the summary table, the search's notes, and warnings."""
+    folds = len(results[0].folds)
+    heading = f"Mean ± standard deviation over {folds} folds:\n" if folds > 1 else ""
+    notes = choice_notes(results[0])
+    if len(notes) > _NOTES:
+        notes = ["The report says what each fold's search selected."]
     warnings = [f"warning: {each}" for each in choice_warnings(results[0])]
-    lines = [*choice_notes(results[0]), *warnings, *convergence_warnings(results)]
-    return summary_table(results).text() + "".join(f"{line}\n" for line in lines)
+    lines = [*notes, *warnings, *convergence_warnings(results)]
+    return heading + summary_table(results, metrics).text() + "".join(f"{x}\n" for x in lines)

@@ -10,7 +10,7 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
 from svmcrf.evaluation.metrics import METRICS, applicable, tally
 from svmcrf.evaluation.predictions import PooledPredictions
-from svmcrf.evaluation.tables import Table, fraction
+from svmcrf.evaluation.tables import Table, fraction, main_metrics
 from svmcrf.evaluation.tally import ratio
 
 
@@ -22,9 +22,15 @@ class UnitMetrics:
     figures: dict[str, Floats | Ints]
 
     def worst_first(self) -> Ints:
-        """Return the rows of units with labels, the least accurate and then the largest first."""
-        items, accuracy = self.figures["items"], self.figures["accuracy"]
-        return np.lexsort((-items, accuracy))[: np.count_nonzero(items)]
+        """Return the rows of units with labels, the worst and then the largest first.
+
+        Units are judged by span F1 if the labels mark spans, and otherwise by accuracy.
+        """
+        items, quality = (
+            self.figures["items"],
+            self.figures.get("span_f1", self.figures["accuracy"]),
+        )
+        return np.lexsort((-items, quality, items == 0))[: np.count_nonzero(items)]
 
     def records(self, rows: Ints) -> list[dict[str, Any]]:
         columns: dict[str, list] = {k: v.take(rows).strings() for k, v in self.names.items()}
@@ -34,7 +40,7 @@ class UnitMetrics:
 
     def table(self, rows: Ints, names: Sequence[str]) -> Table:
         """Return the main metrics of `rows` as a table, after the identifying columns `names`."""
-        metrics = ["accuracy", "macro_f1", "span_f1" if "span_f1" in self.figures else "segment_f1"]
+        metrics = main_metrics(self.figures, is_signal=True)
         counts = [] if "span_f1" in self.figures else ["true_segments", "predicted_segments"]
         names = [name for name in names if name in self.names]
         header = [*names, "items", *(METRICS[name].title for name in metrics)]

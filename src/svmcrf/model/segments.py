@@ -1,14 +1,12 @@
 """A model's predictions as a row for each span, or for each run of one label."""
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints, offsets_of
-from svmcrf.chain.lattice import Lattice
-from svmcrf.data.sequences import Column, Sequences
-from svmcrf.data.spans import SpanArrays, Tags, are_span_labels, runs, spans
+from svmcrf.data.sequences import Sequences
+from svmcrf.data.spans import SpanArrays, are_span_labels, runs, spans
+from svmcrf.model.confidence import with_span_probabilities
 from svmcrf.model.model import Model
 
 
@@ -32,51 +30,13 @@ def segments(model: Model, data: Sequences, threads: int = 1) -> list[Segment]:
         found = find(model.predict(data, threads), data.offsets)
         return _rows(data, found, [None] * len(found))
     if find is spans:
-        predicted, confidence = _with_span_probabilities(model, data, threads)
+        inputs = model.inputs(data, threads)
+        predicted, confidence = with_span_probabilities(model.labeller, *inputs, threads)
         return _rows(data, spans(predicted, data.offsets), confidence.tolist())
     predicted, marginals = model.predict_with_confidence(data, threads)
     found = runs(predicted, data.offsets)
     means = np.add.reduceat(marginals, found.first, dtype=float) / found.lengths
     return _rows(data, found, means.tolist())
-
-
-def _with_span_probabilities(model: Model, data: Sequences, threads: int) -> tuple[Column, Floats]:
-    tags = Tags.of(model.labels)
-
-    def question(lattice: Lattice, _: slice) -> tuple[Ints, Floats]:
-        best = model.labeller.decode(lattice)
-        if rules := model.labeller.spans:
-            lattice = rules.without_balance(lattice, model.labels)
-        return best, span_probabilities(lattice, tags, tags.spans(best, lattice.offsets))
-
-    answers = model.map_lattices(question, data, threads)
-    codes, probabilities = map(np.concatenate, zip(*answers, strict=True))
-    return Column(codes, model.labels), probabilities
-
-
-def span_probabilities(lattice: Lattice, tags: Tags, found: SpanArrays) -> Floats:
-    """Return the total probability of the labellings that hold each span, with exactly its extent.
-
-    A span starts at a label that opens one, or at any other label of its type if the item before
-    does not lead into it. It ends likewise. That makes four cases, and no labelling is in two.
-    """
-    total = np.zeros(len(found))
-    if not len(found):
-        return total
-    of_type = tags.inside & (tags.types.codes == found.types.codes[:, None])  # (spans, L)
-    leads_on, continues = of_type & ~tags.closes, of_type & ~tags.opens
-    bounds = offsets_of(found.lengths)
-    firsts, lasts = bounds[:-1], bounds[1:] - 1
-    within = np.repeat(leads_on & continues, found.lengths, axis=0)
-    within[firsts], within[lasts] = leads_on, continues
-    within[firsts[firsts == lasts]] = of_type[firsts == lasts]
-    for opened, closed in product((True, False), (True, False) if tags.closes.any() else (False,)):
-        allowed = within.copy()
-        allowed[firsts] &= tags.opens == opened
-        allowed[lasts] &= tags.closes == closed
-        before, after = None if opened else ~leads_on, None if closed else ~continues
-        total += lattice.span_probabilities(found.first, found.end, allowed, before, after)
-    return total.clip(max=1)
 
 
 def _rows(data: Sequences, found: SpanArrays, confidence: list) -> list[Segment]:

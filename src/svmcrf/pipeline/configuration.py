@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.config.checking import check_values
-from svmcrf.config.project import SplitSection
+from svmcrf.config.project import EvaluateSection, SplitSection
 from svmcrf.config.resolve import canonical, resolve
 from svmcrf.config.schema import KEYS, MODEL_KEYS
 from svmcrf.data.splits import VALIDATION
@@ -41,7 +41,7 @@ class Configuration:
     split: SplitSection
     values: dict[str, Any]  # every model setting by dotted key, with one of any candidates
     candidates: Candidates
-    span_mode: str
+    measuring: EvaluateSection
     image: tuple[int, int] | None  # the shape in which the report draws items, whatever the model
     kept_keys: tuple[str, ...]  # the user's model keys, if there is a search that must keep them
     views: ViewFiles | None
@@ -74,7 +74,16 @@ class Configuration:
             data["name"] = self.data.name
         sections = {"data": data, "split": asdict(self.split)}
         preset = (self.survey.data_defaults | self.explicit).get("preset")
-        return dotted(sections) | {"preset": preset, "evaluate.span_mode": self.span_mode}
+        return dotted(sections | {"evaluate": asdict(self.measuring)}) | {"preset": preset}
+
+    @property
+    def scoring(self) -> dict[str, Any]:
+        """The values that say how predictions are compared with the labels."""
+        return {
+            "span_mode": self.measuring.span_mode,
+            "tolerance": self.measuring.tolerance,
+            "background": self.data.reading.get("background"),
+        }
 
     @cached_property
     def plan(self) -> TrainingPlan:
@@ -133,7 +142,7 @@ def configure(explicit: Mapping[str, Any], folders: Folders) -> Configuration:
         split=_split(SplitSection(**section(values, "split")), data, found),
         values=model,
         candidates=candidates,
-        span_mode=values["evaluate.span_mode"],
+        measuring=EvaluateSection(**section(values, "evaluate")),
         image=(found.data_defaults | given).get("svm.image"),
         kept_keys=resolved.explicit,
         views=views,

@@ -86,6 +86,8 @@ class Jobs:
                 inputs |= {f"{r}-{name}-{fold}": made[r] for r in ("predicted", "confidence")}
         described = {name: [each.labels, each.published] for name, each in runs.items()}
         values = {"runs": described, "image": main.image, "chosen": main.data_defaults}
+        values |= main.scoring | {"metric": main.explicit.get("choose.metric")}
+        inputs |= self.export(main, f"fold-{main.folds[0]}").outputs  # to show what it relies on
 
         # For `resolved.yaml`: the final model's settings, and the choices that override them.
         final = self.fitted(main, main.final_split)
@@ -101,17 +103,13 @@ class Jobs:
         for fold in configuration.folds:
             made = self.fitted(configuration, f"fold-{fold}")
             inputs |= {f"{role}-{fold}": made[role] for role in roles if role in made}
-        values: dict[str, Any] = {
-            "folds": configuration.folds,
-            "span_mode": configuration.span_mode,
-        }
+        values = {"folds": configuration.folds, **configuration.scoring}
         if configuration.data.test:  # they are compared with the training files, as new data is
             values["settings"] = configuration.values
         return self._add("evaluate", values, inputs)
 
-    def export(self, configuration: Configuration) -> Job:
-        """Add the job that writes the final model's file, and the jobs that fit that model."""
-        part = configuration.final_split
+    def export(self, configuration: Configuration, part: str) -> Job:
+        """Add the job that writes one split's model file, and the jobs that fit that model."""
         made = self._source(configuration).outputs | self.fitted(configuration, part)
         made |= self._viewed(configuration)
         roles = ("reading", "viewers", "first_stage", "labeller", *_CHOICES)

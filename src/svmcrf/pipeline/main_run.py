@@ -46,14 +46,15 @@ class MainRun:
             name: NamedRun(each, labels(each), _published(each, papers))
             for name, each in ({"main": main} | parents(main)).items()
         }
-        self._report, self._export = jobs.report(self._runs), jobs.export(main)
+        self._report, self._export = jobs.report(self._runs), jobs.export(main, main.final_split)
 
         # The folder of `results/current` for each job. A shared job goes with the main method.
         self._shown = {self._report.key: self._report.stage}
+        measured = jobs.producer(self._report.inputs["model"])
         ends = [jobs.evaluate(run.configuration) for run in self._runs.values()]
         for name, end in zip(self._runs, ends, strict=True):
             prefix = "" if name == "main" else f"parents/{name}/"
-            for job in jobs.upstream([end, self._export]):
+            for job in jobs.upstream([end, self._export, measured]):
                 part = f"/{job.values['part']}" if "part" in job.values else ""
                 self._shown.setdefault(job.key, f"{prefix}{job.stage}{part}")
         self.jobs = jobs.upstream([*ends, self._export, self._report])
@@ -94,7 +95,7 @@ class MainRun:
         copies = {}
         for role, path in (self._report.outputs | self._export.outputs).items():
             name = path.rpartition("/")[2]
-            if role != "summary":  # it is printed, not copied
+            if role != "closing":  # it is printed, not copied
                 copies[f"plots/{name}" if role in _PLOTS else name] = path
         return self._publication(current=current, texts=texts, copies=copies)
 
@@ -105,12 +106,14 @@ class MainRun:
     def closing(self) -> Publication:
         """Return the last publication, which prints the results and removes old tagged files."""
         places = {"Metrics:": "metrics.json", "Report:": "report.html", "Model:": "model.npz"}
+        if self.configuration.data.train:
+            places["Model:"] += " (fitted on all the data, so do not test it on any of that)"
         if self.tagging:
             places["Tagged:"] = "tagged/"
         warnings = [job.outputs["warnings"] for job in self.tagging.values()]
         return self._publication(
             tagged={name: list(job.outputs.values()) for name, job in self.tagging.items()},
-            shown=[*warnings, self._report.outputs["summary"]],
+            shown=[*warnings, self._report.outputs["closing"]],
             closing="".join(f"{k:<9}{self._folders.results}/{v}\n" for k, v in places.items()),
         )
 

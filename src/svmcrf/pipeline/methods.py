@@ -30,7 +30,8 @@ def labels(configuration: Configuration) -> dict[str, str]:
 
 def parents(configuration: Configuration) -> dict[str, Configuration]:
     """Return a two-stage method's baselines: each of its stages alone. Other methods have none."""
-    if not configuration.plan.may_read_scores or configuration.plan.is_vote:
+    plan = configuration.plan
+    if not (configuration.measuring.baselines and plan.may_read_scores) or plan.is_vote:
         return {}
     papers = configuration.values["features.set"].startswith("hoefel")
     second = {"features.set": "hoefel-134" if papers else "chain"}

@@ -95,6 +95,8 @@ class Session:
             return publication.publish()
         # Only the files that such a project tracks are copied, as any other would go out of date.
         copies = {k: v for k, v in publication.copies.items() if k.startswith(_TRACKED)}
-        model = next(name for name in publication.current if name.endswith("/model.npz"))
+        model = next(
+            k for k, v in publication.current.items() if v == publication.copies["model.npz"]
+        )
         places = closing.closing.replace("model.npz", f"current/{model}")
         return replace(publication, copies=copies, shown=closing.shown, closing=places).publish()

@@ -13,6 +13,7 @@ from svmcrf.config.schema import KEYS
 from svmcrf.errors import require
 from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.inputs import as_patterns, file_identity, file_patterns
+from svmcrf.io.names import data_name
 from svmcrf.io.paths import item_files, matching_files, with_companions
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.tracks.writing import SUFFIXES
@@ -115,7 +116,7 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
         is_new = file_identity(base / path) not in training_files
         require(is_new, f"data.test: {path} is a training file too; narrow data.path")
     named = data.path is not None and data.name != DataSection.name
-    name = data.name if named else Path(train[0][0]).name.partition(".")[0]
+    name = data.name if named else data_name([path for path, _ in train])
     return DataSource(name, "auto", train, test, intervals, reading, predict, base, data.predict_as)
 
 
@@ -142,7 +143,7 @@ def tagged_names(paths: tuple[str, ...], predict_as: str = "rows") -> dict[str, 
         name = each.relative_to(shared)
         name = name.with_suffix("") if name.suffix.lower() in _PACKED else name
         text = f"{name.as_posix()}{_NOT_TEXT.get(name.suffix.lower(), '')}"
-        if suffix := SUFFIXES.get("csv" if predict_as == "segments" else predict_as):
+        if suffix := SUFFIXES.get("csv" if predict_as in ("segments", "summary") else predict_as):
             text = name.with_suffix(suffix).as_posix()
         other = names.setdefault(_SPECIAL.sub(_in_parentheses, text), path)
         require(absolute[other] == each, f"data.predict: {path} and {other} clash; rename one")

@@ -54,8 +54,9 @@ KINDS = {name: _kind(step) for name, step in STEPS.items()} | {
         "evaluate",
         "report",
         (
-            *("metrics.json", "summary.txt", "report.html", "resolved.yaml", "predictions.csv"),
-            *("sequences.csv", "groups.csv", "accuracy.csv", "training.csv", "confusion.csv"),
+            *("metrics.json", "summary.json", "closing.txt", "report.html", "resolved.yaml"),
+            *("predictions.csv", "sequences.csv", "groups.csv"),
+            *("accuracy.csv", "training.csv", "confusion.csv"),
         ),
     ),
 }

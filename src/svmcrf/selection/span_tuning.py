@@ -13,8 +13,8 @@ from svmcrf.data.sequences import Column
 from svmcrf.data.spans import Tags, spans
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.model.calibration import TEMPERATURES
+from svmcrf.model.confidence import span_probabilities
 from svmcrf.model.labeller import Labeller
-from svmcrf.model.segments import span_probabilities
 from svmcrf.model.span_rules import Spans
 from svmcrf.selection.context import SearchContext
 from svmcrf.selection.validation import Predictions, Validation

@@ -1,4 +1,4 @@
-"""Write the segments that a model predicts for data files: as CSV, or as a tool's label files."""
+"""Write the segments that a model predicts for data files: as CSV, label files or a summary."""
 
 import warnings
 from collections import defaultdict
@@ -12,10 +12,11 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
+from svmcrf.evaluation.label_summary import LabelSummary, segment_labels, summarise
 from svmcrf.evaluation.origins import one_step_on, sequence_names
 from svmcrf.evaluation.tables import csv_lines
 from svmcrf.io.paths import as_file_name
-from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.options import TEXT_FORMATS, ReadOptions
 from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
@@ -29,6 +30,8 @@ from svmcrf.model.segments import Segment, segments
 from svmcrf.tagging.files import warn_of_unknown_values
 
 SegmentFormat = Literal["csv", "audacity", "raven"]
+Purpose = SegmentFormat | Literal["summary"]
+_TOOLS = ("audacity", "raven")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Recording:
 
     name: str | int
     rows: list[tuple[Any, ...]]
+    length: float  # in the unit of the rows: seconds, items or characters
     rate: float = 0  # samples per second, where the rows count seconds
 
     def text(self, to: SegmentFormat, background: str | None) -> str:
@@ -106,19 +110,34 @@ def recording_files(
     return texts
 
 
+def write_summary(
+    model: Model, paths: Sequence[str], options: ReadOptions, output: TextIO, threads: int = 1
+) -> None:
+    """Write a CSV table with each label's totals in each recording, in seconds if it has times."""
+    labels = segment_labels(model.labels)
+    if options.format in TEXT_FORMATS:  # there `O` is never a segment
+        labels = [label for label in labels if label != "O"]
+    for number, batch in enumerate(_recordings(model, paths, options, "summary", threads)):
+        names, lengths = [each.name for each in batch], [each.length for each in batch]
+        rows = summarise(names, lengths, [each.rows for each in batch], labels)
+        output.write(csv_lines(rows if number else [LabelSummary._fields, *rows]))
+        output.flush()
+
+
 def batches_to_segment(
-    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat
+    model: Model, paths: Sequence[str], options: ReadOptions, to: Purpose
 ) -> Iterator[tuple[Sequences, SourceLines]]:
     """Yield what `stream` does, but with times only if segments are to be measured in them."""
     require(
-        to == "csv" or options.time or options.rate,
+        to not in _TOOLS or options.time or options.rate,
         f"{to} counts seconds, so the data needs times; "
         f"give --time {options.clock or 'COL'} or --rate HZ",
     )
     for number, (data, source_lines) in enumerate(stream(paths, options)):
         if not options.time:  # a time column that was only guessed does not set the unit
             if data.times is not None and number == 0 and not options.rate:
-                hint = f"start and end count items; for times, give --time {options.clock}"
+                counted = "durations" if to == "summary" else "start and end"
+                hint = f"{counted} count items; for times, give --time {options.clock}"
                 warnings.warn(hint, stacklevel=1)
             data = _without_times(data)
         if number == 0 and data.items:
@@ -127,17 +146,19 @@ def batches_to_segment(
 
 
 def _recordings(
-    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int
+    model: Model, paths: Sequence[str], options: ReadOptions, to: Purpose, threads: int
 ) -> Iterator[list[Recording]]:
     done = 0  # the documents of earlier batches
     for data, source_lines in batches_to_segment(model, paths, options, to):
         if isinstance(source_lines, Documents):
-            require(to == "csv", f"{to} marks recordings, not texts; leave --to out")
+            require(to not in _TOOLS, f"{to} marks recordings, not texts; leave --to out")
             documents = source_lines.documents
             found = enumerate(
                 zip(documents, find_spans(model, documents, threads), strict=True), done
             )
-            yield [Recording(each.name or at, [*spans]) for at, (each, spans) in found]
+            yield [
+                Recording(each.name or at, [*spans], len(each.text)) for at, (each, spans) in found
+            ]
             done += len(documents)
         else:
             find = partial(segments, model, threads=threads)
@@ -160,16 +181,17 @@ def as_recordings(
     data: Sequences,
     find: Callable[[Sequences], list[Segment]],
     options: ReadOptions,
-    to: SegmentFormat,
+    to: Purpose,
 ) -> Iterator[Recording]:
     """Yield each sequence with the segments that `find` gives it, in the unit that `to` needs."""
-    clock = Clock(data, options) if len(data) and (to != "csv" or options.rate) else None
+    in_seconds = options.rate or (options.time and to != "csv")
+    clock, lengths = Clock(data, options) if len(data) and in_seconds else None, data.lengths
     found: dict[int, list[Any]] = defaultdict(list)
     for each in find(_without_times(data) if clock else data):
         found[each.sequence].append(each[1:])
     for sequence, name in enumerate(sequence_names(data).strings()):
         if clock is None:
-            yield Recording(name, found[sequence])
+            yield Recording(name, found[sequence], lengths[sequence])
             continue
         times = clock.seconds(sequence)
         edges = np.append(times, _end(times, options.rate))
@@ -179,7 +201,7 @@ def as_recordings(
         rate = options.rate or round(len(times) / np.ptp(edges), 3)
         if options.framing:
             rate = max(channel.rate for channel in options.framing.channels)
-        yield Recording(name, rows, rate)
+        yield Recording(name, rows, np.ptp(edges), rate)
 
 
 def _end(times: Floats, rate: float | None) -> float:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain, pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from svmcrf.chain.lattice import Lattice
 from svmcrf.data.documents import Document
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import require
+from svmcrf.evaluation.label_summary import LabelSummary, segment_labels, summarise
 from svmcrf.model.documents import Span, find_spans, line_breaks_of
 from svmcrf.model.model import Model
 from svmcrf.model.segments import Segment, segments
@@ -20,7 +22,7 @@ from svmcrf.parallel import map_threads
 from svmcrf.storage import archive
 from svmcrf.tagging.crfsuite_models import is_crfsuite, model_of, open_crfsuite, separator_of
 from svmcrf.tagging.feature_dicts import DictLattices, is_linear_in_dicts
-from svmcrf.tagging.inputs import DICTS, Expected, Input, require_count, strings
+from svmcrf.tagging.inputs import DICTS, Expected, Input, listed, require_count, strings
 from svmcrf.tagging.labels import Classes
 
 MAX_N_BEST = 100_000
@@ -158,6 +160,33 @@ class Tagger:
             found[place].append(row._replace(sequence=place, label=label))
         return found
 
+    def predict_summary(
+        self, X: Any, *, rate: float | None = None, threads: int = 1
+    ) -> list[LabelSummary]:
+        """Return the totals of each label in each sequence, as `svmcrf tag --summary` does.
+
+        Parameters
+        ----------
+        X, threads
+            As in `predict`.
+        rate : float, optional
+            Items per second, so that times are in seconds. By default they count items.
+
+        Returns
+        -------
+        list
+            Named tuples (sequence, label, duration, share, segments, mean_duration, first_start).
+            The last two are None where the label does not occur.
+        """
+        step, X = seconds_an_item(rate), listed(X, "X", "a list of sequences")
+        found = [
+            [(step * int(each.start), step * int(each.end), each.label) for each in own]
+            for own in self.predict_segments(X, threads=threads)
+        ]
+        values = dict(zip(self.model.labels, self.label_codes.values, strict=True))
+        labels = [values.get(label, label) for label in segment_labels(self.model.labels)]
+        return summarise(range(len(X)), [step * n for n in Input.of(X).lengths], found, labels)
+
     def tag(self, texts: Any, *, threads: int = 1) -> list[Span] | list[list[Span]]:
         """Return the spans in raw text, for a model that reads only words.
 
@@ -249,6 +278,13 @@ class Tagger:
         if not any(known_counts):
             source.warn_of_unknown_attributes()
         return answers
+
+
+def seconds_an_item(rate: float | None) -> float:
+    """Return the inverse of a user's `rate`, or 1 if there is none."""
+    is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < 1e12)
+    require(is_valid, f"rate: {rate!r} is not allowed; give a number of items per second")
+    return 1 / (rate or 1)
 
 
 def _by_sequence(lattice: Lattice, entries: Any) -> list[Any]:

@@ -11,6 +11,7 @@ from svmcrf.evaluation.breakdown import figures_by_type
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.results import Curve, FoldResult, Result
+from svmcrf.evaluation.time_scale import TimeScale
 from svmcrf.model.profile import Profile, rows_without_inputs
 from svmcrf.pipeline.jobs.task import Splits, Task
 from svmcrf.selection.plan import CHOOSING
@@ -47,13 +48,17 @@ def _fold(task: Task, number: int, test: Sequences) -> dict[str, Any]:
         test.truth.known().any(),
         f"fold {number} has no labelled item to test on; leave out the sequences that have none",
     )
-    confidence = task.optional(f"confidence-{number}", Confidence)
+    confidence = task.load(f"confidence-{number}", Confidence)
     comparison = LabelComparison(
         test.truth,
         task.load(f"predicted-{number}", Column),
         test.offsets,
         task.values["span_mode"],
-        confidence.values if confidence and len(confidence.values) else None,
+        confidence.values if len(confidence.values) else None,
+        task.values["background"],
+        TimeScale.of(test),
+        task.values["tolerance"],
+        confidence.of_spans,
     )
     roles = (f"{step.name}-{number}" for step in CHOOSING)
     choices = [task.load_json(role) for role in roles if role in task.inputs]

@@ -6,9 +6,11 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.csv_files import write_item_files, write_plot_data
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions, commonest_label
 from svmcrf.evaluation.report import ReportHeader, write_report
-from svmcrf.evaluation.tables import closing_table, metrics_json
-from svmcrf.io.readers.options import ReadOptions
+from svmcrf.evaluation.tables import closing_table, main_metrics, metrics_json, summary_json
+from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.summary import describe
+from svmcrf.model.model import Model
+from svmcrf.model.testing import reliance
 from svmcrf.pipeline.jobs.evaluate import read_result
 from svmcrf.pipeline.jobs.task import Split, Splits, Task
 from svmcrf.storage.atomic import write_text
@@ -22,30 +24,57 @@ def run(task: Task) -> None:
     ]
     folds = results[0].folds
     predictions = [_predictions(task, data, parts[f"fold-{f.number}"], f.number) for f in folds]
-    tested = PooledPredictions(data, predictions, folds[0].span_mode)
-    reading, image = task.optional("reading", ReadOptions), task.values["image"]
-    opening = ReportHeader(
-        read=describe(data, reading) if reading else (),
-        chosen=task.values.get("chosen", {}),
-        warnings=task.load_json("warnings") if "warnings" in task.inputs else (),
+    values, reading = task.values, task.optional("reading", ReadOptions)
+    image = values["image"] and tuple(values["image"])
+    tested = PooledPredictions(
+        data, predictions, folds[0].span_mode, values["background"], values["tolerance"], image
     )
-    shape = (image[0], image[1]) if image else None
-    write_report(task.folder / "report.html", results, tested, shape, opening)
+    header = ReportHeader(
+        read=describe(data, reading) if reading else (),
+        chosen=values.get("chosen", {}),
+        warnings=task.load_json("warnings") if "warnings" in task.inputs else (),
+        measured=_what_was_measured([fold.number for fold in folds], is_own_data=bool(reading)),
+        gave_spans=reading is not None and reading.format in SPAN_FORMATS,
+    )
+    model, test = task.optional("model", Model), data.take(predictions[0].sequences)
+    relied_on = reliance(model, test, tested.is_signal, task.threads) if model else None
+    write_report(task.folder / "report.html", results, tested, header, relied_on)
     write_plot_data(task.folder, results, tested)
     write_item_files(task.folder, tested)
+
+    main = main_metrics(results[0].metrics, tested.is_signal)
+    if values["metric"] in results[0].metrics and values["metric"] not in main:
+        main = (values["metric"], *main)
     write_text(task.folder / "metrics.json", metrics_json(results[0]))
-    write_text(task.folder / "summary.txt", f"\n{closing_table(results).rstrip()}\n\n")
+    write_text(task.folder / "summary.json", summary_json(results[0], main))
+    write_text(task.folder / "closing.txt", f"\n{closing_table(results, main).rstrip()}\n\n")
     resolved = resolved_params(task.settings(), task.values["project"], task.values["templates"])
     write_text(task.folder / "resolved.yaml", resolved)
 
 
+def _what_was_measured(folds: list[int], is_own_data: bool) -> str:
+    """Say which models the figures come from, and how the published model file relates to them."""
+    first = f"fold-{folds[0]}"
+    if len(folds) == 1:
+        models = "One model, fitted without the test data."
+    else:
+        models = f"{len(folds)} models, each fitted without the data that it was tested on."
+    if not is_own_data:
+        return f"{models} results/model.npz is that of fold {folds[0]}."
+    return (
+        f"{models} That of fold {folds[0]} is results/current/evaluate/{first}/model.npz. "
+        "results/model.npz was not measured: it is fitted on all the data, the test data too."
+    )
+
+
 def _predictions(task: Task, data: Sequences, part: Split, fold: int) -> Predictions:
-    confidence = task.optional(f"confidence-main-{fold}", Confidence)
+    confidence = task.load(f"confidence-main-{fold}", Confidence)
     return Predictions(
         part.apply,
         task.load(f"predicted-main-{fold}", Column),
         task.optional(f"predicted-first-stage-{fold}", Column),
-        confidence.values if confidence and len(confidence.values) else None,
+        confidence.values if len(confidence.values) else None,
         commonest_label(data.truth.take(data.rows(part.fit))),
         fold,
+        confidence.of_spans,
     )

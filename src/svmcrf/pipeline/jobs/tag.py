@@ -10,7 +10,7 @@ from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings, warning_line
 from svmcrf.storage.atomic import replacing, write_text
 from svmcrf.tagging.files import options_for_model, tag_files
-from svmcrf.tagging.segment_files import SegmentFormat, write_segments
+from svmcrf.tagging.segment_files import SegmentFormat, write_segments, write_summary
 
 
 def run(task: Task) -> None:
@@ -24,6 +24,8 @@ def run(task: Task) -> None:
         options = options_for_model(model.reading, {}) if model.reading else ReadOptions()
         if (form := task.values["as"]) in ("rows", "confidence"):
             tag_files(model, [path], options, output, form == "confidence", task.threads)
+        elif form == "summary":
+            write_summary(model, [path], options, output, task.threads)
         else:
             to: SegmentFormat = "csv" if form == "segments" else form
             write_segments(model, [path], options, output, to, task.threads)

@@ -1,0 +1,94 @@
+"""How the predicted summary of each recording agrees with the true one, across recordings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmcrf.arrays import Floats
+from svmcrf.data.spans import SpanArrays
+from svmcrf.evaluation.label_comparison import LabelComparison
+from svmcrf.evaluation.label_summary import measures
+from svmcrf.evaluation.tables import Table
+from svmcrf.evaluation.time_scale import short
+
+_LABELS = 100  # only this many of the commonest labels are compared
+_FEWEST_POINTS = 3  # for a correlation; any two points lie on a line
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """One measure of one label, in each recording where both sides define it."""
+
+    label: str
+    true: Floats
+    predicted: Floats
+
+    @property
+    def bias(self) -> float:
+        """The mean of the predicted value minus the true one."""
+        return float((self.predicted - self.true).mean())
+
+    @property
+    def correlation(self) -> float | None:
+        """Pearson's, or None if there are too few recordings or one side is the same in all."""
+        sides = self.true, self.predicted
+        if len(self.true) < _FEWEST_POINTS or any(np.allclose(s, s[0], 1e-9, 0) for s in sides):
+            return None
+        return float(np.corrcoef(*sides)[0, 1])
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "true": float(self.true.mean()),
+            "predicted": float(self.predicted.mean()),
+            "bias": self.bias,
+            "correlation": self.correlation,
+            "sequences": len(self.true),
+        }
+
+
+def agreements(comparison: LabelComparison) -> dict[str, list[Agreement]]:
+    """Compare the summaries of the labelled items, for each measure of `LabelSummary`."""
+    commonest = np.sort(
+        np.argsort(-np.bincount(comparison.true, None, len(comparison.labels)))[:_LABELS]
+    )
+    labels = [comparison.labels[code] for code in commonest]
+    both = comparison.segments
+    true, predicted = (_measures(comparison, side, labels) for side in (both.true, both.predicted))
+    found: dict[str, list[Agreement]] = {name: [] for name in true}
+    for name, each in found.items():
+        for label, ours, theirs in zip(labels, true[name].T, predicted[name].T, strict=True):
+            if (defined := ~np.isnan(ours + theirs)).any():
+                each.append(Agreement(label, ours[defined], theirs[defined]))
+    return found
+
+
+def _measures(comparison: LabelComparison, segments: SpanArrays, labels: list[str]) -> dict:
+    segments = segments.take(segments.types.coded_as(labels) >= 0)
+    offsets, step = comparison.scored_offsets, comparison.scale.step
+    items = comparison.scored[segments.first]
+    origins = comparison.offsets[np.searchsorted(comparison.offsets, items, "right") - 1]
+    return measures(
+        np.searchsorted(offsets, segments.first, "right") - 1,
+        segments.types.coded_as(labels),
+        step * (items - origins),
+        step * segments.lengths,
+        step * np.diff(offsets),
+        len(labels),
+    )
+
+
+def agreement_table(found: list[Agreement], heading: str = "label") -> Table:
+    """Tabulate one measure, with a row for each label."""
+    rows = [
+        [
+            each.label,
+            *(short(float(side.mean())) for side in (each.true, each.predicted)),
+            ("+" if each.bias > 0 else "") + short(each.bias),
+            "" if each.correlation is None else f"{each.correlation:z.2f}",
+        ]
+        for each in found
+    ]
+    header = [heading, "true", "predicted", "bias", "correlation"]
+    return Table(header, rows).without_empty_columns()
