@@ -9,10 +9,24 @@ use rule job as download_dataset with:
         mem_mb=500,
 
 
+# Turns one recording into frames. Its key hashes no label, so it outlasts changes to the others.
+use rule job as download_frames with:
+    input:
+        ancient(STORE / ".specs/files.checked"),
+    output:
+        frames=STORE / "download/{key}/frames.npz",
+        warnings=STORE / "download/{key}/frame_warnings.json",
+    log:
+        STORE / "download/{key}/log.txt",
+    resources:
+        mem_mb=1000,
+
+
 # Reads a user's own files. Its key hashes them, so it waits for any rule that makes one.
 use rule job as download_files with:
     input:
         ancient(STORE / ".specs/files.checked"),
+        frames=stored("download/*/frames.npz", "download/*/frame_warnings.json"),
     output:
         sequences=STORE / "download/{key}/sequences.npz",
         reading=STORE / "download/{key}/reading.npz",

@@ -10,7 +10,7 @@ from svmcrf.config.params_file import short_params
 from svmcrf.errors import require
 from svmcrf.io import summary
 from svmcrf.io.data_checks import warn_of_suspect_data
-from svmcrf.io.paths import matching_files
+from svmcrf.io.paths import data_files
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.model.defaults import suggest
@@ -46,7 +46,7 @@ def _params_for(folder: Path, patterns: list[str], flags: dict[str, Any]) -> str
     """Return a short `params.yaml`. The data is read first, so a wrong flag makes no project."""
     paths = []
     for pattern in patterns:
-        found = matching_files(pattern, Path())
+        found = data_files(pattern)
         require(found, f"no file matches {pattern!r}; give its path from the current folder")
         paths += found
     data, reading = read(list(dict.fromkeys(paths)), ReadOptions(**flags))

@@ -72,7 +72,7 @@ def _check_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int])
         _warn(
             f"only {labelled:,} of {data.items:,} items have a label; check {where}, or {between}"
         )
-    marks = [label for label in counts if is_missing(label)]
+    marks = [label for label in counts if is_missing(label) and label != reading.background]
     if marks and len(counts) > len(marks) and all(map(looks_like_number, counts.keys() - marks)):
         _warn(
             f"{marks[0]!r} is a label of its own, though the others are numbers; if it means not "

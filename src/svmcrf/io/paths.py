@@ -73,8 +73,10 @@ def item_files(paths: Iterable[str], base: Path = Path()) -> list[str]:
     Of a WFDB record, it is the header.
     """
     paths = list(paths)
-    if (headers := [_as_wfdb_header(path, base) for path in paths]) != paths:
-        return list(dict.fromkeys(headers))
+    named = dict.fromkeys(_as_wfdb_header(path, base) for path in paths)
+    if headers := [path for path in named if path.endswith(".hea")]:
+        parts = {part for header in headers for part in _wfdb_files(header, base)[1:]}
+        return [path for path in named if path not in parts]
     if not any(map(is_brat_annotation, paths)):
         return paths
     return list(dict.fromkeys(brat_pair(p, base)[1] if is_brat_annotation(p) else p for p in paths))

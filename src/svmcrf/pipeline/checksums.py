@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from svmcrf.errors import InputError
+from svmcrf.errors import InputError, require
 from svmcrf.storage.atomic import write_text
 
 KEY_LENGTH = 16
@@ -60,3 +60,9 @@ def read_record(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, ValueError):
         return {}
     return record if isinstance(record, dict) else {}
+
+
+def require_unchanged(files: Iterable[tuple[str, str]]) -> None:
+    """Refuse a job's result if one of its user's files no longer has the hash in the job's key."""
+    for path, expected in files:
+        require(checksum(path) == expected, f"{path}: changed while it was read; run again")

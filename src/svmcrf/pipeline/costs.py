@@ -45,7 +45,7 @@ def _measured(study: StudyPlan, jobs: Jobs, store: Path) -> Study:
         megabytes = 0.0
         last = jobs.producer(jobs.fitted(run.configuration, f"fold-{fold.number}")["predicted"])
         for job in jobs.upstream([last], shards=True):
-            if "part" in job.values and job.key in records:
+            if "part" in job.values and job.kind != "frames" and job.key in records:
                 seconds[job.stage] += records[job.key]["cpu_seconds"]
                 megabytes = max(megabytes, records[job.key]["peak_megabytes"])
         return replace(fold, seconds=dict(seconds), megabytes=megabytes)

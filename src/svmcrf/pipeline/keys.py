@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.io.datasets.catalogue import DATASETS
+from svmcrf.io.paths import recording_names
 from svmcrf.model.steps import CRF, SVM, VIEW, Step
-from svmcrf.pipeline.checksums import CHECKSUMS, checksum, digest, read_record
+from svmcrf.pipeline.checksums import CHECKSUMS, digest, read_record
 from svmcrf.pipeline.code import fingerprint
 from svmcrf.pipeline.configuration import Configuration
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.methods import NamedRun
+from svmcrf.pipeline.sources import hashed_with_companions
 from svmcrf.pipeline.store import JOB, KINDS, STEPS, Job
 from svmcrf.selection.plan import CHOOSING, FIRST_STAGE_SEARCH, SplitName
 
@@ -40,6 +42,7 @@ def job_code(kind: str, dataset: str | None) -> tuple[tuple[str, ...], tuple[str
         unused += _SECOND_STAGE_SETTINGS
     if kind == "download" and dataset == "ocr":
         unused += ("svmcrf.io.readers", "svmcrf.io.data_checks", "svmcrf.io.copies")
+        unused += ("svmcrf.io.recordings",)
     if kind == FIRST_STAGE_SEARCH.name:
         unused += _SECOND_STAGE
     jobs = (f"svmcrf.pipeline.jobs.{name}" for name in ("__main__", KINDS[kind].module))
@@ -52,6 +55,7 @@ class Jobs:
     def __init__(self, folders: Folders) -> None:
         self.by_key: dict[str, Job] = {}
         self._folders = folders
+        self._frames: dict[str, Inputs] = {}  # by the hash of the data
 
     def producer(self, path: str) -> Job:
         """Return the job that writes this path of the store."""
@@ -118,7 +122,7 @@ class Jobs:
 
     def tag(self, export: Job, path: str, base: Path, predict_as: str) -> Job:
         """Add the job that tags one file with the final model."""
-        values = {"path": path, "sha256": checksum(base / path), "as": predict_as}
+        values = {"path": path, "files": hashed_with_companions(path, base), "as": predict_as}
         return self._add("tag", values, export.outputs, {"base": str(base)})
 
     def fitted(self, configuration: Configuration, fold: str) -> Inputs:
@@ -143,10 +147,23 @@ class Jobs:
         """Add the job that reads a user's files or downloads a public data set."""
         data = configuration.data
         if data.train:
-            return self._add("read", data.values, {}, {"base": str(data.base)})
+            frames = self._framed(configuration)
+            return self._add("read", data.values, frames, {"base": str(data.base)})
         hashes = [file.sha256 for file in DATASETS[data.name]]
         place = {"folder": str(self._folders.downloads), "source": data.source}
         return self._add("download", {"name": data.name, "files": hashes}, {}, place)
+
+    def _framed(self, configuration: Configuration) -> Inputs:
+        """Add a job for each recording, if the data has any, and return their outputs."""
+        data, survey = configuration.data, configuration.survey
+        if (key := digest(data.values)) not in self._frames:
+            self._frames[key] = inputs = {}
+            for path, name in recording_names(survey.recordings).items():
+                files = hashed_with_companions(path, data.base)
+                values = {"part": f"frames/{name}", "path": path, "files": files, **survey.framing}
+                job = self._add("frames", values, {}, {"base": str(data.base)})
+                inputs |= {f"{role}-{path}": file for role, file in job.outputs.items()}
+        return self._frames[key]
 
     def _data(self, configuration: Configuration) -> Inputs:
         """Return the files that all folds share: the data as it was read, and its splits."""

@@ -14,7 +14,13 @@ from svmcrf.errors import require
 from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.inputs import as_patterns, file_identity, file_patterns
 from svmcrf.io.names import data_name
-from svmcrf.io.paths import item_files, matching_files, with_companions
+from svmcrf.io.paths import (
+    RECORDING_SUFFIXES,
+    data_files,
+    item_files,
+    matching_files,
+    with_companions,
+)
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.tracks.writing import SUFFIXES
 from svmcrf.pipeline.checksums import checksum
@@ -28,6 +34,7 @@ Hashed = tuple[tuple[str, str], ...]  # files, as (path, SHA-256)
 _SPECIAL = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
 _NOT_TEXT = {".npz": ".txt", ".parquet": ".csv", ".xlsx": ".csv"}  # with their output's suffix
+_NOT_TEXT |= dict.fromkeys(RECORDING_SUFFIXES, ".csv")
 
 
 @dataclass(frozen=True)
@@ -80,7 +87,7 @@ def named_files(explicit: Mapping[str, Any]) -> list[Path]:
     for pattern in named_patterns(explicit):
         base = _base([pattern])
         if found := matching_files(pattern, base):
-            files += [base / path for path in found]
+            files += [base / path for path in with_companions(found, base)]
         elif "*" not in pattern:
             files.append(base / pattern)
     return files
@@ -118,6 +125,11 @@ def locate(given: dict[str, Any], templated: bool) -> DataSource:
     named = data.path is not None and data.name != DataSection.name
     name = data.name if named else data_name([path for path, _ in train])
     return DataSource(name, "auto", train, test, intervals, reading, predict, base, data.predict_as)
+
+
+def hashed_with_companions(path: str, base: Path) -> Hashed:
+    """Return the hashes of a file, and of those that are read with it, such as WFDB's signals."""
+    return tuple((each, checksum(base / each)) for each in with_companions([path], base))
 
 
 def view_files(values: Mapping[str, Any]) -> ViewFiles | None:
@@ -173,7 +185,7 @@ def _base(patterns: list[str]) -> Path:
 def _files(key: str, patterns: list[str], base: Path) -> tuple[str, ...]:
     paths = []
     for pattern in patterns:
-        found = matching_files(pattern, base)
+        found = (matching_files if key == "data.intervals" else data_files)(pattern, base)
         require(found, f"{key}: no file matches {pattern!r}; paths start at the project's folder")
         paths += found
     return tuple(with_companions(paths, base))

@@ -42,6 +42,7 @@ KINDS = {name: _kind(step) for name, step in STEPS.items()} | {
     CRF.name: _kind(CRF, "second_stage", more=("predicted.npz", "confidence.npz", "history.json")),
     # The other jobs come before or after the training plan.
     "download": Kind("download", "download", ("dataset.npz",)),
+    "frames": Kind("download", "frames", ("frames.npz", "frame_warnings.json")),
     "read": Kind(
         "download", "download", ("sequences.npz", "reading.npz", "warnings.json"), "run_read"
     ),

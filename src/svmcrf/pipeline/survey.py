@@ -1,11 +1,12 @@
 """What planning needs to know of the training data: its default settings and its size.
 
 The data is read before any job runs. What is learnt is cached in the store, under a hash of the
-data and of the code that reads it.
+data and of the code that reads it. Of a large archive of recordings, all the labels are read, but
+only the first recordings' samples.
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,8 @@ class Survey:
     summary: list[str] = field(default_factory=list)  # lines that describe a user's files
     warnings: list[str] = field(default_factory=list)
     may_be_words: bool = False  # whether the first text column of a user's files may hold words
+    recordings: list[str] = field(default_factory=list)  # training and test files that are those
+    framing: dict[str, Any] = field(default_factory=dict)  # the values of the jobs that frame them
 
 
 def survey(data: DataSource, preset: str | None, folders: Folders) -> Survey:
@@ -83,12 +86,16 @@ def _cached(data: DataSource, folders: Folders) -> tuple[Survey, Path]:
 def _read_files(data: DataSource) -> tuple[Survey, Sequences]:
     from svmcrf.io.summary import describe  # the readers are slow to import, and seldom needed
     from svmcrf.pipeline.jobs.download import read_files
+    from svmcrf.pipeline.jobs.frames import Preview, job_values
 
-    training, _, reading, warnings = read_files(data.values, str(data.base))
+    training, whole, reading, warnings = read_files(data.values, str(data.base), Preview())
     defaults = suggest(training, tokens=reading.tokens)
     defaults["split.protocol"] = "given" if data.test else "k-fold"
     summary = describe(training, reading)
-    return Survey(defaults, _units(training), summary, warnings, may_be_words(training)), training
+    found = Survey(defaults, _units(training), summary, warnings, may_be_words(training))
+    if reading.framing and whole.files:
+        found = replace(found, recordings=list(whole.files.values), framing=job_values(reading))
+    return found, training
 
 
 def _load_dataset(data: DataSource, folders: Folders) -> tuple[Survey, Sequences]:

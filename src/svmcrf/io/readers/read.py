@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from svmcrf.io.readers.options import RECORDING_FORMATS, TEXT_FORMATS, ReadOptio
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, renamed, repeated
 from svmcrf.io.readers.source import AS_THEY_ARRIVE, Source, opened
 from svmcrf.io.readers.time_order import oldest_first
+from svmcrf.io.recordings import reader as recordings
 from svmcrf.io.recordings.choosing import with_framing
+from svmcrf.io.recordings.reader import ItemsOf, items_of
 from svmcrf.io.tracks.alignment import labelled
 
 BATCH_VALUES = 50_000
@@ -26,15 +29,17 @@ BLOCK_CHARACTERS = 1 << 22  # a larger block stores fewer copies of each distinc
 TAGGING_BLOCK_CHARACTERS = 1 << 18
 
 
-def read(paths: Sequence[str], options: ReadOptions) -> tuple[Sequences, ReadOptions]:
+def read(
+    paths: Sequence[str], options: ReadOptions, items: ItemsOf = items_of
+) -> tuple[Sequences, ReadOptions]:
     """Return the files' sequences, and the options that will read later files the same way.
 
     A folder stands for its files, and `-` for standard input. If the options are already resolved,
-    the files may lack labels, provided that all of them do.
+    the files may lack labels, provided that all of them do. `items` is for recordings.
     """
     pieces: list[Piece] = []
     size = 0
-    for piece in _pieces(paths, options, False, BLOCK_CHARACTERS):
+    for piece in _pieces(paths, options, False, BLOCK_CHARACTERS, items):
         size += piece.size
         limits.check_values(piece.source.name, size)
         mixed = pieces and (piece.data.labels is None) != (pieces[0].data.labels is None)
@@ -114,7 +119,7 @@ def arrivals(paths: Sequence[str], options: ReadOptions) -> Iterator[Piece]:
 
 
 def _pieces(
-    paths: Sequence[str], options: ReadOptions, tagging: bool, block: int
+    paths: Sequence[str], options: ReadOptions, tagging: bool, block: int, items: ItemsOf = items_of
 ) -> Iterator[Piece]:
     """Detect the format, and yield its reader's pieces after the checks common to all formats."""
     require(paths, "no data files were given; name one or more")
@@ -141,12 +146,13 @@ def _pieces(
         if options.format == "auto":
             options = formats.detect_format(first, options)
         formats.check_options(options)
-        if options.format in RECORDING_FORMATS and not options.framing:
-            options = with_framing(paths, options)
+        reader = formats.READERS[options.format].pieces
+        if options.format in RECORDING_FORMATS:
+            options = options if options.framing else with_framing(paths, options)
+            reader = partial(recordings.pieces, items=items)
         length = 0  # of the last sequence so far
         count = 0  # of sequences so far
-        reader = formats.READERS[options.format]
-        for piece in reader.pieces(chain([first], files), options, tagging):
+        for piece in reader(chain([first], files), options, tagging):
             if len(piece.data):
                 filled.add(piece.source.name)
                 lengths = piece.data.lengths

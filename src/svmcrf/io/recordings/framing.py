@@ -1,6 +1,7 @@
 """`Framing`, which says how recordings become items. A model keeps it with its reading options."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from svmcrf.errors import require
 from svmcrf.settings.declare import NonNegative, Positive
@@ -49,6 +50,12 @@ class Framing:
     def __post_init__(self) -> None:
         kinds = {bool(channel.edges) for channel in self.channels}
         require(len(kinds) == 1, "some of the channels have bands, and some do not")
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Framing":
+        """Rebuild a framing from what `dataclasses.asdict` and JSON made of it."""
+        channels = (Channel(**c | {"edges": tuple(c["edges"])}) for c in fields["channels"])
+        return cls(fields["step"], tuple(channels), fields["is_audio"])
 
     @property
     def has_frames(self) -> bool:

@@ -2,10 +2,9 @@
 
 from contextlib import chdir
 
-from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.model.model import Model
-from svmcrf.pipeline.checksums import checksum
+from svmcrf.pipeline.checksums import require_unchanged
 from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings, warning_line
 from svmcrf.storage.atomic import replacing, write_text
@@ -29,6 +28,6 @@ def run(task: Task) -> None:
         else:
             to: SegmentFormat = "csv" if form == "segments" else form
             write_segments(model, [path], options, output, to, task.threads)
-        require(checksum(path) == task.values["sha256"], f"{path}: changed meanwhile; run again")
+        require_unchanged(task.values["files"])
     lines = [warning_line(text if path in text else f"{path}: {text}") for text in warnings]
     write_text(task.folder / "warnings.txt", "".join(f"{line}\n" for line in lines))
