@@ -1,8 +1,10 @@
 """A trained model, with everything from the options for reading files to the weights."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 import svmcrf.views.encoder  # so that a model's views can be loaded
 import svmcrf.views.gazetteer  # noqa: F401
@@ -10,6 +12,7 @@ from svmcrf.arrays import Floats
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
+from svmcrf.data.stretches import STRETCH, overlapping_stretches
 from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
 from svmcrf.io.readers.options import ReadOptions
@@ -58,7 +61,7 @@ class Model:
     def inputs(self, data: Sequences, threads: int = 1) -> tuple[Sequences, Scores | None]:
         """Return what the second stage reads: the data after its views, and any scores.
 
-        Every prediction passes through here, and so draws the warnings of `warn_if_unlike`.
+        Like every prediction, it draws the warnings of `warn_if_unlike`.
         """
         self.warn_if_unlike(data)
         return self.unchecked_inputs(data, threads)
@@ -86,12 +89,37 @@ class Model:
         return self.labeller.map_lattices(question, *self.inputs(data, threads), threads)
 
     def predict(self, data: Sequences, threads: int = 1) -> Column:
-        return self.labeller.predict(*self.inputs(data, threads), threads)
+        parts = [
+            self.labeller.predict(*inputs, threads).take(kept)
+            for inputs, kept in self._inputs_by_stretch(data, threads)
+        ]
+        return Column(np.concatenate([part.codes for part in parts]), parts[0].values)
 
     def predict_with_confidence(self, data: Sequences, threads: int = 1) -> tuple[Column, Floats]:
         """Return the best labels, and the marginal probability of each."""
         self.require_probabilities()
-        return self.labeller.predict_with_confidence(*self.inputs(data, threads), threads)
+        codes, confidences = [], []
+        for inputs, kept in self._inputs_by_stretch(data, threads):
+            labels, confidence = self.labeller.predict_with_confidence(*inputs, threads)
+            codes.append(labels.codes[kept])
+            confidences.append(confidence[kept])
+        return Column(np.concatenate(codes), self.labels), np.concatenate(confidences)
+
+    def _inputs_by_stretch(
+        self, data: Sequences, threads: int
+    ) -> Iterator[tuple[tuple[Sequences, Scores | None], slice]]:
+        """Yield the `inputs` of all the data or, for a long recording, of stretches of it.
+
+        A model that centres its inputs would centre each stretch. So it gets the whole recording,
+        unless it was trained on ones that are no longer than a stretch.
+        """
+        self.warn_if_unlike(data)
+        stage, stretches = self.first_stage, iter([(data, slice(None))])
+        if len(data) == 1 and self.reading and self.reading.framing and self.profile:
+            centres = stage is not None and stage.preparation.centre
+            if not centres or self.profile.short_length <= STRETCH:
+                stretches = overlapping_stretches(data, max(stage.context) if stage else 0)
+        return ((self.unchecked_inputs(part, threads), kept) for part, kept in stretches)
 
     def require_probabilities(self) -> None:
         require_probabilities(self.settings)

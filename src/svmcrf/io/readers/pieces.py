@@ -15,7 +15,7 @@ from svmcrf.io.readers.source import Source
 
 _ESCAPES = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
 
-AddPredictions = Callable[[list[str], Column, list[str] | None], list[str]]
+AddPredictions = Callable[[Sequence[str], Column, list[str] | None], list[str]]
 """A function that adds predicted labels, and optionally confidences, to the items' lines."""
 
 
@@ -25,7 +25,7 @@ def line_by_line(mark: Callable[[str, str, str | None], str]) -> AddPredictions:
     Tabs and line breaks within a label are written as backslash escapes.
     """
 
-    def marked(lines: list[str], labels: Column, confidences: list[str] | None) -> list[str]:
+    def marked(lines: Sequence[str], labels: Column, confidences: list[str] | None) -> list[str]:
         escaped = renamed(labels, {label: label.translate(_ESCAPES) for label in labels.values})
         return list(map(mark, lines, escaped.strings(), confidences or repeat(None)))
 
@@ -36,7 +36,7 @@ def line_by_line(mark: Callable[[str, str, str | None], str]) -> AddPredictions:
 class SourceLines:
     """The input's lines, kept so that `tag` can write them again with predictions added."""
 
-    lines: list[str]
+    lines: Sequence[str]
     items: Ints  # each item's index in `lines`; other lines are blank or comments
     mark: AddPredictions
     heading: tuple[str, str, str] | None = None  # a table's header, and the new columns' names
@@ -161,9 +161,7 @@ def join(pieces: Sequence[Piece]) -> Piece:
         of_sequences("groups"),
         names=of_sequences("names"),
         files=of_sequences("files"),
-        lines=None
-        if parts[0].lines is None
-        else np.concatenate([np.asarray(p.lines) for p in parts]),
+        lines=_join_lines([part.lines for part in parts]),
         times=_join_times([part.times for part in parts]),
         time_step=parts[0].time_step,
     )
@@ -174,6 +172,10 @@ def join(pieces: Sequence[Piece]) -> Piece:
         continues=False,
         source_lines=join_source_lines(lines) if lines else None,
     )
+
+
+def _join_lines(numbers: list[Any]) -> Ints | None:
+    return None if numbers[0] is None else np.concatenate(numbers)  # a recording has no lines
 
 
 def _join_times(columns: list[Any]) -> Column | None:

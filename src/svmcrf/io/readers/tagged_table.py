@@ -94,7 +94,7 @@ def quoted_cell(separator: str, text: str) -> str:
 
 
 def _add_predictions(
-    separator: str, lines: list[str], labels: Column, confidences: list[str] | None
+    separator: str, lines: Sequence[str], labels: Column, confidences: list[str] | None
 ) -> list[str]:
     cells = Column(labels.codes, tuple(quoted_cell(separator, label) for label in labels.values))
     columns = [lines, cells.strings()]

@@ -12,7 +12,7 @@ from svmcrf.io.recordings.formats import Recording
 from svmcrf.io.recordings.framing import Channel, Framing
 from svmcrf.io.recordings.spectrum import Spectrum
 
-BLOCK_SAMPLES = 1 << 17  # of the fastest channel
+BLOCK_SAMPLES = 1 << 16  # of the fastest channel
 _FILTER_REACH = 12  # SciPy's resampling filter reads ten samples of the lower rate on each side
 _VOLTS = {"V": 1, "mV": 1e-3, "uV": 1e-6, "µV": 1e-6, "nV": 1e-9}
 

@@ -1,6 +1,8 @@
 """The reader of recordings. Each is one sequence, and is tagged as a table of its items' times."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +54,28 @@ def check_is_recording(source: Source, options: ReadOptions) -> None:
 
 def _time_table(name: str, count: int, step: float, with_header: bool) -> SourceLines:
     """Make `sequence,start,end` rows to write predictions beside, in seconds."""
-    edges = spelt((np.arange(count + 1) * step).tolist())
-    columns = [[quoted_cell(",", name)] * count, edges[:-1], edges[1:]]
-    return table_lines(("sequence", "start", "end") if with_header else None, columns, ",")
+    table = table_lines(("sequence", "start", "end") if with_header else None, [[]], ",")
+    rows = _TimeRows(quoted_cell(",", name), step, range(count))
+    return replace(table, lines=rows, items=np.arange(count))
+
+
+@dataclass(frozen=True)
+class _TimeRows(Sequence[str]):
+    """Lines that are made when they are written, since an hour of sound has a million."""
+
+    name: str
+    step: float
+    items: range
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._line, self.items)
+
+    def __getitem__(self, at: Any) -> Any:
+        taken = self.items[at]
+        return replace(self, items=taken) if isinstance(at, slice) else self._line(taken)
+
+    def _line(self, item: int) -> str:
+        return ",".join([self.name, *spelt([item * self.step, (item + 1) * self.step])])
