@@ -1,6 +1,5 @@
 """Headers of several rows, preambles, merged cells, totals, and files that no reader takes."""
 
-import wave
 from pathlib import Path
 
 import openpyxl
@@ -134,15 +133,10 @@ def test_a_partitioned_parquet_folder_with_a_column_of_bytes(write):
         ("t.tsv", "#FORMAT=WebAnno TSV 3.3\n\n1-1\t0-3\tAda\tPER[1]\n", "WebAnno.*CoNLL"),
         ("t.csv", 'text,label\nAda ran,"[{""start"": 0, ""end"": 3}]"\n', "JSON export"),
         ("t.csv", "tokens,ner_tags\n\"['Ada', 'ran']\",\"[1, 0]\"\n", "JSON export"),
-        ("t.hea", "t 1 500 5000\n", "a WFDB record"),
-        ("t.dat", b"\0\1\2", "a WFDB record"),
-        ("t.wav", None, "a WAV recording"),
+        ("t.mp3", b"ID3\4\0", "compressed sound.*WAV or FLAC"),
     ],
-    ids=range(6),
+    ids=range(4),
 )
 def test_formats_that_are_not_read_are_refused_by_name(write, name, content, message):
-    write("t.hea", "")
-    with wave.open("t.wav", "wb") as sound:
-        sound.setparams((1, 2, 8000, 0, "NONE", ""))
     with pytest.raises(InputError, match=message):
-        read([write(name, content) if content else name], ReadOptions())
+        read([write(name, content)], ReadOptions())

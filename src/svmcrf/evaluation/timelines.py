@@ -10,6 +10,7 @@ from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.data.spans import runs
 from svmcrf.evaluation.examples import location
 from svmcrf.evaluation.predictions import PooledPredictions
+from svmcrf.evaluation.spectrograms import Spectrogram, spectrogram
 from svmcrf.evaluation.unit_metrics import UnitMetrics
 from svmcrf.io.readers.times import is_time, parse_times
 
@@ -40,6 +41,7 @@ class Timeline:
     extent: str  # empty if the whole sequence is shown
     inputs: dict[str, str]  # an SVG path for each input column, by its name
     bands: dict[str, Band]
+    spectrogram: Spectrogram | None  # if the items are frames; it takes the place of `inputs`
     pauses: str  # a path over the stretches of time that have no items
     errors: str
     confidence: str
@@ -76,6 +78,7 @@ def _timeline(
         columns = {"true": comparison.truth, "first stage": alone.predicted} | columns
     starts = np.unique(edges[:-1].astype(int), return_index=True)[1]  # of the items in each unit
     across = edges[np.append(starts, len(items))]
+    picture = spectrogram(data, rows, starts)
 
     def area(values: Floats) -> str:
         means = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
@@ -89,8 +92,10 @@ def _timeline(
         {
             name: _trace(np.asarray(data.numbers)[rows, at], starts, across)
             for name, at in inputs.items()
+            if picture is None
         },
         {name: _band(column.take(items[starts]), across) for name, column in columns.items()},
+        picture,
         _pauses(edges),
         area(wrong[items]),
         "" if comparison.confidence is None else area(comparison.confidence[items]),
@@ -115,6 +120,9 @@ def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tu
     sampled = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).round().astype(int)
     times = [] if data.times is None else data.times.take(rows[sampled]).strings()
     values, numeric = first + np.arange(len(rows), dtype=float), not times
+    unit = "time" if times else "seconds" if data.time_step else "item"
+    if unit == "seconds":
+        values *= data.time_step
     if len(times) > 1 and _rises(read := parse_times(times)):
         values, numeric = np.interp(np.arange(len(rows)), sampled, read), not is_time(times[0])
     values = np.append(values, values[-1] + (values[-1] - values[0] or 1) / max(len(rows) - 1, 1))
@@ -122,7 +130,7 @@ def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tu
     edges = (values - values[0]) * scale
     if numeric:
         long = np.abs(values).max() >= 1e7
-        locator = MaxNLocator(3 if long else 6, steps=[1, 2, 5, 10], integer=not times)
+        locator = MaxNLocator(3 if long else 6, steps=[1, 2, 5, 10], integer=unit == "item")
         marks = locator.tick_values(values[0], values[-1])
         marks = [mark for mark in marks if values[0] <= mark <= values[-1]]
         ticks = [((mark - values[0]) * scale, f"{round(mark, 9):z,.15g}") for mark in marks]
@@ -130,7 +138,7 @@ def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tu
         ticks = [
             (edges[sampled[at]], times[at]) for at in sorted({0, len(times) // 2, len(times) - 1})
         ]
-    return edges, "time" if times else "item", ticks
+    return edges, unit, ticks
 
 
 def _pauses(edges: Floats) -> str:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain, count
 from typing import Any, NoReturn, cast
@@ -10,6 +10,7 @@ from typing import Any, NoReturn, cast
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.data.joining import join_numbers
 from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows, float32_if_exact
 from svmcrf.errors import InputError, require
@@ -20,10 +21,30 @@ from svmcrf.tagging.crfsuite_models import separator_of
 from svmcrf.tagging.feature_dicts import Attributes, common_attributes
 
 MATRICES, FRAMES, DICTS, TOKENS = "numbers", "a data frame", "feature dicts", "tokens"
+RECORDINGS = "recordings"
 _FORMS = (
     "a 2-D array, a sparse matrix, a data frame, a list of feature dicts, a list of tokens "
     "or a pair (tokens, their vectors)"
 )
+
+
+@dataclass(frozen=True, eq=False)
+class RecordingItems:
+    """One sequence of the `X` that `read_recordings` returns. NumPy takes it as its `values`."""
+
+    name: str
+    values: Floats = field(repr=False)  # (items, columns)
+    reading: ReadOptions = field(repr=False)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.values, dtype, copy=copy)
 
 
 class Expected:
@@ -32,6 +53,7 @@ class Expected:
     def __init__(self, model: Model) -> None:
         self.width, self.names, self.text = columns_of(model)
         self.feature_dicts, self._separator = model.feature_dicts, separator_of(model)
+        self.framing = model.reading.framing if model.reading else None
 
     @cached_property
     def index(self) -> Attributes:
@@ -117,6 +139,8 @@ class Input:
     def reading(self, data: Sequences) -> ReadOptions | None:
         """Return the options with which the command line can read files with these columns."""
         names, text = data.number_names, tuple(data.text)
+        if self.form == RECORDINGS:
+            return self._sequences[0].reading
         if self.form == FRAMES:
             return ReadOptions("csv", resolved=True, number_columns=names, text_columns=text)
         if self.form == TOKENS and not self._vectors:
@@ -134,6 +158,8 @@ class Input:
         return [next(rest) if length else empty() for length in self.lengths]
 
     def _converted(self, expected: Expected | None, min_count: int = 1) -> Sequences:
+        if self.form == RECORDINGS:
+            return self._recordings(expected)
         if self.form == FRAMES:
             return self._frames(expected)
         if self.form == TOKENS:
@@ -141,6 +167,17 @@ class Input:
         if self.form == DICTS:
             return self._dicts(expected, min_count)
         return Sequences(self.offsets, self._numbers(self._stacked(self._sequences)))
+
+    def _recordings(self, expected: Expected | None) -> Sequences:
+        framing = (expected and expected.framing) or self._sequences[0].reading.framing
+        for place, each in zip(self.places, self._sequences, strict=True):
+            require(
+                each.reading.framing == framing,
+                f"X[{place}] was read with another rate, step or channels than the training data; "
+                "read all that in one call, and give read_recordings like=model for new files",
+            )
+        values = join_numbers([each.values for each in self._sequences])
+        return Sequences(self.offsets, values, framing.column_names, time_step=framing.step)
 
     def _dicts(self, expected: Expected | None, min_count: int) -> Sequences:
         names: Sequence[str]
@@ -328,6 +365,8 @@ def _length(sequence: Any, place: int) -> int:
 
 
 def _form(sequence: Any) -> str:
+    if isinstance(sequence, RecordingItems):
+        return RECORDINGS
     if hasattr(sequence, "columns"):
         return FRAMES
     if _is_sparse(sequence):

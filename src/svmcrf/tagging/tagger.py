@@ -146,8 +146,8 @@ class Tagger:
     def predict_segments(self, X: Any, *, threads: int = 1) -> list[list[Segment]]:
         """Return each sequence's spans, or its runs of one label.
 
-        Each is a named tuple (sequence, start, end, label, confidence). The parameters are those
-        of `predict`.
+        Each is a named tuple (sequence, start, end, label, confidence). It counts items, or seconds
+        for what `read_recordings` gave. The parameters are those of `predict`.
         """
         require_count("threads", threads)
         source = Input.of(X)
@@ -155,7 +155,11 @@ class Tagger:
         if not source.places:
             return found
         values = dict(zip(self.model.labels, self.label_codes.values, strict=True))
-        for row in segments(self.model, source.for_model(self.expected), threads):
+        data = source.for_model(self.expected)
+        for row in segments(self.model, data, threads):
+            if step := data.time_step:
+                start, end = (round(int(item) * step, 9) for item in (row.start, row.end))
+                row = row._replace(start=start, end=end)
             place, label = source.places[row.sequence], values.get(row.label, row.label)
             found[place].append(row._replace(sequence=place, label=label))
         return found

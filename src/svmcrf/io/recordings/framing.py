@@ -1,5 +1,7 @@
 """`Framing`, which says how recordings become items. A model keeps it with its reading options."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +9,7 @@ from svmcrf.errors import require
 from svmcrf.settings.declare import NonNegative, Positive
 from svmcrf.storage.schema import stored
 
-MIX = "mix"  # the channel of a sound file that is the mean of its others
+MIX = "mono"  # the channel of a sound file that is the mean of its others
 LONGEST_WINDOW = 1 << 20  # samples
 
 
@@ -87,9 +89,19 @@ class Framing:
     def describe_channels(self) -> str:
         by_rate: dict[float, list[str]] = {}
         for channel in self.channels:
-            is_mix = self.is_audio and channel.name == MIX
-            by_rate.setdefault(channel.rate, []).append("mono" if is_mix else channel.name)
+            by_rate.setdefault(channel.rate, []).append(channel.name)
         return "; ".join(f"{', '.join(names)} at {rate:g} Hz" for rate, names in by_rate.items())
+
+
+def first_channels_bands(column_names: Sequence[str]) -> tuple[str, dict[int, str]]:
+    """Return the first channel with bands among `Framing.column_names`, and those bands.
+
+    Each band is given by its column's position, and its frequency, such as `440 Hz`.
+    """
+    matches = enumerate(re.fullmatch(r"(.+) ([-\d.e]+ Hz)", name) for name in column_names)
+    bands = {place: match for place, match in matches if match}
+    channel = next((match[1] for match in bands.values()), "")
+    return channel, {place: match[2] for place, match in bands.items() if match[1] == channel}
 
 
 def _hertz(frequency: float) -> str:
