@@ -58,6 +58,17 @@ class Step(Cost):
 
 
 @dataclass(frozen=True)
+class Budget:
+    """A whole command, against a fixed limit on its time or its memory."""
+
+    work: str
+    seconds: float
+    megabytes: float
+    limit: str
+    met: bool
+
+
+@dataclass(frozen=True)
 class Growth:
     size: str
     train_seconds: float

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, astuple
 from importlib.metadata import version
 
-from benchmarks.measuring import RESULTS, ROOT, Cost, Growth, Ratio, Size, Step
+from benchmarks.measuring import RESULTS, ROOT, Budget, Cost, Growth, Ratio, Size, Step
 from svmcrf import kernels
 from svmcrf.evaluation.tables import Table
 from svmcrf.storage.atomic import write_text
@@ -17,7 +17,7 @@ PAGE = ROOT / "docs" / "performance.md"
 MARK = "<!-- `make bench` writes all that lies between these two marks. -->"
 
 
-def save(name: str, rows: list[Ratio | Size | Step | Cost | Growth]) -> None:
+def save(name: str, rows: list[Ratio | Size | Step | Cost | Budget | Growth]) -> None:
     """The first row's kind is the file's. A row of another kind names its own."""
     kinds = [{"kind": type(row).__name__} for row in rows]
     listed = [asdict(r) | ({} if k == kinds[0] else k) for r, k in zip(rows, kinds, strict=True)]
@@ -45,6 +45,13 @@ def write_tables(names: Iterable[str]) -> str:
         ]
     if volumes := rows(Size):
         parts += ["## Files and memory", _ratios(volumes, "MB", 2**20).markdown()]
+    if budgets := rows(Budget):
+        parts += [
+            "## Long recordings",
+            "The whole command on one thread, with a model of the default effort. The recordings "
+            "are generated.",
+            _budgets(budgets).markdown(),
+        ]
     if steps := rows(Step):
         parts += ["## Where a fold's time goes", "The default method, small fold.", _list(steps)]
     if costs := rows(Cost):
@@ -77,6 +84,14 @@ def _ratios(ratios: list[Ratio | Size], unit: str, per_unit: int) -> Table:
 
     header = ["work", "peer", "quality (peer and svmcrf)", f"peer, {unit}", f"svmcrf, {unit}"]
     return Table([*header, "ratio", "target", "met"], [*map(cells, ratios)], names=3)
+
+
+def _budgets(budgets: list[Budget]) -> Table:
+    def cells(row: Budget) -> list[str]:
+        figures = f"{row.seconds:.1f}", f"{row.megabytes:,.0f}"
+        return [row.work, *figures, row.limit, "yes" if row.met else "no"]
+
+    return Table(["work", "CPU s", "peak MB", "target", "met"], [*map(cells, budgets)])
 
 
 def _growth(sizes: list[Growth]) -> Table:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from svmcrf.scorers.tcn.scorer import TCN
     from svmcrf.scorers.trees import Trees
     from svmcrf.settings.sections import Choose
+    from svmcrf.tagging.recordings import read_recordings
     from svmcrf.tagging.tagger import Tagger
     from svmcrf.views.encoder import Encoder
     from svmcrf.views.gazetteer import Gazetteer
@@ -52,6 +53,7 @@ __all__ = [
     "TwoStage",
     "cross_val_predict",
     "load",
+    "read_recordings",
     "sequence_scorer",
     "workflow_path",
 ]
@@ -79,6 +81,7 @@ _MODULES = {
     "TwoStage": "estimators.two_stage",
     "cross_val_predict": "estimators.model_selection",
     "load": "estimators.loading",
+    "read_recordings": "tagging.recordings",
     "sequence_scorer": "estimators.model_selection",
 }
 

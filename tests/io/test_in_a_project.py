@@ -6,9 +6,19 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
 from svmcrf.cli import main
+from svmcrf.data.sequences import Sequences
+from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.read import read
+from svmcrf.pipeline.configuration import configure
+from svmcrf.pipeline.jobs import frames
+from svmcrf.pipeline.jobs.__main__ import run_job
+from svmcrf.pipeline.keys import Jobs
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.sources import locate
+from svmcrf.storage import archive
 
 
 def test_untidy_recordings_with_labels_as_intervals(write, tmp_path):
@@ -54,6 +64,37 @@ def test_a_folder_of_label_files_in_and_label_files_out(write):
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert Path("results/tagged/3.txt").read_text() == "1\t2\tcall\n"
+
+
+def test_each_recording_is_framed_once_and_planning_reads_only_the_first(write, monkeypatch):
+    t, noise = np.arange(4000) / 4000, np.random.default_rng(0).normal(0, 0.01, (3, 4000))
+    for name, own in zip("abc", noise, strict=True):
+        soundfile.write(f"{name}.wav", own + 0.5 * np.sin(3000 * t) * (t >= 0.5), 4000)
+        write(f"{name}.txt", "0.5\t1\tcall\n")
+    values = {"path": "*.wav", "intervals": "*.txt", "background": "quiet"}
+    monkeypatch.setattr(frames, "PREVIEW_SAMPLES", 1)
+
+    def run_reading():
+        """Run the jobs that read the data, unless they have run. Return their kinds."""
+        folders = Folders()
+        jobs = Jobs(folders)
+        configuration = configure({f"data.{k}": v for k, v in values.items()}, folders)
+        assert not configuration.survey.warnings
+        planned = [j for j in jobs.upstream([jobs.export(configuration)]) if j.stage == "download"]
+        new = [job for job in planned if not (folders.store / job.folder).exists()]
+        for job in new:
+            run_job(job, folders.store, 1)
+        data = archive.load(folders.store / planned[-1].outputs["data"], Sequences)
+        direct, _ = read(["."], ReadOptions(intervals="*.txt", background="quiet"))
+        assert np.array_equal(data.numbers, direct.numbers)
+        assert data.truth.strings() == direct.truth.strings()
+        return [job.kind for job in new]
+
+    assert run_reading() == ["frames", "frames", "frames", "read"]
+    write("b.txt", "0.55\t1\tcall\n")
+    assert run_reading() == ["read"]
+    soundfile.write("c.wav", noise[0], 4000)
+    assert run_reading() == ["frames", "read"]
 
 
 def test_both_files_of_a_brat_pair_are_hashed_and_only_the_text_is_tagged(write):

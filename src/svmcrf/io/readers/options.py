@@ -100,7 +100,7 @@ class ReadOptions:
         None, "the seconds in one item of a recording; auto suits the labels' lengths"
     )
     ends: Ends = setting(
-        "background", "what precedes the first interval and follows the last: or unlabelled"
+        "background", "or unlabelled: what lies before the first interval and after the last"
     )
 
     # Set by the command line, the estimators or the pipeline.

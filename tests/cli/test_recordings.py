@@ -1,0 +1,92 @@
+"""From sound files and their labels to segments in seconds, by command and in Python."""
+
+import base64
+import io
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from matplotlib.image import imread
+
+from svmcrf import InputError, Tagger, TwoStage, read_recordings
+from svmcrf.cli import main
+from svmcrf.data import stretches
+
+CALLS = [(0.2, 0.4, "low"), (0.6, 0.8, "high"), (1.2, 1.4, "low"), (1.6, 1.8, "high")]
+PITCHES = {"low": 400, "high": 2500}
+
+
+def write_song(path, rate=8000, seed=0, repeats=1):
+    t = np.arange(2 * rate * repeats) / rate
+    sound = np.random.default_rng(seed).normal(0, 0.01 * np.sqrt(rate / 8000), len(t))
+    for start, end, label in CALLS:
+        sound += 0.3 * np.sin(2 * np.pi * PITCHES[label] * t) * (start <= t % 2) * (t % 2 < end)
+    soundfile.write(path, sound, rate)
+    Path(path).with_suffix(".txt").write_text("".join("{}\t{}\t{}\n".format(*c) for c in CALLS))
+    return path
+
+
+@pytest.fixture(scope="module")
+def songs(tmp_path_factory):
+    """A folder of songs and their labels. Beside it are a model, and a song at another rate."""
+    folder = tmp_path_factory.mktemp("sound") / "songs"
+    folder.mkdir()
+    for seed in range(4):
+        write_song(folder / f"{seed}.wav", seed=seed)
+    write_song(folder.with_name("new.flac"), 22_050, 9)
+    flags = ["--intervals", str(folder), "--background", "quiet", "--effort", "fast", "-q"]
+    assert main(["train", str(folder), "-o", str(folder.with_name("model")), *flags]) == 0
+    return folder
+
+
+def are_the_calls(segments):
+    events = [(float(start), float(end), name) for start, end, name in segments if name != "quiet"]
+    near = [(pytest.approx(s, abs=0.021), pytest.approx(e, abs=0.021), n) for s, e, n in CALLS]
+    return events == near
+
+
+def test_a_song_at_another_rate_is_tagged_in_seconds(svmcrf, songs):
+    arguments = songs.with_name("model"), songs.with_name("new.flac")
+    done = svmcrf("tag", *arguments, "--segments", "--to", "audacity")
+    assert are_the_calls(line.split("\t") for line in done.out.splitlines()) and not done.err
+    rows = svmcrf("tag", *arguments, songs / "0.wav").out.splitlines()
+    assert (len(rows), rows[0]) == (201, "sequence,start,end,prediction")
+    assert (rows[16], rows[-1]) == ("new,0.3,0.32,low", "0,1.98,2,quiet")
+    assert svmcrf("tag", *arguments, "--lag", "200").out.splitlines() == rows[:101]
+
+
+def test_the_report_has_a_spectrogram_with_low_bands_at_the_bottom(svmcrf, songs):
+    arguments = *map(songs.with_name, ("model", "new.flac")), "--intervals"
+    done = svmcrf("evaluate", *arguments, songs.with_name("new.txt"), "--json", "--report", "r")
+    assert json.loads(done.out)["accuracy"] > 0.9
+    (encoded,) = re.findall(r'"data:image/png;base64,([^"]+)"', Path("r").read_text("utf-8"))
+    darkest = imread(io.BytesIO(base64.b64decode(encoded)))[..., 0].argmin(axis=0)
+    assert len(darkest) == 100 and darkest[15] > 30 > 15 > darkest[35]
+
+
+def test_stretches_of_a_long_recording_give_the_answers_of_the_whole(svmcrf, songs, monkeypatch):
+    arguments = "tag", songs.with_name("model"), write_song("long.wav", repeats=50), "--confidence"
+    whole = svmcrf(*arguments).out
+    monkeypatch.setattr(stretches, "STRETCH", 1)
+    monkeypatch.setattr(stretches, "_MARGIN", 64)
+    cuts = []
+    cut = stretches.Sequences.stretch
+    monkeypatch.setattr(stretches.Sequences, "stretch", lambda *a: cuts.append(a) or cut(*a))
+    assert svmcrf(*arguments).out == whole and len(cuts) > 2
+
+
+def test_python_fits_a_model_that_the_command_line_can_use(svmcrf, songs):
+    X, y = read_recordings(songs / "*.wav", songs, background="quiet")
+    assert (X[1].name, np.shape(X[1]), y[1][9:11]) == ("1", (100, 48), ["quiet", "low"])
+    model, path = TwoStage().fit(X, y), songs.with_name("new.flac")
+    model.save("m")
+    for like in (model, Tagger.load("m")):
+        new, no_labels = read_recordings([path], like=like)
+        assert are_the_calls(each[1:4] for each in like.predict_segments(new)[0]) and not no_labels
+    rows = svmcrf("tag", "m", path, "--segments").out.splitlines()[1:]
+    assert are_the_calls(row.split(",")[1:4] for row in rows)
+    with pytest.raises(InputError, match="like=model"):
+        model.predict(read_recordings(path, path.with_suffix(".txt"))[0])
