@@ -80,7 +80,9 @@ def test_each_recording_is_framed_once_and_planning_reads_only_the_first(write, 
         jobs = Jobs(folders)
         configuration = configure({f"data.{k}": v for k, v in values.items()}, folders)
         assert not configuration.survey.warnings
-        planned = [j for j in jobs.upstream([jobs.export(configuration)]) if j.stage == "download"]
+        planned = [
+            j for j in jobs.upstream([jobs.evaluate(configuration)]) if j.stage == "download"
+        ]
         new = [job for job in planned if not (folders.store / job.folder).exists()]
         for job in new:
             run_job(job, folders.store, 1)

@@ -1,4 +1,4 @@
-"""Recordings are written by their formats' libraries, and their frames are checked against SciPy."""
+"""Recordings are written by their formats' libraries, and their spectra are checked by SciPy."""
 
 import gzip
 from pathlib import Path

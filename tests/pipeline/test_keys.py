@@ -5,7 +5,9 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 from pipeline.miniature import DATA, LABEL_COLUMN, PAPERS_METHOD, readings, write_readings
 
 from svmcrf.pipeline import code
@@ -111,6 +113,10 @@ def test_an_edit_to_any_file_that_a_job_runs_changes_its_key(here, edited):
     lists = {"svm.C": {"select": [0.1, 1]}, "crf.sigma": {"select": [0.1, 1]}, "svm.jobs": 2}
     searched = {"data.path": DATA, "data.label": LABEL_COLUMN, "choose.effort": "fast"}
     viewed = {"data.path": "words.conll", "gazetteer.files": ["names.txt"]}
+    for name in "ab":
+        soundfile.write(f"{name}.wav", np.sin(np.arange(4000.0) ** 2), 4000)
+        Path(f"{name}.txt").write_text("0\t0.5\tlow\n0.5\t1\thigh\n")
+    recorded = {"data.path": "*.wav", "data.intervals": "[ab].txt"}
     folders, files = Folders(), {}
     jobs = Jobs(folders)
     main = MainRun(PAPERS_METHOD | lists | {"data.predict": DATA}, jobs, folders, "params.yaml")
@@ -118,6 +124,8 @@ def test_an_edit_to_any_file_that_a_job_runs_changes_its_key(here, edited):
     ends += [
         jobs.evaluate(configure(c | {"split.folds": [0]}, folders)) for c in (searched, viewed)
     ]
+    framed = jobs.upstream([jobs.evaluate(configure(recorded, folders))])
+    ends += [job for job in framed if job.stage == "download"]
     for job in jobs.upstream(ends, shards=True):
         files.setdefault(job.kind, set()).update(files_run_by(job, folders.store))
 
@@ -141,6 +149,7 @@ def test_no_learners_source_or_settings_are_in_an_earlier_key(kind):
     ("kind", "libraries"),
     [
         ("read", {"python", "numpy", "pandas", "pyarrow", "openpyxl", "regex"}),
+        ("frames", {"soundfile", "edfio", "wfdb", "scipy"}),
         ("view", {"torch", "transformers", "tokenizers", "regex"}),
         ("svm", {"scikit-learn", "libsvm-official", "lightgbm"}),
         ("crf", {"scipy", "python-crfsuite"}),
