@@ -66,6 +66,13 @@ def test_agreement_is_the_bias_and_correlation_across_recordings(signal, measure
         assert found["correlation"] == pytest.approx(correlation(true, ours))
 
 
+def test_with_uneven_times_an_item_lasts_until_the_next():
+    times = Column.of(["23:59:58", "23:59:59", "00:00:00", "00:00:10", "00:00:11"])
+    record = evaluation_record(pooled(Column.of("aaabb"), Column.of("aabbb"), [5], times=times))
+    found = [(each["true"], each["predicted"]) for each in record["agreement"]["duration"]]
+    assert found == [(12, 2), (2, 12)] and record["time_unit"] == "seconds"
+
+
 def test_thresholds_of_a_signal_count_its_segments(signal):
     truth, guessed, sure, record = signal
     segments = []

@@ -30,7 +30,7 @@ from svmcrf.model.model import Model
 from svmcrf.model.testing import reliance
 from svmcrf.views.encoder import FittedEncoder
 
-_WORST_PRINTED = 10
+_WORST_PRINTED, _GROUPS_PRINTED = 10, 30
 _LONG = 40  # the worst sequences are listed only if the median one has more items than this
 
 
@@ -107,7 +107,7 @@ def _text(tested: PooledPredictions, gave_spans: bool) -> str:
     elif tested.is_signal:
         opening.append(f"macro F1 {metrics['macro_f1']:.4f}")
         heading = f"{comparison.scale.unit} per sequence"
-        times = agreement_table(agreements(comparison)["duration"], heading)
+        times = agreement_table(agreements(tested)["duration"], heading)
         tables = [of_labels, _metrics(tested, metrics), times]
     else:
         tables = [_metrics(tested, metrics), of_labels]
@@ -133,7 +133,9 @@ def _worst(tested: PooledPredictions) -> list[Table]:
     """Return the tables of groups and of sequences, where the data has several."""
     tables = []
     if (groups := by_group(tested)) and len(groups.worst_first()) > 1:
-        tables.append(groups.table(groups.worst_first(), ["group"]))
+        table = groups.table(groups.worst_first()[:_GROUPS_PRINTED], ["group"])
+        is_cut = len(groups.worst_first()) > _GROUPS_PRINTED
+        tables.append(Table(["worst groups", *table.header[1:]], table.rows) if is_cut else table)
     if len(tested.data) > 1 and np.median(tested.data.lengths) > _LONG:
         each = by_sequence(tested)
         table = each.table(each.worst_first()[:_WORST_PRINTED], ["name"])

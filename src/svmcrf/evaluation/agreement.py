@@ -9,6 +9,7 @@ from svmcrf.arrays import Floats
 from svmcrf.data.spans import SpanArrays
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.label_summary import measures
+from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tables import Table
 from svmcrf.evaluation.time_scale import short
 
@@ -48,14 +49,15 @@ class Agreement:
         }
 
 
-def agreements(comparison: LabelComparison) -> dict[str, list[Agreement]]:
+def agreements(tested: PooledPredictions) -> dict[str, list[Agreement]]:
     """Compare the summaries of the labelled items, for each measure of `LabelSummary`."""
-    commonest = np.sort(
-        np.argsort(-np.bincount(comparison.true, None, len(comparison.labels)))[:_LABELS]
-    )
+    comparison = tested.comparison
+    counts = np.bincount(comparison.true, minlength=len(comparison.labels))
+    commonest = np.sort(np.argsort(-counts, kind="stable")[:_LABELS])
     labels = [comparison.labels[code] for code in commonest]
-    both = comparison.segments
-    true, predicted = (_measures(comparison, side, labels) for side in (both.true, both.predicted))
+    lengths = comparison.scale.item_lengths(tested.data)[tested.rows]
+    sides = comparison.segments.true, comparison.segments.predicted
+    true, predicted = (_measures(comparison, side, labels, lengths) for side in sides)
     found: dict[str, list[Agreement]] = {name: [] for name in true}
     for name, each in found.items():
         for label, ours, theirs in zip(labels, true[name].T, predicted[name].T, strict=True):
@@ -64,17 +66,20 @@ def agreements(comparison: LabelComparison) -> dict[str, list[Agreement]]:
     return found
 
 
-def _measures(comparison: LabelComparison, segments: SpanArrays, labels: list[str]) -> dict:
-    segments = segments.take(segments.types.coded_as(labels) >= 0)
-    offsets, step = comparison.scored_offsets, comparison.scale.step
-    items = comparison.scored[segments.first]
+def _measures(
+    comparison: LabelComparison, segments: SpanArrays, labels: list[str], lengths: Floats
+) -> dict[str, Floats]:
+    """Summarise one side's segments, given how long each item lasts."""
+    offsets, scored_lengths = comparison.scored_offsets, lengths[comparison.scored]
+    items, elapsed = comparison.scored[segments.first], np.cumsum(lengths) - lengths
     origins = comparison.offsets[np.searchsorted(comparison.offsets, items, "right") - 1]
+    kept = (codes := segments.types.coded_as(labels)) >= 0
     return measures(
-        np.searchsorted(offsets, segments.first, "right") - 1,
-        segments.types.coded_as(labels),
-        step * (items - origins),
-        step * segments.lengths,
-        step * np.diff(offsets),
+        np.searchsorted(offsets, segments.first[kept], "right") - 1,
+        codes[kept],
+        (elapsed[items] - elapsed[origins])[kept],
+        np.add.reduceat(scored_lengths, segments.first)[kept],
+        np.add.reduceat(scored_lengths, offsets[:-1]),
         len(labels),
     )
 

@@ -33,7 +33,7 @@ def evaluation_record(tested: PooledPredictions) -> dict[str, Any]:
         record["review"] = [row._asdict() for row in thresholds.review]
         record |= {"tolerance": comparison.boundary_tolerance, "time_unit": comparison.scale.unit}
     if tested.is_signal:
-        found = agreements(comparison)
+        found = agreements(tested)
         record["agreement"] = {name: [each.record() for each in found[name]] for name in found}
     if groups := by_group(tested):
         record["per_group"] = groups.records(groups.worst_first())

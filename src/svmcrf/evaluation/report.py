@@ -155,7 +155,7 @@ def _agreement(tested: PooledPredictions) -> dict[str, Any]:
     """Return a table for each measure of a signal's summary, and the most biased labels' plots."""
     if not tested.is_signal:
         return {"agreement": {}}
-    found = agreements(tested.comparison)
+    found = agreements(tested)
     plotted = sorted(found["duration"], key=lambda each: -abs(each.bias))[:_AGREEMENT_PLOTS]
     return {
         "agreement": {name: agreement_table(each) for name, each in found.items()},

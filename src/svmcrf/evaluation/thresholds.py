@@ -10,7 +10,7 @@ from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.reliability import Reliability
 from svmcrf.evaluation.tables import Table, fraction
 
-CONFIDENCES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+CONFIDENCES = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 REVIEWED = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 _MISSED_SPANS = (
     "A span's confidence says nothing about the spans that were missed: those have none, "

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
-from svmcrf.io.readers.times import is_time, parse_times
+from svmcrf.io.readers.times import DAY, is_time, parse_times
 
 _STEPS = 1000  # how many items are used to find the usual time step
 
@@ -31,8 +32,19 @@ class TimeScale(NamedTuple):
         if not len(steps) or not (median := np.sort(steps)[len(steps) // 2]):
             return cls()
         step = steps[abs(steps - median) <= median / 2].mean()  # rounded times are a little uneven
-        unit = "seconds" if is_time(times[0]) else "units of the time column"
+        unit = "seconds" if is_time(times[0]) else "time units"
         return cls(float(f"{step:.9g}"), unit)
+
+    def item_lengths(self, data: Sequences) -> Floats:
+        """Return how long each item lasts: until the next one's time, or else for one step."""
+        lengths = np.full(data.items, self.step)
+        if data.time_step or data.times is None or self.unit == "items":
+            return lengths
+        lengths[:-1] = np.diff(parse_times(data.times.strings()))
+        if self.unit == "seconds":  # a clock starts again at midnight
+            lengths[lengths < -DAY / 2] %= DAY
+        lengths[data.offsets[1:] - 1] = self.step
+        return np.nan_to_num(np.abs(lengths), nan=self.step)
 
     def text(self, length: float) -> str:
         return f"{short(length)} {self.unit}"

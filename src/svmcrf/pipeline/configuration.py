@@ -85,6 +85,11 @@ class Configuration:
             "background": self.data.reading.get("background"),
         }
 
+    @property
+    def aim(self) -> str | None:
+        """The metric by which the user asked for the model to be chosen, if anything is chosen."""
+        return self.explicit.get("choose.metric") if self.plan.searches or self.candidates else None
+
     @cached_property
     def plan(self) -> TrainingPlan:
         settings = Settings().updated(self.values)
