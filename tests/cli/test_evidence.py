@@ -109,6 +109,15 @@ def test_the_summary_totals_each_label_of_each_recording(svmcrf, files, tmp_path
     assert values["b", "NA"] == pytest.approx([6 * step, 0.6, 2, 3 * step, 0])
 
 
+def test_a_pause_in_a_recording_counts_for_no_label(svmcrf, files, tmp_path):
+    header, *rows = files.table_test.read_text().splitlines()[:9]
+    times = [0, 1, 500, 501, 503, 504, 505, 506]
+    timed = [re.sub(r",\d+,", f",{t},", row, count=1) for t, row in zip(times, rows, strict=True)]
+    (tmp_path / "new.csv").write_text("\n".join([header, *timed]))
+    out = svmcrf("tag", files.table_model, "new.csv", "--summary", "--time", "time").out
+    assert {"0,NA,5.0,0.555556,1,5.0,0.0", "0,007,4.0,0.444444,1,4.0,503.0"} < {*out.splitlines()}
+
+
 def test_a_summary_of_spans_has_their_types(svmcrf, files):
     rows = svmcrf("tag", files.text_model, files.text_test, "--summary").out.splitlines()
     assert rows[1:3] == ["0,NP,2.0,0.5,1,2.0,0.0", "0,VP,1.0,0.25,1,1.0,2.0"]

@@ -66,11 +66,12 @@ def test_agreement_is_the_bias_and_correlation_across_recordings(signal, measure
         assert found["correlation"] == pytest.approx(correlation(true, ours))
 
 
-def test_with_uneven_times_an_item_lasts_until_the_next():
-    times = Column.of(["23:59:58", "23:59:59", "00:00:00", "00:00:10", "00:00:11"])
-    record = evaluation_record(pooled(Column.of("aaabb"), Column.of("aabbb"), [5], times=times))
+def test_with_uneven_times_an_item_lasts_until_the_next_but_not_through_a_pause():
+    times = [f"23:59:5{second}" for second in range(6, 10)]
+    times = Column.of([*times, "00:00:00", "00:00:10", "00:00:11", "00:09:00"])
+    record = evaluation_record(pooled(*map(Column.of, ("aaaaabbb", "aaaabbbb")), [8], times=times))
     found = [(each["true"], each["predicted"]) for each in record["agreement"]["duration"]]
-    assert found == [(12, 2), (2, 12)] and record["time_unit"] == "seconds"
+    assert found == [(14, 4), (3, 13)] and record["time_unit"] == "seconds"
 
 
 def test_thresholds_of_a_signal_count_its_segments(signal):
@@ -170,6 +171,8 @@ def test_doubtful_labels_are_spread_over_recordings_with_a_row_for_each_stretch(
         (["data/walks.csv.gz"], "walks"),
         (["../rats/1.csv", "../rats/more/2.csv"], "rats"),
         (["data/night_1.edf", "data/night_2.edf"], "night"),
+        (["corpora/wlp/test"], "wlp"),
+        (["data/train.csv"], "train"),
         (["a.csv", "/tmp/b.csv"], "2 files"),
     ],
 )

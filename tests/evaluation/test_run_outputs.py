@@ -166,7 +166,7 @@ def test_a_report_on_spans_leads_with_them_and_shows_tags_only_to_who_gave_tags(
     folds = [replace(fold, span_confidence=fold.confidence) for fold in tested.folds]
     header = ReportHeader(gave_spans=gave_spans)
     write_report(tmp_path / "r", [result], replace(tested, folds=folds), header)
-    text = " ".join(Page(tmp_path / "r").texts).partition("Tested on")[2]
+    text = " ".join(Page(tmp_path / "r").texts)
     assert text.index("span F1") < text.index("Types of span") < text.index("Metrics")
     assert ("B-PER" in text) != gave_spans
     assert "Calibration of spans" in text and "nothing about the spans that were missed" in text

@@ -104,6 +104,16 @@ def test_a_parameter_changes_the_keys_from_its_stage_on(changes, stages):
     assert new_stages({}, changes) == list(stages)
 
 
+def test_baselines_can_be_switched_off_and_the_tolerance_reaches_the_jobs(here):
+    def planned(values):
+        run = MainRun({"preset": "hoefel-elkan"} | values, Jobs(Folders()), Folders(), "test")
+        return [job for job in run.jobs if job.kind == "evaluate"]
+
+    assert len(planned({})) == 3
+    (job,) = planned({"evaluate.baselines": False, "evaluate.tolerance": 2})
+    assert job.values["tolerance"] == 2
+
+
 def test_a_stage_alone_ignores_the_other():
     crf, svm = {"features.set": "hoefel-134"}, {"features.set": "none"}
     assert new_stages(crf, crf | {"svm.C": {"select": [1, 2]}, "discretize.width": 2}) == []

@@ -253,7 +253,7 @@ class SequenceEstimator(BaseEstimator):
         X : list of sequences
             In the form that the model was trained on.
         rate : float, optional
-            Items per second, so that times are in seconds. By default they count items.
+            Items per second, so that times are in seconds and not in items. Recordings need none.
 
         Returns
         -------
@@ -358,7 +358,7 @@ class SequenceEstimator(BaseEstimator):
         X, y, groups
             As in `fit`, but data that the model was not trained on.
         rate : float, optional
-            Items per second, so that times are in seconds. By default they count items.
+            Items per second, so that times are in seconds and not in items. Recordings need none.
         background : label, optional
             The label between events, which the edit error and the boundaries leave out.
         tolerance : float, optional
@@ -373,8 +373,8 @@ class SequenceEstimator(BaseEstimator):
             What `svmcrf evaluate --json` prints, with labels as strings: every metric, the
             `headline` with its 95% interval, the `thresholds` of confidence, and breakdowns.
         """
-        model, step = self._fitted().model, seconds_an_item(rate)
-        data = replace(self._labelled(X, y, groups), time_step=rate and step)
+        model, data = self._fitted().model, self._labelled(X, y, groups)
+        data = replace(data, time_step=seconds_an_item(rate) or data.time_step)
         require(tolerance is None or tolerance >= 0, "tolerance: give a number from 0 up")
         if background is None:
             background = model.reading and model.reading.background

@@ -11,7 +11,7 @@ from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.label_summary import measures
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tables import Table
-from svmcrf.evaluation.time_scale import short
+from svmcrf.evaluation.time_scale import short, without_pauses
 
 _LABELS = 100  # only this many of the commonest labels are compared
 _FEWEST_POINTS = 3  # for a correlation; any two points lie on a line
@@ -70,7 +70,7 @@ def _measures(
     comparison: LabelComparison, segments: SpanArrays, labels: list[str], lengths: Floats
 ) -> dict[str, Floats]:
     """Summarise one side's segments, given how long each item lasts."""
-    offsets, scored_lengths = comparison.scored_offsets, lengths[comparison.scored]
+    offsets, scored_lengths = comparison.scored_offsets, without_pauses(lengths)[comparison.scored]
     items, elapsed = comparison.scored[segments.first], np.cumsum(lengths) - lengths
     origins = comparison.offsets[np.searchsorted(comparison.offsets, items, "right") - 1]
     kept = (codes := segments.types.coded_as(labels)) >= 0

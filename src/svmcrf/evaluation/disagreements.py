@@ -82,19 +82,21 @@ def disagreements(
 
 
 def _spread(tested: PooledPredictions, firsts: Ints, lasts: Ints, most: int) -> list[int]:
-    """Pick from ranked disagreements, so that no fold, sequence or stretch fills the list.
+    """Pick from ranked disagreements, so that no fold, group or sequence fills the list.
 
-    A fold or a sequence that has had its share waits until the others have had theirs. Errors that
+    One that has had its share waits until the others have had theirs. Errors that
     are closer together than the longer one lasts are one stretch, which is picked only once.
     """
     owner = tested.owner[firsts]
     sequence, starts, ends = tested.sequences[owner], tested.rows[firsts], tested.rows[lasts] + 1
-    units = sequence, tested.fold_numbers[owner]
-    shares = [-(-most // max(len(np.unique(unit)), 1)) + 1 for unit in units]
-    taken, is_open = np.zeros((2, len(firsts)), int), np.ones(len(firsts), bool)
+    units = [sequence, tested.fold_numbers[owner]]
+    if tested.data.groups is not None:
+        units.append(tested.data.groups.codes[sequence])
+    shares = np.array([[-(-most // max(len(np.unique(unit)), 1)) + 1] for unit in units])
+    taken, is_open = np.zeros((len(units), len(firsts)), int), np.ones(len(firsts), bool)
     picks: list[int] = []
     while len(picks) < most and is_open.any():
-        turn = np.maximum(taken[0] // shares[0], taken[1] // shares[1])
+        turn = (taken // shares).max(axis=0)
         picks.append(pick := int(np.where(is_open, turn, most).argmin()))
         taken += [unit == unit[pick] for unit in units]
         gaps = np.maximum(starts - ends[pick], starts[pick] - ends)

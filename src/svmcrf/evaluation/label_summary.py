@@ -39,15 +39,13 @@ def measures(
     The first four arrays have an entry for each segment, in order. `lengths` are the sequences'.
     """
     cell, shape = sequence * labels + label, (len(lengths), labels)
-    total, count = (
-        np.bincount(cell, weights, len(lengths) * labels).reshape(shape)
-        for weights in (duration, None)
-    )
+    total = np.bincount(cell, duration, len(lengths) * labels).reshape(shape).astype(float)
+    count: Any = np.bincount(cell, None, total.size).reshape(shape)
     cells, firsts = np.unique(cell, return_index=True)
     first_start = np.full(shape, np.nan)
     first_start.flat[cells] = start[firsts]
     return {
-        "duration": total.astype(float),
+        "duration": total,
         "share": np.nan_to_num(ratio(total, lengths[:, None])),
         "segments": count,
         "mean_duration": ratio(total, count),

@@ -52,7 +52,7 @@ from svmcrf.storage.atomic import write_text
 _MATRIX_LABELS = 30
 _COMMONEST_ERRORS = 12
 _LABELS = 1000
-_GROUPS = 50
+_GROUPS = 30
 _SEQUENCES = 10
 _DISAGREEMENTS = 25
 _TRIALS = 30

@@ -8,6 +8,7 @@ from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
 from svmcrf.io.readers.times import DAY, is_time, parse_times
 
+PAUSE = 20  # a gap of more than this many usual steps is a pause in the recording
 _STEPS = 1000  # how many items are used to find the usual time step
 
 
@@ -29,7 +30,7 @@ class TimeScale(NamedTuple):
         times = data.times.take(slice(first, min(end, first + _STEPS))).strings()
         steps = np.abs(np.diff(parse_times(times)))
         steps = steps[np.isfinite(steps)]
-        if not len(steps) or not (median := np.sort(steps)[len(steps) // 2]):
+        if not len(steps) or not (median := np.sort(steps)[(len(steps) - 1) // 2]):
             return cls()
         step = steps[abs(steps - median) <= median / 2].mean()  # rounded times are a little uneven
         unit = "seconds" if is_time(times[0]) else "time units"
@@ -48,6 +49,12 @@ class TimeScale(NamedTuple):
 
     def text(self, length: float) -> str:
         return f"{short(length)} {self.unit}"
+
+
+def without_pauses(lengths: Floats) -> Floats:
+    """Shorten each item that lasts through a pause to the usual step, as nothing was seen then."""
+    usual = np.median(lengths[lengths > 0]) if lengths.any() else 0
+    return np.where(lengths > PAUSE * usual, usual, lengths)
 
 
 def short(value: float) -> str:

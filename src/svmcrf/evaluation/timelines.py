@@ -11,6 +11,7 @@ from svmcrf.data.spans import runs
 from svmcrf.evaluation.examples import location
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.spectrograms import Spectrogram, spectrogram
+from svmcrf.evaluation.time_scale import PAUSE
 from svmcrf.evaluation.unit_metrics import UnitMetrics
 from svmcrf.io.readers.times import is_time, parse_times
 
@@ -19,7 +20,6 @@ _WORST, _TYPICAL = 3, 2
 _SEGMENTS = 100  # of a longer sequence, only the worst stretch of this many segments is drawn
 _INPUTS = 3
 _SAMPLE = 20_000  # items from which inputs are chosen, or whose times are read
-_PAUSE = 20  # a gap of more than this many usual time steps is left blank
 _WIDE = 30  # a run of this width has room for its label
 
 
@@ -129,7 +129,7 @@ def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tu
     scale = WIDTH / (values[-1] - values[0])
     edges = (values - values[0]) * scale
     if numeric:
-        long = np.abs(values).max() >= 1e7
+        long = np.abs(values).max() >= 1e5
         locator = MaxNLocator(3 if long else 6, steps=[1, 2, 5, 10], integer=unit == "item")
         marks = locator.tick_values(values[0], values[-1])
         marks = [mark for mark in marks if values[0] <= mark <= values[-1]]
@@ -144,7 +144,7 @@ def _axis(data: Sequences, rows: Ints, first: int) -> tuple[Floats, str, list[tu
 def _pauses(edges: Floats) -> str:
     steps = np.diff(edges)
     usual = float(np.median(steps))
-    long = np.flatnonzero((steps[:-1] > max(_PAUSE * usual, 2)) & (usual > 0))
+    long = np.flatnonzero((steps[:-1] > max(PAUSE * usual, 2)) & (usual > 0))
     return "".join(_box(edges[at] + usual, edges[at + 1]) for at in long)
 
 

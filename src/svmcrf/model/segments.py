@@ -12,8 +12,8 @@ from svmcrf.model.model import Model
 
 class Segment(NamedTuple):
     sequence: int  # its position in the data
-    start: int | str  # an item of the sequence, from 0, or its time where the data has times
-    end: int | str  # excluded
+    start: float | str  # an item of the sequence, from 0, or its time where the data has times
+    end: float | str  # excluded
     label: str  # for a span, its type
     confidence: float | None  # None from a model that gives no probabilities
 

@@ -89,8 +89,8 @@ class Jobs:
                 made = self.fitted(each.configuration, f"fold-{fold}")
                 inputs |= {f"{r}-{name}-{fold}": made[r] for r in ("predicted", "confidence")}
         described = {name: [each.labels, each.published] for name, each in runs.items()}
-        values = {"runs": described, "image": main.image, "chosen": main.data_defaults}
-        values |= main.scoring | {"metric": main.aim}
+        values = main.scoring | {"runs": described, "image": main.image, "metric": main.aim}
+        values["chosen"] = main.data_defaults
         inputs |= self.export(main, f"fold-{main.folds[0]}").outputs  # to show what it relies on
 
         # For `resolved.yaml`: the final model's settings, and the choices that override them.

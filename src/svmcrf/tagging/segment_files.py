@@ -15,6 +15,7 @@ from svmcrf.errors import require
 from svmcrf.evaluation.label_summary import LabelSummary, segment_labels, summarise
 from svmcrf.evaluation.origins import one_step_on, sequence_names
 from svmcrf.evaluation.tables import csv_lines
+from svmcrf.evaluation.time_scale import without_pauses
 from svmcrf.io.paths import as_file_name
 from svmcrf.io.readers.options import TEXT_FORMATS, ReadOptions
 from svmcrf.io.readers.pieces import SourceLines
@@ -195,6 +196,9 @@ def as_recordings(
             continue
         times = clock.seconds(sequence)
         edges = np.append(times, _end(times, options.rate))
+        if to == "summary":
+            yield _timed_without_pauses(name, found[sequence], edges)
+            continue
         rows = [(edges[start], edges[end], *rest) for start, end, *rest in found[sequence]]
         if to == "csv":  # as text, since CSV cells of numbers are rounded
             rows = [(*spelt([start, end]), *rest) for start, end, *rest in rows]
@@ -202,6 +206,13 @@ def as_recordings(
         if options.framing:
             rate = max(channel.rate for channel in options.framing.channels)
         yield Recording(name, rows, np.ptp(edges), rate)
+
+
+def _timed_without_pauses(name: str, rows: list[Any], edges: Floats) -> Recording:
+    """Put rows that count items into time, and take any pause out of the segment that spans it."""
+    elapsed = np.append(0, np.cumsum(without_pauses(np.abs(np.diff(edges)))))
+    timed = [(edges[a], edges[a] + elapsed[b] - elapsed[a], *rest) for a, b, *rest in rows]
+    return Recording(name, timed, elapsed[-1])
 
 
 def _end(times: Floats, rate: float | None) -> float:

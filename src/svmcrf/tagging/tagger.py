@@ -22,7 +22,7 @@ from svmcrf.parallel import map_threads
 from svmcrf.storage import archive
 from svmcrf.tagging.crfsuite_models import is_crfsuite, model_of, open_crfsuite, separator_of
 from svmcrf.tagging.feature_dicts import DictLattices, is_linear_in_dicts
-from svmcrf.tagging.inputs import DICTS, Expected, Input, listed, require_count, strings
+from svmcrf.tagging.inputs import DICTS, Expected, Input, require_count, strings
 from svmcrf.tagging.labels import Classes
 
 MAX_N_BEST = 100_000
@@ -174,7 +174,7 @@ class Tagger:
         X, threads
             As in `predict`.
         rate : float, optional
-            Items per second, so that times are in seconds. By default they count items.
+            Items per second, so that times are in seconds and not in items. Recordings need none.
 
         Returns
         -------
@@ -182,14 +182,18 @@ class Tagger:
             Named tuples (sequence, label, duration, share, segments, mean_duration, first_start).
             The last two are None where the label does not occur.
         """
-        step, X = seconds_an_item(rate), listed(X, "X", "a list of sequences")
-        found = [
-            [(step * int(each.start), step * int(each.end), each.label) for each in own]
-            for own in self.predict_segments(X, threads=threads)
-        ]
+        require_count("threads", threads)
+        source, step = Input.of(X), seconds_an_item(rate) or 1
+        found: list[list[tuple[Any, ...]]] = [[] for _ in source.lengths]
+        if source.places:
+            data = source.for_model(self.expected)
+            step = step if rate else data.time_step or 1
+            for sequence, start, end, label, _ in segments(self.model, data, threads):
+                found[source.places[sequence]].append((step * int(start), step * int(end), label))
+        lengths = [step * length for length in source.lengths]
+        rows = summarise(range(len(found)), lengths, found, segment_labels(self.model.labels))
         values = dict(zip(self.model.labels, self.label_codes.values, strict=True))
-        labels = [values.get(label, label) for label in segment_labels(self.model.labels)]
-        return summarise(range(len(X)), [step * n for n in Input.of(X).lengths], found, labels)
+        return [row._replace(label=values.get(row.label, row.label)) for row in rows]
 
     def tag(self, texts: Any, *, threads: int = 1) -> list[Span] | list[list[Span]]:
         """Return the spans in raw text, for a model that reads only words.
@@ -284,11 +288,11 @@ class Tagger:
         return answers
 
 
-def seconds_an_item(rate: float | None) -> float:
-    """Return the inverse of a user's `rate`, or 1 if there is none."""
+def seconds_an_item(rate: float | None) -> float | None:
+    """Return the inverse of a user's `rate`, if there is one."""
     is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < 1e12)
     require(is_valid, f"rate: {rate!r} is not allowed; give a number of items per second")
-    return 1 / (rate or 1)
+    return None if rate is None else 1 / rate
 
 
 def _by_sequence(lattice: Lattice, entries: Any) -> list[Any]:
