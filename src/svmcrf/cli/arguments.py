@@ -93,12 +93,29 @@ def parser() -> argparse.ArgumentParser:
     )
     _add_measuring(explain)
 
+    suggest = command("suggest", "pick what to label next, and write it with the model's labels")
+    suggest.add_argument("model", metavar="MODEL", help="a file that train wrote")
+    suggest.add_argument(
+        "--budget", type=_count, required=True, metavar="N", help="the most tokens or items to pick"
+    )
+    _add_stretch_flags(suggest)
+    _add_data(suggest, training=False, name="POOL")
+
     store = command("store", "show the size of a project's cache")
     store.add_argument("--clean", action="store_true", help="remove what is no longer in use")
     store.add_argument("--verify", action="store_true", help="check every file against its hash")
 
     command("compile", "does nothing, as the kernels are compiled during installation")
     return top
+
+
+def _add_stretch_flags(suggest: argparse.ArgumentParser) -> None:
+    add = suggest.add_argument_group("recordings").add_argument
+    add("--stretch", type=_count, metavar="N", help="items in a stretch (default: by the budget)")
+    add("--to", choices=("csv", "audacity", "raven"), help="the kind of label file (default: csv)")
+    add("-o", "--output", metavar="FOLDER", help="write a file for each recording")
+    add("--force", action="store_true", help="with -o: replace files that differ")
+    add("--merge", action="store_true", help="also write the labels that the pool already has")
 
 
 def _add_measuring(command: argparse.ArgumentParser) -> None:
@@ -119,9 +136,9 @@ def _add_measuring(command: argparse.ArgumentParser) -> None:
     _add_data(command, training=False)
 
 
-def _add_data(command: argparse.ArgumentParser, training: bool) -> None:
+def _add_data(command: argparse.ArgumentParser, training: bool, name: str = "DATA") -> None:
     command.add_argument(
-        "data", nargs="+", metavar="DATA", help="files, folders, or - for standard input"
+        "data", nargs="+", metavar=name, help="files, folders, or - for standard input"
     )
     command.add_argument(
         "--threads",
@@ -168,6 +185,12 @@ def _length(text: str) -> float:
         if 0 <= float(text) < 1e15:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up, such as 0.15")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 10**12:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10^12")
+    return int(text)
 
 
 def _cores() -> int:

@@ -15,7 +15,7 @@ from svmcrf.parallel import map_interruptibly
 from svmcrf.storage.atomic import remove_unfinished
 
 INTERRUPTED = 130
-_PRINTING = ("tag", "evaluate", "compare", "explain")  # their only result is what they print
+_PRINTING = ("tag", "evaluate", "compare", "explain", "suggest")  # they print their result
 # Each command's module in `cli/` and its function. Only the one that runs is imported.
 _COMMANDS = {
     "init": ("project", "run_init"),
@@ -28,6 +28,7 @@ _COMMANDS = {
     "evaluate": ("evaluate", "run"),
     "compare": ("compare", "run"),
     "explain": ("explain", "run"),
+    "suggest": ("suggest", "run"),
     "compile": ("console", "run_compile"),
 }
 

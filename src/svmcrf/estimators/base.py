@@ -53,6 +53,7 @@ from svmcrf.storage import archive
 from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, strings
 from svmcrf.tagging.labels import flattened, item_weights, named
 from svmcrf.tagging.live import LiveTagger
+from svmcrf.tagging.suggestions import Suggestion, suggestions
 from svmcrf.tagging.tagger import Tagger, seconds_an_item
 from svmcrf.views.base import ItemView
 
@@ -411,6 +412,30 @@ class SequenceEstimator(BaseEstimator):
         labels, _ = named(flattened(y, source.lengths))
         data = source.for_model(self._fitted().expected)
         return replace(data, labels=labels, groups=_groups(groups, source))
+
+    def suggest(
+        self, X: Any, y: Any = None, *, budget: int, stretch: int | None = None
+    ) -> list[Suggestion]:
+        """Choose what to label next: whole records of text, or stretches of recordings.
+
+        Parameters
+        ----------
+        X : list of sequences, or list of str
+            The pool, in the form that the model was trained on, or as raw texts.
+        y : list of lists, optional
+            The labels that the pool already has, with None for an item that has none.
+        budget : int
+            The most tokens or items to choose.
+        stretch : int, optional
+            The items in a stretch of a recording. By default, twice the root of the budget.
+
+        Returns
+        -------
+        list
+            Named tuples (sequence, start, end, labels), each of which stands for
+            `X[sequence][start:end]`. The labels are the model's or, for raw text, its spans.
+        """
+        return suggestions(self._fitted(), X, y, budget, stretch, self._threads)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which holds no pickle.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from svmcrf.data.documents import Document, as_sequences
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import are_span_labels
-from svmcrf.data.tokenisers import LineBreaks
+from svmcrf.data.tokenisers import LineBreaks, Tokeniser
 from svmcrf.errors import require
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
@@ -40,6 +40,10 @@ def _only_column(model: Model) -> str:
 
 def line_breaks_of(model: Model) -> LineBreaks:
     return model.reading.line_breaks if model.reading else "space"
+
+
+def tokeniser_of(model: Model) -> Tokeniser:
+    return (model.reading and model.reading.tokeniser) or "words"
 
 
 def as_model_reads(

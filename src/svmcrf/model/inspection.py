@@ -80,7 +80,8 @@ def strongest_text_features(labeller: Labeller, count: int) -> dict[str, list[We
         kinds = np.where(tags.inside, [kind or "span" for kind in tags.types.strings()], "")
     else:
         kinds = np.array(features.labels)
-    places, labels = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    places: list[Ints] = [np.empty(0, np.int64)]
+    labels: list[Ints] = [np.empty(0, np.int64)]
     for block, span, keys in _keyed_blocks(features):
         if block.source == "text" and block.scope == Scope.LABEL:
             positive = np.flatnonzero(vector[span] > 0)

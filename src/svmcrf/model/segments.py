@@ -28,18 +28,19 @@ def segments(model: Model, data: Sequences, threads: int = 1) -> list[Segment]:
     find = spans if are_span_labels(model.labels) else runs
     if not model.settings.gives_probabilities:
         found = find(model.predict(data, threads), data.offsets)
-        return _rows(data, found, [None] * len(found))
+        return segment_rows(data, found, [None] * len(found))
     if find is spans:
         inputs = model.inputs(data, threads)
         predicted, confidence = with_span_probabilities(model.labeller, *inputs, threads)
-        return _rows(data, spans(predicted, data.offsets), confidence.tolist())
+        return segment_rows(data, spans(predicted, data.offsets), confidence.tolist())
     predicted, marginals = model.predict_with_confidence(data, threads)
     found = runs(predicted, data.offsets)
     means = np.add.reduceat(marginals, found.first, dtype=float) / found.lengths
-    return _rows(data, found, means.tolist())
+    return segment_rows(data, found, means.tolist())
 
 
-def _rows(data: Sequences, found: SpanArrays, confidence: list) -> list[Segment]:
+def segment_rows(data: Sequences, found: SpanArrays, confidence: list) -> list[Segment]:
+    """Return the spans or runs of the data as segments, in its times if it has any."""
     sequence = np.searchsorted(data.offsets, found.first, "right") - 1
     origin, limit = data.offsets[sequence], data.offsets[sequence + 1]
     if data.times is None:

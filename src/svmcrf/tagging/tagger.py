@@ -12,10 +12,9 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.documents import Document
-from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import require
 from svmcrf.evaluation.label_summary import LabelSummary, segment_labels, summarise
-from svmcrf.model.documents import Span, find_spans, line_breaks_of
+from svmcrf.model.documents import Span, find_spans, line_breaks_of, tokeniser_of
 from svmcrf.model.model import Model
 from svmcrf.model.segments import Segment, segments
 from svmcrf.parallel import map_threads
@@ -212,20 +211,16 @@ class Tagger:
         """
         require_count("threads", threads)
         one = isinstance(texts, str)
-        documents = [Document.raw(t, self._tokeniser) for t in strings([texts] if one else texts)]
+        tokeniser = tokeniser_of(self.model)
+        documents = [Document.raw(t, tokeniser) for t in strings([texts] if one else texts)]
         found = find_spans(self.model, documents, threads)
         return found[0] if one else found
 
     def tokenize(self, text: str) -> list[str]:
         """Return the tokens into which `tag` cuts a text, which `predict` also takes."""
         require(isinstance(text, str), f"text is {text!r:.60}; give a string")
-        parts = Document.raw(text, self._tokeniser).parts(line_breaks_of(self.model))
+        parts = Document.raw(text, tokeniser_of(self.model)).parts(line_breaks_of(self.model))
         return [word for part in parts for word in part.words]
-
-    @property
-    def _tokeniser(self) -> Tokeniser:
-        reading: Any = self.model.reading
-        return (reading and reading.tokeniser) or "words"
 
     @cached_property
     def _dict_lattices(self) -> DictLattices | None:
