@@ -57,7 +57,7 @@ def with_framing(paths: Sequence[str], options: ReadOptions) -> ReadOptions:
     return replace(
         options,
         framing=framing,
-        rate=round(1 / step, 12),
+        rate=1 / step,
         number_columns=framing.column_names,
         label=None,  # it is kept as the tier
         resolved=True,
