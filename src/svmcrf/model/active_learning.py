@@ -52,8 +52,11 @@ def assess(model: Model, data: Sequences, threads: int = 1) -> Assessment:
         entropy = -(marginals * np.log(marginals.clip(1e-30))).sum(axis=1, dtype=float)
         return best, marginals[np.arange(len(best)), best], entropy
 
-    answers = model.map_lattices(question, data, threads)
-    codes, confidence, entropy = map(np.concatenate, zip(*answers, strict=True))
+    parts = []
+    for inputs, kept in model.inputs_by_stretch(data, threads):
+        answers = model.labeller.map_lattices(question, *inputs, threads)
+        parts.append([np.concatenate(each)[kept] for each in zip(*answers, strict=True)])
+    codes, confidence, entropy = map(np.concatenate, zip(*parts, strict=True))
     words = next(iter(data.text.values()), None)
     return Assessment(data.offsets, Column(codes, model.labels), confidence, entropy, words)
 

@@ -91,7 +91,7 @@ class Model:
     def predict(self, data: Sequences, threads: int = 1) -> Column:
         parts = [
             self.labeller.predict(*inputs, threads).take(kept)
-            for inputs, kept in self._inputs_by_stretch(data, threads)
+            for inputs, kept in self.inputs_by_stretch(data, threads)
         ]
         return Column(np.concatenate([part.codes for part in parts]), parts[0].values)
 
@@ -99,13 +99,13 @@ class Model:
         """Return the best labels, and the marginal probability of each."""
         self.require_probabilities()
         codes, confidences = [], []
-        for inputs, kept in self._inputs_by_stretch(data, threads):
+        for inputs, kept in self.inputs_by_stretch(data, threads):
             labels, confidence = self.labeller.predict_with_confidence(*inputs, threads)
             codes.append(labels.codes[kept])
             confidences.append(confidence[kept])
         return Column(np.concatenate(codes), self.labels), np.concatenate(confidences)
 
-    def _inputs_by_stretch(
+    def inputs_by_stretch(
         self, data: Sequences, threads: int
     ) -> Iterator[tuple[tuple[Sequences, Scores | None], slice]]:
         """Yield the `inputs` of all the data or, for a long recording, of stretches of it.
