@@ -20,6 +20,7 @@ from benchmarks import (
     report,
     serving,
     study,
+    suggesting,
     svm,
 )
 from svmcrf import ConvergenceWarning
@@ -45,6 +46,7 @@ BENCHMARKS = {
     "large-table": commands.large_table,
     "night": recordings.night,
     "hour-of-sound": recordings.hour_of_sound,
+    "suggesting": suggesting.suggesting,
     "cliff": commands.cliff,
     "first-repro": commands.first_repro,
     "hoefel": study.hoefel,

@@ -1,0 +1,1 @@
+"""The study `labelling`: what `svmcrf suggest` saves, beside a random choice."""
