@@ -24,7 +24,7 @@ def night() -> Iterator[Budget]:
             _write_night(Path(folder, f"{name}.edf"), seed)
         _train(folder, "first.edf", "second.edf")
         seconds, megabytes = _tag(folder, "new.edf", "--segments")
-    work = "`tag --segments` on 8 hours of EDF, two channels at 100 Hz, in epochs of 30 s"
+    work = "tagging segments of 8 hours of EDF, two channels at 100 Hz, in epochs of 30 s"
     yield Budget(work, seconds, megabytes, f"{NIGHT_SECONDS} s", seconds <= NIGHT_SECONDS)
 
 
@@ -35,9 +35,9 @@ def hour_of_sound() -> Iterator[Budget]:
             _write_song(Path(folder, name), seed, repeats=1)
         _write_song(Path(folder, "new.wav"), len(songs), repeats=360)
         _train(folder, *songs, "--background", "quiet", "--step", "0.004")
-        for flag in ("--segments", "--confidence"):
+        for flag, output in (("--segments", "segments"), ("--confidence", "each frame")):
             seconds, megabytes = _tag(folder, "new.wav", flag)
-            work = f"`tag {flag}` on an hour of WAV at 32 kHz, in frames of 4 ms"
+            work = f"tagging {output} of an hour of WAV at 32 kHz, in frames of 4 ms"
             limit, met = f"{SOUND_MEGABYTES} MB", megabytes < SOUND_MEGABYTES
             yield Budget(work, seconds, megabytes, limit, met)
 

@@ -14,6 +14,7 @@ from matplotlib.image import imread
 from svmcrf import InputError, Tagger, TwoStage, read_recordings
 from svmcrf.cli import main
 from svmcrf.data import stretches
+from svmcrf.io.recordings import reader
 
 CALLS = [(0.2, 0.4, "low"), (0.6, 0.8, "high"), (1.2, 1.4, "low"), (1.6, 1.8, "high")]
 PITCHES = {"low": 400, "high": 2500}
@@ -72,6 +73,7 @@ def test_stretches_of_a_long_recording_give_the_answers_of_the_whole(svmcrf, son
     whole = svmcrf(*arguments).out
     monkeypatch.setattr(stretches, "STRETCH", 1)
     monkeypatch.setattr(stretches, "_MARGIN", 64)
+    monkeypatch.setattr(reader, "_ROWS_AT_ONCE", 777)
     cuts = []
     cut = stretches.Sequences.stretch
     monkeypatch.setattr(stretches.Sequences, "stretch", lambda *a: cuts.append(a) or cut(*a))

@@ -36,9 +36,9 @@ def tag_files(
             found = find_spans(model, source_lines.documents, threads)
             output.writelines(map(json_line, source_lines.documents, found))
         elif confidence:
-            output.write(source_lines.tagged(*model.predict_with_confidence(data, threads)))
+            source_lines.write(output, *model.predict_with_confidence(data, threads))
         else:
-            output.write(source_lines.tagged(model.predict(data, threads)))
+            source_lines.write(output, model.predict(data, threads))
         output.flush()
 
 

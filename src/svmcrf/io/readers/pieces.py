@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -56,6 +56,9 @@ class SourceLines:
                 [header], Column.of([prediction]), confidences and [confidence_name]
             )
         return "\n".join([*lines, ""])
+
+    def write(self, output: TextIO, labels: Column, confidence: Floats | None = None) -> None:
+        output.write(self.tagged(labels, confidence))
 
     def cut(self, item: int) -> tuple["SourceLines", "SourceLines"]:
         """Split before this item's line, and before any comments straight above it."""

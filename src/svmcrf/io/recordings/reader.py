@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
 from svmcrf.arrays import Floats, offsets_of
-from svmcrf.data.sequences import Sequences
+from svmcrf.data.sequences import Column, Sequences
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, SourceLines, repeated
 from svmcrf.io.readers.source import Source
@@ -15,6 +15,8 @@ from svmcrf.io.readers.tagged_table import quoted_cell, table_lines
 from svmcrf.io.recordings.formats import open_recording, recording_format
 from svmcrf.io.recordings.frames import frames
 from svmcrf.io.tracks.track import spelt
+
+_ROWS_AT_ONCE = 50_000
 
 ItemsOf = Callable[[Source, ReadOptions], Floats]
 """A function that returns a recording's items. The pipeline's takes them from its cache."""
@@ -56,7 +58,17 @@ def _time_table(name: str, count: int, step: float, with_header: bool) -> Source
     """Make `sequence,start,end` rows to write predictions beside, in seconds."""
     table = table_lines(("sequence", "start", "end") if with_header else None, [[]], ",")
     rows = _TimeRows(quoted_cell(",", name), step, range(count))
-    return replace(table, lines=rows, items=np.arange(count))
+    return _TimeTable(rows, np.arange(count), table.mark, table.heading)
+
+
+class _TimeTable(SourceLines):
+    """A recording's rows, which are written a block at a time."""
+
+    def write(self, output: TextIO, labels: Column, confidence: Floats | None = None) -> None:
+        rest: SourceLines = self
+        for first in range(0, len(labels), _ROWS_AT_ONCE):
+            (block, rest), rows = rest.cut(_ROWS_AT_ONCE), slice(first, first + _ROWS_AT_ONCE)
+            block.write(output, labels.take(rows), None if confidence is None else confidence[rows])
 
 
 @dataclass(frozen=True)
