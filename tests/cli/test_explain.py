@@ -1,5 +1,7 @@
 import json
+from pathlib import Path
 
+import edfio
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,3 +62,17 @@ def test_what_cannot_be_explained_is_refused(svmcrf, files):
     X, y = [[{"a": 1}, {"b": 1}]], [["A", "B"]]
     with pytest.raises(InputError, match="use strongest_weights"):
         CRF().fit(X, y).explain(X, y)
+
+
+def test_a_channel_is_also_shuffled_whole(svmcrf):
+    rng = np.random.default_rng(0)
+    stages = rng.integers(2, size=60)
+    wave = np.sin(np.repeat(np.where(stages, 3, 12), 1000) * np.arange(60_000) * 2 * np.pi / 100)
+    signals = {"EMG": rng.normal(size=60_000), "EEG": wave + rng.normal(size=60_000)}
+    edfio.Edf([edfio.EdfSignal(x, 100, label=name) for name, x in signals.items()]).write("a.edf")
+    Path("a.txt").write_text("".join(f"{i}0\t{i + 1}0\t{'WS'[s]}\n" for i, s in enumerate(stages)))
+    flags = ["--step", 10, "--effort", "none", "--set", "features.set=chain"]
+    assert not svmcrf("train", "a.edf", "--intervals", "a.txt", "-o", "model", *flags).status
+    result = svmcrf("explain", "model", "a.edf", "--intervals", "a.txt", "--json")
+    drops = {each["input"]: each["drop"] for each in json.loads(result.out)["importance"]}
+    assert drops["EEG, all bands"] > 0.3 > 0.05 > drops["EMG, all bands"] and "EEG mean" in drops

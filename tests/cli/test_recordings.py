@@ -92,3 +92,11 @@ def test_python_fits_a_model_that_the_command_line_can_use(svmcrf, songs):
     assert are_the_calls(row.split(",")[1:4] for row in rows)
     with pytest.raises(InputError, match="like=model"):
         model.predict(read_recordings(path, path.with_suffix(".txt"))[0])
+
+
+def test_suggested_stretches_of_sound_are_the_only_labelled_frames(svmcrf, songs):
+    flags = ["--budget", 100, "--stretch", 25, "--to", "audacity", "-o", "next"]
+    assert not svmcrf("suggest", songs.with_name("model"), songs, *flags).status
+    result = svmcrf("evaluate", songs.with_name("model"), songs, "--intervals", "next", "--json")
+    measured = json.loads(result.out)
+    assert measured["items"] - measured["unlabelled_items"] == 100 and measured["accuracy"] == 1

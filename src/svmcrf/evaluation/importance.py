@@ -4,8 +4,9 @@ An input is shuffled in blocks of neighbouring items, so that a signal stays a s
 by item it would become noise, and the drop would measure the harm of that noise.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,19 +81,22 @@ def permutation_importance(
     data: Sequences,
     metric: str | None = None,
     work: int = WORK,
+    together: Mapping[str, slice] | None = None,
     **scoring: Any,
 ) -> Importances:
     """Shuffle each column of the labelled `data` in turn, and compare what `predict` then gives.
 
     About `work` items are predicted in all: small data is shuffled several times, and large data is
-    sampled. The default metric is span F1 for spans, and otherwise accuracy. `scoring` holds
-    the options of `PooledPredictions`, such as `span_mode`.
+    sampled. The default metric is span F1 for spans, and otherwise accuracy. `together` names
+    ranges of numeric columns that are also to be shuffled as one. `scoring` holds the
+    options of `PooledPredictions`, such as `span_mode`.
     """
     require(
         not (metric and metric_named(metric).needs_confidence),
         f"{metric} measures confidence, and importance compares labels; use another metric",
     )
-    rng, inputs = np.random.default_rng(0), _inputs(data)
+    rng = np.random.default_rng(0)
+    inputs = [*starmap(_Input, (together or {}).items()), *_inputs(data)]
     data = _sample(data, work // (len(inputs) + 1), rng)
     repeats = int(np.clip(work // (data.items * len(inputs)), 1, _MOST_REPEATS))
     block = _block_length(data)

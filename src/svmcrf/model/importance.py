@@ -1,6 +1,7 @@
 """The permutation importance of a trained model's inputs."""
 
 from dataclasses import asdict, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ def input_importance(
     def predict(shuffled: Sequences) -> Column:
         return model.labeller.predict(*model.unchecked_inputs(shuffled, threads), threads)
 
-    return permutation_importance(predict, _columns_in_use(model, data), metric, work, **scoring)
+    data = _columns_in_use(model, data)
+    return permutation_importance(predict, data, metric, work, _channels(model), **scoring)
 
 
 def explanation(model: Model, found: Importances) -> dict[str, Any]:
@@ -45,6 +47,20 @@ def explanation(model: Model, found: Importances) -> dict[str, Any]:
     }
     importance = [each._asdict() for each in found.importance]
     return asdict(found) | {"importance": importance, "features": features}
+
+
+def _channels(model: Model) -> dict[str, slice]:
+    """Return the columns of each channel's spectrum, if there are several channels.
+
+    Neighbouring bands stand in for each other, so a channel may matter though no one band does.
+    """
+    framing = model.reading.framing if model.reading else None
+    if not (framing and framing.has_frames and len(framing.channels) > 1):
+        return {}
+    widths = [len(replace(framing, channels=(each,)).column_names) for each in framing.channels]
+    bounds = pairwise(accumulate(widths, initial=0))
+    pairs = zip(framing.channels, bounds, strict=True)
+    return {f"{channel.name}, all bands": slice(*own) for channel, own in pairs}
 
 
 def _columns_in_use(model: Model, data: Sequences) -> Sequences:
