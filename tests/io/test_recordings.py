@@ -183,6 +183,16 @@ def test_a_file_that_is_cut_short_is_refused(sound, beats, write, name, kept):
         read([path], ReadOptions(intervals=intervals))
 
 
+def test_damage_that_the_size_does_not_show_is_refused(sound, beats, write):
+    soundfile.write("a.flac", NOISE / 10, 8000)
+    content = Path("a.flac").read_bytes()
+    with pytest.raises(InputError, match="cannot be read as sound"):
+        again(sound[1], write("a.flac", content[:5000] + bytes(50) + content[5050:]))
+    Path("r.dat").unlink()
+    with pytest.raises(InputError, match=r"needs the file r\.dat"):
+        read(["r.hea"], ReadOptions(intervals="r.ii"))
+
+
 def test_edf_with_a_gap_in_time_is_refused(night, write):
     content = Path(write_edf("d.edf", annotations=[])).read_bytes().replace(b"EDF+C", b"EDF+D")
     assert again(night[1], write("d.edf", content)).items == 4

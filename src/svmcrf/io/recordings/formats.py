@@ -171,6 +171,9 @@ def _wfdb(source: Source) -> Recording:
     def read(first: int, end: int, channels: list[int]) -> list[Floats]:
         try:
             return record(first, end, channels).e_p_signal
+        except FileNotFoundError as error:
+            missing = Path(error.filename).name
+            raise source.error(None, f"needs the file {missing}; put it beside this") from error
         except (ValueError, IndexError) as error:  # NumPy's, about the shape of what was read
             raise ValueError("its signal file is cut short, or unlike its header") from error
 
