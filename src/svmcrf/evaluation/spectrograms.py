@@ -31,12 +31,14 @@ def spectrogram(data: Sequences, rows: Ints, starts: Ints) -> Spectrogram | None
     channel, bands = first_channels_bands(data.number_names)
     if len(bands) < 2 or not data.time_step:
         return None
-    levels = np.fmax.reduceat(np.asarray(data.numbers)[np.ix_(rows, list(bands))], starts).T
+    levels = np.fmax.reduceat(np.asarray(data.numbers)[rows][:, list(bands)], starts).T
     if np.isnan(levels).all():
         return None
     white, black = np.nanpercentile(levels, _SHADED)
     image = io.BytesIO()
-    imsave(image, levels, white, black + 1e-3, "Greys", "png", "lower", metadata={"Software": None})
+    imsave(
+        image, levels, white, black + 1e-3, "Greys", "png", "lower", metadata={"Software": "svmcrf"}
+    )
     lowest, *_, highest = bands.values()
     address = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
     return Spectrogram(address, channel, lowest, highest)

@@ -157,7 +157,7 @@ class Jobs:
         """Add a job for each recording, if the data has any, and return their outputs."""
         data, survey = configuration.data, configuration.survey
         if (key := digest(data.values)) not in self._frames:
-            self._frames[key] = inputs = {}
+            self._frames[key] = inputs = Inputs()
             for path, name in recording_names(survey.recordings).items():
                 files = hashed_with_companions(path, data.base)
                 values = {"part": f"frames/{name}", "path": path, "files": files, **survey.framing}

@@ -55,7 +55,8 @@ def read_recordings(
             options[name] = (value,) if isinstance(value, str) else tuple(map(str, value))
     if intervals is not None:
         options["intervals"] = os.fspath(intervals)
-    patterns = map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    patterns = [os.fspath(each) for each in listed]
     files = [path for pattern in patterns for path in data_files(pattern) or [pattern]]
     given = ReadOptions(**options) if like is None else options_for_model(_kept(like), options)
     data, reading = read(files, given)

@@ -162,6 +162,7 @@ def _wfdb(source: Source) -> Recording:
     import wfdb
 
     _check(source.name.endswith(".hea"), "a record is given by its header, NAME.hea")
+    _check(source.start().strip(), "it is empty")
     name = wfdb_name(source.name)
     header = wfdb.rdheader(name)
 
