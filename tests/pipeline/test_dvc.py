@@ -74,11 +74,11 @@ def test_diffs_then_an_old_commit_then_experiments(finished, tmp_path):
     assert project.ran.keys() == {"crf", "evaluate"} and not project.repeated
     assert project.accuracy() == first, "the workspace is untouched"
     shown = json.loads(project.run("dvc", "metrics", "diff", "--json", "HEAD", "tight"))
-    temporary = shown["results/summary.json"]["accuracy"]["new"]
+    temporary = shown["results/summary.json"]["macro_f1"]["new"]
 
     project.run("dvc", "exp", "run", "-S", "crf.sigma=1e-5")
     assert not project.ran
-    assert temporary == project.metrics()["accuracy"]["mean"]
+    assert temporary == project.metrics()["macro_f1"]["mean"]
     assert project.accuracy() == project.true_accuracy() not in (first, second)
 
 

@@ -32,6 +32,8 @@ def test_from_spans_to_tagged_text(towns):
     towns.snakemake_watching_imports()
     assert "view" in towns.kinds
     assert json.loads(Path("results/metrics.json").read_text())["span_f1"]["mean"] == 1
+    assert next(iter(json.loads(Path("results/summary.json").read_text()))) == "span_f1"
+    assert "Calibration of spans" in Path("results/report.html").read_text("utf-8")
     tagged = map(json.loads, Path("results/tagged/new.txt").read_text().splitlines())
     assert [len(record["spans"]) for record in tagged] == [1, 0]
 
