@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.fields.data import UCI_TEST, hapt, people
-from benchmarks.fields.methods import trained, warm_up
+from benchmarks.fields.methods import peak_megabytes, trained, warm_up
 from benchmarks.measuring import timed
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.metrics import measure
@@ -66,8 +66,8 @@ def growth() -> dict[str, Any]:
     sizes = {}
     for count in (3, 30):
         printed = subprocess.check_output([sys.executable, "-c", _TRAIN.format(count)], text=True)
-        items, seconds, kilobytes = map(float, printed.split())
-        figures = {"items": int(items), "seconds": round(seconds, 1), "MB": round(kilobytes / 1e3)}
+        items, seconds, megabytes = map(float, printed.split())
+        figures = {"items": int(items), "seconds": round(seconds, 1), "MB": round(megabytes)}
         sizes[f"{count} people"] = figures
     return sizes
 
@@ -76,8 +76,7 @@ def print_cost(count: int) -> None:
     warm_up()
     data = people(*range(1, count + 1))
     seconds, _ = timed(lambda: trained(data, {}))
-    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-    print(data.items, seconds, peak)
+    print(data.items, seconds, peak_megabytes())
 
 
 def _childrens_seconds() -> float:

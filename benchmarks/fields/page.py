@@ -12,13 +12,18 @@ _HEADING = """\
 
 `python -m benchmarks.fields` writes this page. [The manual](../../../docs/fields.md) has the
 protocols. Figures are means over a protocol's folds, and seconds are one thread's, for training.
+Peak memory is that of the study's whole process while it trains.
 """
 _TABLES = {
     "Accuracy": ("accuracy", ".4f"),
     "Macro F1": ("macro_f1", ".3f"),
     "Segment F1": ("segment_f1", ".3f"),
     "Calibration error": ("calibration_error", ".3f"),
+    "Frame error": ("frame_error", ".2%"),
+    "Syllable error": ("syllable_error", ".2%"),
+    "Boundary F1 within 150 ms": ("boundary_f1", ".4f"),
     "CPU seconds": ("seconds", ".1f"),
+    "Peak MB": ("MB", ",.0f"),
 }
 
 
@@ -34,10 +39,9 @@ def write_page(names: list[str]) -> None:
             "|---" + "|--:" * len(METHODS) + "|",
         ]
         for name, figures in found.items():
-            cells = (figures.get(method, {}).get(key) for method in METHODS)
-            lines.append(
-                _row(name, *("" if cell is None else format(cell, form) for cell in cells))
-            )
+            values = (figures.get(method, {}).get(key) for method in METHODS)
+            if any(cells := ["" if value is None else format(value, form) for value in values]):
+                lines.append(_row(name, *cells))
         lines.append("")
     if live:
         lines += [

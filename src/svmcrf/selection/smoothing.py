@@ -94,11 +94,23 @@ class Smoother:
             hmm = HmmSmoothing.of(counted, weight, smoothing.prior, smoothing.order)
             lattice = hmm.over(offsets, logs, self._automaton)
             tables.append(lattice.marginals()[0])
-            by_item = smoothing.decoding == "marginal"
-            path = tables[-1].argmax(axis=1) if by_item else lattice.best()
+            if smoothing.decoding == "marginal":
+                path = tables[-1].argmax(axis=1)
+            else:
+                path = self._for_viterbi(hmm, smoothing).over(offsets, logs, self._automaton).best()
             if smoothing.min_durations:
                 judged_items = np.array(smoothing.min_durations) // self._validation.stride
                 path = without_brief_segments(path, lattice, judged_items)
             paths.append(path)
         codes, marginals = np.concatenate(paths), np.concatenate(tables)
         return Predictions(codes, marginals[np.arange(len(codes)), codes]), marginals
+
+    def _for_viterbi(self, hmm: HmmSmoothing, smoothing: Smoothing) -> HmmSmoothing:
+        """Make a change of label as dear as it will be when every item is decoded.
+
+        A change between two judged items has the summed chance of the `stride` places where it may
+        lie. Marginals add those up too, but Viterbi's one path gets the chance of only one.
+        """
+        changes = 1 - np.eye(len(hmm.bias), dtype=np.float32)
+        cost = np.float32(smoothing.order * np.log(self._validation.stride))
+        return replace(hmm, transitions=hmm.transitions - cost * changes)

@@ -1,11 +1,14 @@
 """The job that reports on a run: its metrics, HTML report, tables and final settings."""
 
+from collections.abc import Sequence
+
 from svmcrf.config.params_file import resolved_params
 from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.evaluation.csv_files import write_item_files, write_plot_data
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions, commonest_label
 from svmcrf.evaluation.report import ReportHeader, write_report
+from svmcrf.evaluation.results import FoldResult
 from svmcrf.evaluation.tables import closing_table, main_metrics, metrics_json, summary_json
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.summary import describe
@@ -13,6 +16,9 @@ from svmcrf.model.model import Model
 from svmcrf.model.testing import reliance
 from svmcrf.pipeline.jobs.evaluate import read_result
 from svmcrf.pipeline.jobs.task import Split, Splits, Task
+from svmcrf.selection.plan import CHAIN_SEARCH
+from svmcrf.selection.search import Choice
+from svmcrf.selection.unlike_folds import warnings_if_unlike_folds
 from svmcrf.storage.atomic import write_text
 
 
@@ -23,6 +29,7 @@ def run(task: Task) -> None:
         for name, (labels, published) in task.values["runs"].items()
     ]
     folds = results[0].folds
+    folds[0].warnings.extend(_final_choice_warnings(task, folds))  # shown with the folds' own
     predictions = [_predictions(task, data, parts[f"fold-{f.number}"], f.number) for f in folds]
     values, reading = task.values, task.optional("reading", ReadOptions)
     image = values["image"] and tuple(values["image"])
@@ -50,6 +57,16 @@ def run(task: Task) -> None:
     write_text(task.folder / "closing.txt", f"\n{closing_table(results, main).rstrip()}\n\n")
     resolved = resolved_params(task.settings(), task.values["project"], task.values["templates"])
     write_text(task.folder / "resolved.yaml", resolved)
+
+
+def _final_choice_warnings(task: Task, folds: Sequence[FoldResult]) -> list[str]:
+    """Warn if the search for the final model's chain ended far from the folds' searches."""
+    if CHAIN_SEARCH.name not in task.inputs:
+        return []
+    final = task.load_json(CHAIN_SEARCH.name)
+    segments = [(f.metrics["predicted_segments"], f.metrics["true_segments"]) for f in folds]
+    choice = Choice(final["values"], by_label=final["by_label"])
+    return warnings_if_unlike_folds(choice, [fold.chosen for fold in folds], segments)
 
 
 def _what_was_measured(folds: list[int], is_own_data: bool) -> str:
