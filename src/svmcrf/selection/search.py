@@ -106,12 +106,7 @@ class Search(Generic[Result]):
     def winner(self) -> Trial[Result]:
         winner, *others = self._finished
         for trial in others:
-            assumes_more = trial.candidate.assumption and not winner.candidate.assumption
-            most = self._loss(winner) * (1 - _MARGIN_FOR_ASSUMPTIONS if assumes_more else 1)
-            if self._loss(trial) < most and (
-                trial.candidate.is_understated
-                or self._validation.is_better(trial.predictions, winner.predictions)
-            ):
+            if self._displaces(trial, winner):
                 winner = trial
         return winner
 
@@ -136,6 +131,21 @@ class Search(Generic[Result]):
             notes.append("That is not clearly better than always giving the most frequent label.")
         trials = [({"name": name}, loss) for name, loss in rows]
         return Choice(values, self._loss(winner), trials, tuple(notes))
+
+    def _displaces(self, new: Trial[Result], old: Trial[Result]) -> bool:
+        validation, both = self._validation, (new.predictions, old.predictions)
+        assumes_more = new.candidate.assumption and not old.candidate.assumption
+        share = 1 - _MARGIN_FOR_ASSUMPTIONS if assumes_more else 1
+
+        def is_clear(metric: str) -> bool:
+            ours, theirs = (validation.loss(each, metric) for each in both)
+            return ours < share * theirs and (
+                new.candidate.is_understated or validation.is_better(*both, metric)
+            )
+
+        # Segments are few, so the blend is noisy. A gain in it may be confirmed by accuracy.
+        metrics = (BLEND, "accuracy") if validation.metric == BLEND else (validation.metric,)
+        return self._loss(new) < self._loss(old) and any(map(is_clear, metrics))
 
     def _loss(self, trial: Trial[Result]) -> float:
         return self._validation.loss(trial.predictions)

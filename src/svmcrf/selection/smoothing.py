@@ -11,12 +11,14 @@ from svmcrf.arrays import Floats
 from svmcrf.chain.durations import without_brief_segments
 from svmcrf.chain.hmm import HmmSmoothing, log_frequencies
 from svmcrf.chain.patterns import Patterns
+from svmcrf.evaluation.blend import BLEND
 from svmcrf.selection.validation import Predictions, Validation
 
 SMOOTHED = {"features.set": "two-stage", "crf.learner": "counts"}  # the settings that turn it on
 _WEIGHTS = (4.0, 1.0, 0.25, 0.06, 0.015)  # from hardly any smoothing to a great deal
 _PRIORS = (0.0, 1.0, 0.5, -0.5)
 _MIN_GAIN = 0.001  # in loss, for a step away from the plainer value
+_MIN_SHARE_OF_BLEND = 0.02  # likewise, as a share of the blend's loss, which is noisier
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Smoother:
             found = best
             for values in options:
                 option = replace(best, **{k: v for k, v in values.items() if k not in fixed})
-                if self._loss(option) < self._loss(found) - _MIN_GAIN:
+                if self._loss(option) < self._to_beat(found):
                     found = option
             return found
 
@@ -104,6 +106,10 @@ class Smoother:
             paths.append(path)
         codes, marginals = np.concatenate(paths), np.concatenate(tables)
         return Predictions(codes, marginals[np.arange(len(codes)), codes]), marginals
+
+    def _to_beat(self, smoothing: Smoothing) -> float:
+        loss, is_blend = self._loss(smoothing), self._validation.metric == BLEND
+        return loss - max(_MIN_GAIN, _MIN_SHARE_OF_BLEND * loss if is_blend else 0)
 
     def _for_viterbi(self, hmm: HmmSmoothing, smoothing: Smoothing) -> HmmSmoothing:
         """Make a change of label as dear as it will be when every item is decoded.
