@@ -38,6 +38,9 @@ def test_distances_speeds_and_trust_agree_with_a_hand_calculation():
     ]
     np.testing.assert_allclose(found, expected, rtol=1e-6)
     assert pose.width == 8
+    far = rows + np.array([1e9, 0, 0, 1e9, 0, 0])  # as map coordinates are
+    moved = pose.apply(Sequences(np.array([0, 2, 3]), far), far)
+    np.testing.assert_allclose(moved[:, :3], found[:, :3])
 
 
 def animals(seed):

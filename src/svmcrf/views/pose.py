@@ -71,7 +71,7 @@ class Pose:
 
     def apply(self, data: Sequences, values: Floats) -> Floats:
         """Return the view of `values`, with NaN for whatever needs a point that was not seen."""
-        points = values[:, self.coordinates].astype(np.float32)  # (items, points, axes)
+        points = values[:, self.coordinates]  # (items, points, axes)
         trust = np.where(self.likelihoods >= 0, values[:, self.likelihoods], 1)
         seen = ~(np.isnan(points).any(axis=2) | (trust < _LEAST_LIKELIHOOD))
         points[~seen] = np.nan
