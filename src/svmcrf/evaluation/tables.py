@@ -26,7 +26,7 @@ _FURTHER_METRICS = {  # those shown after the main ones, by the kind of data
     ),
     "items": ("average_loss", "sequence_accuracy", "macro_f1", "kappa", "calibration_error"),
 }
-_NOTES = 8  # a run prints at most this many of the searches' notes
+_NOTES = 8  # a run of several folds prints at most this many of the searches' notes
 
 
 @dataclass(frozen=True)
@@ -208,7 +208,7 @@ def closing_table(results: Sequence[Result], metrics: Sequence[str]) -> str:
     folds = len(results[0].folds)
     heading = f"Mean ± standard deviation over {folds} folds:\n" if folds > 1 else ""
     notes = choice_notes(results[0])
-    if len(notes) > _NOTES:
+    if folds > 1 and len(notes) > _NOTES:
         notes = ["The report says what each fold's search selected."]
     warnings = [f"warning: {each}" for each in choice_warnings(results[0])]
     lines = [*notes, *warnings, *convergence_warnings(results)]
