@@ -123,6 +123,7 @@ def test_only_the_training_labels_choose_the_step(sound, write):
 def test_epochs_have_each_channels_mean_and_welchs_spectrum(night):
     data, reading = night
     assert (data.time_step, data.truth.strings()) == (30, ["W", "W", "N1", "N2"])
+    assert 1000 / reading.rate == pytest.approx(30_000, abs=1e-10)  # outputs show nine decimals
     ramp = data.numbers[:, data.number_names.index("Temp mean")]
     assert ramp == pytest.approx([14.5, 44.5, 74.5, 104.5], abs=0.01)
     edges = reading.framing.channels[0].edges
