@@ -34,8 +34,8 @@ check-release: test-bounds
 	$(IN_VENV) scripts/install-check
 	scripts/conda-check
 
-# Also installs PyTorch, and downloads MiniLM. Where pip would take PyTorch's CUDA build, of several
-# GB, install the CPU build of this version into .venv first.
+# The encoder, and the TCN's gradients against PyTorch's. It installs PyTorch, and downloads MiniLM.
+# Where pip would take PyTorch's CUDA build, of several GB, install this version's CPU build first.
 test-encoder: .venv/.installed-encoder
 	$(IN_VENV) SVMCRF_TEST_MINILM=1 pytest tests/text/test_encoder.py tests/text/test_pages.py
 	$(IN_VENV) pytest tests/storage/test_released_models.py -k encoder

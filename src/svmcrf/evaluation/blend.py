@@ -5,6 +5,8 @@ Accuracy alone hardly sees a rare label that is missed, or a segment that is cut
 
 from collections.abc import Callable
 
+import numpy as np
+
 from svmcrf.arrays import Floats
 from svmcrf.evaluation.metrics import METRICS, Metric, tally
 from svmcrf.evaluation.tally import Tally
@@ -20,7 +22,7 @@ def blended(tally_of: Callable[[str], Tally]) -> Tally:
     def formula(*counts: Floats) -> Floats:
         rest = iter(counts)
         values = {k: part.formula(*(next(rest) for _ in part.counts)) for k, part in parts.items()}
-        return sum(SHARES[name] * value for name, value in values.items())
+        return np.sum([SHARES[name] * value for name, value in values.items()], axis=0)
 
     return Tally(formula, tuple(count for part in parts.values() for count in part.counts))
 

@@ -106,7 +106,7 @@ class TrainingPass:
         self._taps = taps * dropout.shape[1]  # in rows
         self.means, self.variances = np.empty_like(weights.gains), np.empty_like(weights.gains)
         self._kept: list[tuple[Floats, Floats, Floats]] = []
-        hidden = inputs @ weights.first + weights.first_bias
+        hidden: Floats = inputs @ weights.first + weights.first_bias
         for block in range(len(taps)):
             hidden = self._forward(block, hidden)
         self._hidden = hidden
