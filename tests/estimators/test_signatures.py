@@ -9,6 +9,7 @@ import pytest
 
 from svmcrf import (
     CRF,
+    TCN,
     Average,
     ClassWeights,
     Encoder,
@@ -26,7 +27,7 @@ from svmcrf import (
 from svmcrf.config.schema import KEYS
 
 ESTIMATORS = [CRF, StructuredSVM, TwoStage]
-PARTS = [Average, ClassWeights, Encoder, Gazetteer, Scales, Softmax, Trees]
+PARTS = [Average, ClassWeights, Encoder, Gazetteer, Scales, Softmax, TCN, Trees]
 METHODS = {
     method
     for estimator in (*ESTIMATORS, compat.CRF)

@@ -17,6 +17,7 @@ from scipy import sparse
 
 from svmcrf import (
     CRF,
+    TCN,
     Average,
     Boundaries,
     Calibration,
@@ -53,6 +54,10 @@ MODELS = {
                 Calibration(2.0, 0.1),
             ],
         ),
+        NUMBERS,
+    ),
+    "network": (
+        TwoStage(first_stage=TCN(1, 2), parts=[Counts(min_duration={NUMBERS[1][0][0]: 2})]),
         NUMBERS,
     ),
     "m3n": (StructuredSVM(kernel="rbf"), NUMBERS),
