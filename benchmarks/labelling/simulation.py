@@ -77,11 +77,11 @@ class Simulation:
 
 
 def methods_for(task: Task) -> dict[str, Method]:
-    """On text, `suggest` advises a setting for training. The study shows it with and without."""
-    methods: dict[str, Method] = {"random": (Simulation.at_random, {})}
-    if not task.is_text:
-        return methods | {"suggest": (Simulation.suggested, {})}
-    return methods | {
-        "suggest": (Simulation.suggested, {"spans.balance": 0.0}),
-        "suggest, balance left open": (Simulation.suggested, {}),
+    """Suggested text is rich in spans, which might mislead the tuning of `spans.balance`."""
+    methods: dict[str, Method] = {
+        "random": (Simulation.at_random, {}),
+        "suggest": (Simulation.suggested, {}),
     }
+    if task.is_text:
+        methods["suggest, spans.balance=0"] = Simulation.suggested, {"spans.balance": 0.0}
+    return methods

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from svmcrf.cli.label_files import write_label_files
 from svmcrf.cli.reading import load_model, read_options
-from svmcrf.data.spans import are_span_labels
 from svmcrf.errors import require
 from svmcrf.io.readers.source import counted
 from svmcrf.model.active_learning import Candidate, StretchChooser, require_uncertainty
@@ -34,8 +33,6 @@ def _run_on_text(arguments: Namespace, model: Model, pool: Pool) -> None:
     chosen, text = suggest_records(model, arguments.data, pool, arguments.budget, arguments.threads)
     sys.stdout.write(text)
     _say_what_was_chosen(counted(len(chosen), "record"), chosen, pool, "token")
-    if are_span_labels(model.labels):
-        _say("Train on them with --set spans.balance=0, as they hold more spans than usual text.")
 
 
 def _run_on_recordings(arguments: Namespace, model: Model, pool: Pool) -> None:
