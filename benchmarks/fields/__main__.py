@@ -31,7 +31,9 @@ def side_by_side(name: str, methods: Sequence[str]) -> Any:
         for method in methods:
             reset_peak_memory()
             seconds, predict = timed(partial(fitted, method, train, inputs))
-            cost = {"seconds": seconds, "MB": peak_megabytes()}
+            cost = {"seconds": seconds}
+            if name in recordings.DATA:  # they run first, before others have grown the process
+                cost["MB"] = peak_megabytes()
             labels, confidence = predict(test)
             found = measure(test.truth, labels, test.offsets, confidence=confidence)
             row = {key: found[key] for key in SHOWN if key in found} | cost

@@ -1,9 +1,10 @@
 """The usual recipe, done with care: rolling statistics, LightGBM, and an HMM.
 
-Its windows follow how long the labels last, and its HMM's weight is tuned on held-out data.
+Its windows, and its HMM's weight and prior, are chosen on held-out data.
 """
 
 from collections.abc import Callable
+from itertools import product
 
 import lightgbm
 import numpy as np
@@ -17,9 +18,10 @@ from svmcrf.evaluation.blend import BLEND, CRITERIA
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.selection.folds import assign_folds
 
-WINDOWS = 4  # from 3 items to twice a label's typical run
-WEIGHTS = (1.0, 0.3, 0.1, 0.03, 0.01)  # of the scores against the transitions
-MOST_ITEMS = 40_000  # that the trees are fitted on, as in svmcrf's default
+SHORT_WINDOWS = (3, 9, 27)
+WEIGHTS = (1.0, 3.0, 0.3, 0.1, 0.03)  # of the scores against the transitions
+# The most items, the rounds of boosting and their rate, as in svmcrf's default.
+TUNING, FINAL = (10_000, 40, 0.25), (40_000, 100, 0.1)
 # Without the penalty and the cap on a leaf's step, LightGBM diverges on rare labels.
 BOOSTING = {"reg_lambda": 1.0, "max_delta_step": 1.0, "colsample_bytree": 0.5, "max_bin": 63}
 
@@ -46,37 +48,44 @@ def rat_distances(data: Sequences) -> np.ndarray:
     return np.column_stack([*np.linalg.norm(vectors, axis=2), *seen])
 
 
+def _windows_to_try(train: Sequences) -> list[tuple[int, ...]]:
+    """Return short windows, and four up to a label's typical run. Only a signal gets any."""
+    if not is_signal(train):
+        return [()]
+    widths = np.geomspace(3, typical_run(train), 4).astype(int) | 1
+    return [SHORT_WINDOWS, tuple(np.unique(widths).tolist())]
+
+
 class Recipe:
-    """Fits on two thirds of the data to tune the HMM's weight, and then on all of it."""
+    """Fits on two thirds of the data to choose its settings, and then on all of it."""
 
     def __init__(self, train: Sequences, inputs: Inputs = plain_columns) -> None:
         self.inputs = inputs
         self.categories = {name: column.distinct() for name, column in train.text.items()}
-        widths = np.geomspace(3, max(3, 2 * typical_run(train)), WINDOWS).astype(int) | 1
-        self.windows = np.unique(widths).tolist() if is_signal(train) else []
         cut, folds = assign_folds(train, 3, seed=0)
         fit, held_out = (cut.take(np.flatnonzero(side)) for side in (folds > 0, folds == 0))
-        self._fit(fit)
-        logs = self._log_probabilities(held_out)
-
-        def blend(weight: float) -> float:
-            predicted = self._viterbi(held_out, logs, weight)
-            comparison = LabelComparison(held_out.truth, predicted, held_out.offsets)
-            return CRITERIA[BLEND].tally(comparison).value()
-
-        self.weight = max(WEIGHTS, key=blend)
-        self._fit(train)
+        blends = {}
+        for windows in _windows_to_try(train):
+            self.windows = windows
+            self._fit(fit, *TUNING)
+            logs = self._log_probabilities(held_out)
+            for smoothing in product(WEIGHTS, (0.0, 1.0)):
+                predicted = self._viterbi(held_out, logs, *smoothing)
+                comparison = LabelComparison(held_out.truth, predicted, held_out.offsets)
+                blends[windows, smoothing] = CRITERIA[BLEND].tally(comparison).value()
+        self.windows, self.smoothing = max(blends, key=blends.__getitem__)
+        self._fit(train, *FINAL)
 
     def predict(self, data: Sequences) -> Column:
-        return self._viterbi(data, self._log_probabilities(data), self.weight)
+        return self._viterbi(data, self._log_probabilities(data), *self.smoothing)
 
-    def _fit(self, train: Sequences) -> None:
+    def _fit(self, train: Sequences, items: int, rounds: int, rate: float) -> None:
         self.labels = train.truth.distinct()
         self.counted = log_frequencies(train, self.labels)
         codes = train.truth.coded_as(self.labels)
         rows = np.flatnonzero(codes >= 0)
-        rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_ITEMS)).astype(int)]
-        self.trees = lightgbm.LGBMClassifier(n_jobs=1, verbosity=-1, random_state=0, **BOOSTING)
+        rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), items)).astype(int)]
+        self.trees = lightgbm.LGBMClassifier(n_estimators=rounds, learning_rate=rate, n_jobs=1, verbosity=-1, random_state=0, **BOOSTING)
         self.trees.fit(self._features(train)[rows], codes[rows])
 
     def _log_probabilities(self, data: Sequences) -> np.ndarray:
@@ -97,7 +106,7 @@ class Recipe:
             parts += [rolling.mean(), rolling.std(ddof=0)]
         return np.hstack([part.to_numpy(np.float32) for part in parts])
 
-    def _viterbi(self, data: Sequences, logs: np.ndarray, weight: float) -> Column:
+    def _viterbi(self, data: Sequences, logs: np.ndarray, weight: float, prior: float) -> Column:
         first_order = Patterns(len(self.labels), np.empty((0, 0), np.int32)).automaton
-        hmm = HmmSmoothing.of(self.counted, weight, prior=0.0, order=1)
+        hmm = HmmSmoothing.of(self.counted, weight, prior, order=1)
         return Column(hmm.over(data.offsets, logs, first_order).best(), self.labels)

@@ -181,7 +181,7 @@ def test_it_is_averaged_with_a_scorer_of_a_view_and_takes_weights(tmp_path):
         return np.mean(np.array(model.predict(X)) == "1")
 
     network, truth = TCN(steps=25, channels=8), np.mean(np.array(y) == "1")
-    both = share_of_1(Average([Trees(rounds=10), network]), Scales())
+    both = share_of_1(Average([Trees(rounds=10), network], weights=[1, 2]), Scales())
     assert both == pytest.approx(truth, abs=0.15)
     assert share_of_1(network, ClassWeights({"1": 30})) > truth + 0.1
 

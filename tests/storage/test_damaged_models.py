@@ -81,7 +81,7 @@ def places(value):
 
 
 def mutate_header(header, chance):
-    everything = list(places(header["content"]))
+    everything = list(places(header["content"])) or [(header, "content")]  # it may be empty by now
     container, key = chance.choice(everything)
     value, roll = container[key], chance.random()
     if roll < 0.1:

@@ -37,6 +37,10 @@ def make_scorer(settings: Settings) -> Scorer:
             f"average.scorers: {list(scorer.scorers)} is not allowed; "
             f"list some of {', '.join(allowed)}",
         )
+        require(
+            len(scorer.weights) in (0, len(scorer.scorers)),
+            f"average.weights: give one for each of {', '.join(scorer.scorers)}, or none",
+        )
         scorer.members = [SCORERS[name].of(settings) for name in scorer.scorers]
     return scorer
 

@@ -1,7 +1,8 @@
 """The search for the chain: none, HMM smoothing, or a chain trained on the scores or the inputs.
 
 It fits no first stage. The candidates that read scores get those that the selected first stage
-gave in each fold, and are judged on the out-of-fold ones.
+gave in each fold, and are judged on the out-of-fold ones. Every held-out item is judged, since
+segments and confidence look different on every k-th.
 """
 
 from collections.abc import Iterator
@@ -192,8 +193,7 @@ def _smoothing_trial(
 ) -> Trial[dict[str, Any]]:
     """Tune the HMM's weight, prior, decoding and durations, as far as they are left open."""
     validation, settings = context.validation, context.settings(candidate.values)
-    scored = zip(scores.held_out[:folds], validation.folds, strict=False)
-    smoother = Smoother(validation, [s.take(fold.rows).log_probabilities() for s, fold in scored])
+    smoother = Smoother(validation, [each.log_probabilities() for each in scores.held_out[:folds]])
     given, order, labels = Counts.of(settings), settings.features.order, validation.labels
     start = Smoothing(given.weight or 1.0, given.prior or 0.0, order, settings.crf.decoding)
     if (durations := given.min_durations(labels)) is not None:

@@ -18,7 +18,7 @@ from svmcrf.settings.compatible import ALWAYS_MET, check_compatible
 from svmcrf.settings.sections import Settings, section_of
 
 COSTLY_ITEMS = 20_000  # from which an exact kernel SVM can take minutes
-SMALL_DATA = 20_000  # labelled items
+_SMALL_DATA = 20_000  # labelled items
 _FEWEST_ITEMS, _FEWEST_SPANS = 50, 10  # labelled, below which not even `--effort` starts a search
 
 
@@ -32,6 +32,7 @@ class SearchContext:
 
     run: Run
     data: Sequences
+    thins: bool = False  # whether to judge only every k-th item, where that saves scoring them
 
     @property
     def effort(self) -> Effort:
@@ -52,8 +53,9 @@ class SearchContext:
 
     @cached_property
     def validation(self) -> Validation:
-        make = Validation.for_text if self.run.is_text else Validation.for_non_text
-        return make(self.data, self.run.settings)
+        if self.run.is_text:
+            return Validation.for_text(self.data, self.run.settings)
+        return Validation.for_non_text(self.data, self.run.settings, self.thins)
 
     def why_cannot_validate(self) -> str | None:
         """Return a sentence on why nothing can be validated on this data, or None if it can."""
@@ -98,8 +100,9 @@ class SearchContext:
         """Return the settings that give a scorer this size on this data."""
         keeps_boosting = not (self.is_free("trees.rounds") and self.is_free("trees.rate"))
         truth = self.data.truth
-        # On small data a network's training is cut short to save time, unless the user chose one.
-        items = max(int(truth.known().sum()), SMALL_DATA if self.run.settings.uses("tcn") else 0)
+        items = int(truth.known().sum())
+        if items < _SMALL_DATA:  # a network would take most of the time, unless it is cut short
+            items = _SMALL_DATA if self.run.settings.uses("tcn") else items // 2
         return size.values(len(truth.distinct()), items, keeps_boosting)
 
     def compatible(self, candidates: Iterable[Candidate]) -> list[Candidate]:

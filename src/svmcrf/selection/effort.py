@@ -60,8 +60,8 @@ EFFORTS = {
         max_items=150_000,
         max_judged_items=15_000,
         tokens=1000,
-        candidate=ScorerSize(4_000, 20, 100, 100, 400),
-        winner=ScorerSize(10_000, 40, 200, 300, 100),
+        candidate=ScorerSize(4_000, 20, 100, 100, 200),
+        winner=ScorerSize(10_000, 40, 200, 300, 50),
     ),
     "normal": Effort(
         compares=True,
@@ -70,8 +70,8 @@ EFFORTS = {
         max_items=300_000,
         max_judged_items=40_000,
         tokens=5000,
-        candidate=ScorerSize(10_000, 40, 250, 300, 160),
-        winner=ScorerSize(40_000, 100, 700, 2000, 40),
+        candidate=ScorerSize(10_000, 40, 250, 300, 80),
+        winner=ScorerSize(40_000, 100, 700, 2000, 20),
     ),
     "best": Effort(
         compares=True,
@@ -80,7 +80,7 @@ EFFORTS = {
         max_items=1_200_000,
         max_judged_items=150_000,
         tokens=50_000,
-        candidate=ScorerSize(30_000, 100, 700, 600, 40),
-        winner=ScorerSize(150_000, 300, 2000, 6000, 15),
+        candidate=ScorerSize(30_000, 100, 700, 600, 20),
+        winner=ScorerSize(150_000, 300, 2000, 6000, 8),
     ),
 }

@@ -40,7 +40,7 @@ _WHOLE_RECORDINGS = (
 
 def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
     """Choose the first stage's open settings, and return the winner's out-of-fold scores too."""
-    context = SearchContext(_for_first_stage(run), fit)
+    context = SearchContext(_for_first_stage(run), fit, thins=True)
     if not (groups := _candidates(context)):
         warn_of_unread(context.ignored_keys(context.run.settings), context.run.settings)
         groups = [[Candidate(scorer_title(context.run.settings), {})]]
@@ -190,7 +190,12 @@ def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
     if settings.uses("tcn"):
         return
     if not (settings.uses("svm") or settings.uses("logistic")):
-        members = {"svm.model": "average", "average.scorers": (*settings.scorers, "tcn")}
+        others = settings.scorers  # together they count as much as the network, which is unlike them
+        members = {
+            "svm.model": "average",
+            "average.scorers": (*others, "tcn"),
+            "average.weights": (*[1.0] * len(others), float(len(others))),
+        }
         name = f"a TCN + {leader.name}"
         yield replace(leader, name=name, values=leader.values | members, is_understated=True)
     alone = leader.values | {"svm.model": "tcn"} | context.without_explicit({"svm.view": "plain"})

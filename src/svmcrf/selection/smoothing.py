@@ -29,7 +29,7 @@ class Smoothing:
     prior: float = 0.0
     order: int = 1
     decoding: str = "marginal"
-    min_durations: tuple[int, ...] = ()  # for each of the validation's labels, if there are any
+    min_durations: tuple[int, ...] = ()  # in judged items, for each label; or empty
 
 
 class Smoother:
@@ -101,8 +101,7 @@ class Smoother:
             else:
                 path = self._for_viterbi(hmm, smoothing).over(offsets, logs, self._automaton).best()
             if smoothing.min_durations:
-                judged_items = np.array(smoothing.min_durations) // self._validation.stride
-                path = without_brief_segments(path, lattice, judged_items)
+                path = without_brief_segments(path, lattice, np.array(smoothing.min_durations))
             paths.append(path)
         codes, marginals = np.concatenate(paths), np.concatenate(tables)
         return Predictions(codes, marginals[np.arange(len(codes)), codes]), marginals

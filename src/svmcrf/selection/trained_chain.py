@@ -110,17 +110,17 @@ class TrainedChainTrials:
         return Trial(candidate, predictions, lambda: Calibration.fit(marginals, truth).written())
 
     def _predict(self, labeller: Labeller, place: int, scores: Any) -> tuple[Ints, Floats]:
-        """Return one fold's judged labels, and their marginals, which are 0 if there are none."""
+        """Return one fold's held-out labels, and their marginals, which are 0 if there are none."""
         fold, labels = self._validation.folds[place], self._validation.labels
         question = fold.held_out, scores, self._context.run.threads
-        table = np.zeros((len(fold.rows), len(labels)), np.float32)
+        table = np.zeros((fold.held_out.items, len(labels)), np.float32)
         if not self._settings.gives_probabilities:
-            return labeller.predict(*question).coded_as(labels)[fold.rows], table
+            return labeller.predict(*question).coded_as(labels), table
 
         def decode(lattice: Lattice, _: slice) -> tuple[Ints, Floats]:
             return labeller.decode(lattice), lattice.marginals()[0]
 
         answers = labeller.map_lattices(decode, *question)
-        codes, marginals = (np.concatenate(part)[fold.rows] for part in zip(*answers, strict=True))
+        codes, marginals = map(np.concatenate, zip(*answers, strict=True))
         table[:, list(map(labels.index, labeller.features.labels))] = marginals
         return Column(codes, labeller.features.labels).coded_as(labels), table

@@ -55,7 +55,7 @@ class LabelFigures(NamedTuple):
 class Validation:
     """Folds, and the loss of predictions on them under `choose.metric`.
 
-    Where every label lasts for many items, only each `stride`-th held-out item is judged.
+    Where every label lasts for many items, it may do to judge only each `stride`-th held-out item.
     """
 
     def __init__(
@@ -80,14 +80,14 @@ class Validation:
         self._class_weights = ClassWeights.of(settings)
 
     @classmethod
-    def for_non_text(cls, data: Sequences, settings: Settings) -> "Validation":
-        """Make the folds for any data that is not running text. Both searches get the same."""
+    def for_non_text(cls, data: Sequences, settings: Settings, thins: bool = False) -> "Validation":
+        """Make the folds for any data that is not running text. `thins` changes only the stride."""
         budget, data = EFFORTS[settings.choose.effort], _without_zero_weights(data, settings)
         longest, count = longest_stride(data), max(budget.folds, 3)
         sample = sample_for_folds(
             data, min(budget.max_items, budget.max_judged_items * longest), count
         )
-        stride = min(longest, -(-sample.items // budget.max_judged_items))
+        stride = min(longest, -(-sample.items // budget.max_judged_items)) if thins else 1
         cut, folds = assign_folds(sample, count, settings.svm.seed)
         splits = _usable_splits(cut, folds, budget.folds)
         cuts_sequences = len(cut) > len(sample) or not np.isin(sample.lengths, data.lengths).all()

@@ -71,9 +71,10 @@ class ViewTrials:
             stages, scores = zip(*(self._fit(each, fold) for each in scorer.members), strict=True)
             forms = tuple((each.pairwise, each.probability) for each in stages)
             labels = stages[0].labels
-            average = FittedAverage(tuple(each.machines for each in stages), forms, labels)
+            machines = tuple(each.machines for each in stages)
+            average = FittedAverage(machines, forms, labels, scorer.weights)
             stage = FirstStage(stages[0].preparation, average, labels, False, False)
-            return stage, Scores(averaged(scores), labels, False, False)
+            return stage, Scores(averaged(scores, scorer.weights), labels, False, False)
         if (scorer.name, fold) not in self._fitted:
             train, held_out = self._inputs(fold)
             stage = FirstStage.fitted(train, scorer)
