@@ -1,5 +1,5 @@
 # Hoefel and Elkan's experiment: an SVM scores each handwritten letter, and a CRF reads the word
-# from those scores. `snakemake --cores 8` and `dvc repro` run it. docs/parameters.md lists every
+# from those scores. `snakemake --cores 8` and `dvc repro` run it. docs/reference/parameters.md lists every
 # key. For your own data, start from `svmcrf init DIR DATA` instead.
 
 preset: hoefel-elkan    # a key that is left out, or at auto, has the paper's value

@@ -1,4 +1,4 @@
-"""Run benchmarks, and rewrite the tables of docs/performance.md from all that have been run."""
+"""Run benchmarks, and rewrite docs/results/performance.md from all that have been run."""
 
 import argparse
 import sys

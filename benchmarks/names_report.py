@@ -66,7 +66,8 @@ def write() -> None:
 
     sections = (
         "# Names: words alone, and with an encoder\n",
-        "Written by `python -m benchmarks.names`. [The manual](../../../docs/names.md) has the "
+        "Written by `python -m benchmarks.names`. "
+        "[The manual](../../../docs/results/names.md) has the "
         "method, and `table.csv` the development F1, the times and what was chosen.\n",
         f"## Span F1 on the test part\n\n{table('test_f1', SIZES[-1:])}\n{_PUBLISHED}",
         "With `spans.balance` chosen on the development part:\n\n"

@@ -1,4 +1,4 @@
-"""A JSON file for each benchmark, and the tables of docs/performance.md from those files."""
+"""A JSON file for each benchmark, and the tables of docs/results/performance.md from them."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from svmcrf.evaluation.tables import Table
 from svmcrf.storage.atomic import write_text
 
 PACKAGES = ("svmcrf", "numpy", "python-crfsuite", "libsvm-official", "scikit-learn")
-PAGE = ROOT / "docs" / "performance.md"
+PAGE = ROOT / "docs" / "results" / "performance.md"
 MARK = "<!-- `make bench` writes all that lies between these two marks. -->"
 
 
@@ -62,7 +62,7 @@ def write_tables(names: Iterable[str]) -> str:
             "A `chain` CRF on generated data, after a fixed few iterations of L-BFGS. Memory is "
             "the most that training or tagging allocates, beyond the data itself.",
             _growth(sizes).markdown(),
-            "![Time and memory against size](../results/benchmarks/growth.svg)",
+            "![Time and memory against size](../../results/benchmarks/growth.svg)",
         ]
     tables = "\n\n".join(parts)
     before, _, after = PAGE.read_text("utf-8").split(MARK)

@@ -1,4 +1,4 @@
-"""Draw docs/examples.svg from the default run's first fold. Run it after `make run`."""
+"""Draw docs/pictures/examples.svg from the default run's first fold. Run it after `make run`."""
 
 from pathlib import Path
 
@@ -17,4 +17,4 @@ predictions = Predictions(
     load(CURRENT / "scores/fold-0/apply_scores.npz", Scores).vote(),
 )
 data = load(CURRENT / "download/dataset.npz", Sequences)
-write_examples(Path("docs/examples.svg"), data, predictions, image=(16, 8))
+write_examples(Path("docs/pictures/examples.svg"), data, predictions, image=(16, 8))

@@ -1,4 +1,4 @@
-"""Write the tables of `docs/parameters.md` from the settings' declarations."""
+"""Write the tables of `docs/reference/parameters.md` from the settings' declarations."""
 
 from pathlib import Path
 
@@ -7,5 +7,5 @@ from svmcrf.storage.atomic import write_text
 
 MARK = "<!-- scripts/write_settings.py writes the rest. -->\n\n"
 
-page = Path("docs/parameters.md")
+page = Path("docs/reference/parameters.md")
 write_text(page, page.read_text("utf-8").partition(MARK)[0] + MARK + reference_tables())

@@ -1,4 +1,4 @@
-"""What docs/architecture.md says: imports run one way, and a scorer is one file and one line."""
+"""docs/reference/architecture.md: imports run one way, and a scorer is one file and one line."""
 
 import ast
 import graphlib
@@ -61,7 +61,7 @@ def nearest_mean(rows, power):
 
 
 def test_the_recipe_for_a_scorer_works_from_all_three_fronts(tmp_path):
-    page = (REPOSITORY / "docs/architecture.md").read_text("utf-8")
+    page = (REPOSITORY / "docs/reference/architecture.md").read_text("utf-8")
     source, excerpt = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     project, rows = Project(tmp_path / "project"), readings()
     package = project.use_a_copy_of_the_source(tmp_path / "site")

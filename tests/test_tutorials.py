@@ -56,7 +56,7 @@ def test_gestures(tmp_path, real):
             ]
         (data / name).write_text("".join(lines), "utf-8")
 
-    follow("tutorial-gestures.md", tmp_path, with_dvc=real)
+    follow("tutorials/gestures.md", tmp_path, with_dvc=real)
 
     project, frames = tmp_path / "gestures", rows(data / "c3_raw.csv")
     predictions = {row["timestamp"]: row["prediction"] for row in rows(project / "tagged.csv")}
@@ -82,7 +82,7 @@ def test_chunking(tmp_path, real):
             sentences = text.split("\n\n")[: 50 * count]
         (tmp_path / f"conll2000/{name}.txt").write_text("\n\n".join(sentences) + "\n")
 
-    output = follow("tutorial-chunking.md", tmp_path, with_dvc=real)
+    output = follow("tutorials/chunking.md", tmp_path, with_dvc=real)
 
     assert re.search(r"^cat NN I-NP [01]\.\d+$", output, re.MULTILINE)
     assert re.search(r"^0,0,2,NP,[01]\.\d+$", output, re.MULTILINE)

@@ -1,4 +1,4 @@
-"""The fields' data, each as (training, test) parts. `docs/fields.md` has the credits."""
+"""The fields' data, each as (training, test) parts. `docs/results/fields.md` has the credits."""
 
 import csv
 from collections.abc import Iterator

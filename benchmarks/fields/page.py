@@ -10,7 +10,8 @@ FOLDER = ROOT / "results" / "studies" / "fields"
 _HEADING = """\
 # Signals from several fields
 
-`python -m benchmarks.fields` writes this page. [The manual](../../../docs/fields.md) has the
+`python -m benchmarks.fields` writes this page. [The manual](../../../docs/results/fields.md) has \
+the
 protocols. Figures are means over a protocol's folds, and seconds are one thread's, for training.
 Peak memory is that of the study's whole process while it trains.
 """

@@ -15,7 +15,8 @@ FOLDER = ROOT / "results" / "studies" / "labelling"
 _OPENING = """\
 # What to label next
 
-`python -m benchmarks.labelling` writes this page. [The manual](../../../docs/labelling.md#measured)
+`python -m benchmarks.labelling` writes this page. \
+[The manual](../../../docs/guides/labelling.md#measured)
 has the method. Figures are means over the seeds, and the CSV files have each seed's.
 
 ![Quality against labelled tokens or items](curves.svg)

@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm, with the extra `slurm` installed. See docs/cluster.md.
+# snakemake --profile profiles/slurm, with the extra `slurm` installed. See docs/guides/cluster.md.
 executor: slurm
 jobs: 100
 local-cores: 2

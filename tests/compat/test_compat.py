@@ -264,7 +264,7 @@ def test_refusals(arguments, data, message):
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = (Path(__file__).parents[2] / "docs" / "crfsuite.md").read_text("utf-8")
+    text = (Path(__file__).parents[2] / "docs" / "guides" / "crfsuite.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), made := {})
     assert made["tagger"].predict(made["X"]) == made["crf"].predict(made["X"]).tolist() == made["y"]
 

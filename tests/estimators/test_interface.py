@@ -34,7 +34,7 @@ MODELS = [
     TwoStage(learner="ssvm", landmarks=20, window=1, pca=3),
     TwoStage(image=(2, 2), smooth=0.3, scheme="one-against-all", gamma=0.3),
 ]
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "guides" / "python.md"
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)

@@ -19,7 +19,7 @@ SUITED = {"svm.kernel": "rbf", "svm.scale": True, "features.set": "two-stage", "
 
 def test_the_reference_page_is_the_schemas():
     """If not, run scripts/write_settings.py."""
-    assert (ROOT / "docs/parameters.md").read_text("utf-8").endswith(reference_tables())
+    assert (ROOT / "docs/reference/parameters.md").read_text("utf-8").endswith(reference_tables())
 
 
 @pytest.mark.parametrize("key", SUITED)

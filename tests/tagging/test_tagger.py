@@ -108,7 +108,7 @@ def test_every_kind_of_model_predicts_from_read_only_arrays(path, tmp_path):
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    page = (TESTS.parent / "docs/serving.md").read_text("utf-8")
+    page = (TESTS.parent / "docs/guides/serving.md").read_text("utf-8")
     exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
     assert capsys.readouterr().out.endswith("[['B-name', 'O', 'O', 'B-place']]\n")
 

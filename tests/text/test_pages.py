@@ -15,7 +15,7 @@ def blocks(page, language):
 
 
 def test_the_tutorial(tmp_path):
-    *commands, with_encoder = blocks("tutorial-spans.md", "sh")
+    *commands, with_encoder = blocks("tutorials/spans.md", "sh")
     commands += [with_encoder] * bool(os.environ.get("SVMCRF_TEST_MINILM"))
     done = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", "".join(commands)],
@@ -32,6 +32,6 @@ def test_the_tutorial(tmp_path):
 
 
 def test_the_python_example():
-    (code,) = blocks("text.md", "python")
+    (code,) = blocks("guides/text.md", "python")
     exec(code, names := {})
     assert names["model"].tag("Ada")[0].label == "PER"

@@ -1,4 +1,4 @@
-"""A drop-in replacement for `sklearn_crfsuite.CRF`. `docs/crfsuite.md` says what differs."""
+"""A drop-in replacement for `sklearn_crfsuite.CRF`. `docs/guides/crfsuite.md` says what differs."""
 
 from svmcrf.compat.estimator import CRF
 

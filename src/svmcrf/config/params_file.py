@@ -18,7 +18,7 @@ _FULL_HEADING = """\
 _SHORT_HEADING = """\
 # What `snakemake --cores 8` and `dvc repro` run. A value that you write is what runs. A key at
 # `auto` is chosen to suit the data, and results/resolved.yaml shows what was chosen.
-# You can add any other key of svmcrf's docs/parameters.md.
+# You can add any other key of svmcrf's docs/reference/parameters.md.
 """
 _RESOLVED_HEADING = """\
 # The settings of results/model.npz, with every choice written out. As params.yaml, this file

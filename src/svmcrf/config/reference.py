@@ -1,4 +1,4 @@
-"""Writes the tables of `docs/parameters.md` from the schema."""
+"""Writes the tables of `docs/reference/parameters.md` from the schema."""
 
 import json
 from typing import Any

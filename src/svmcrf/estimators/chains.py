@@ -54,7 +54,7 @@ class CRF(_OneStage, ProbabilisticEstimator):
     features : str, default="chain"
         The feature set. "chain" has weights for each label on the inputs and on a constant, and
         one for each pair of neighbouring labels. "keerthi-2" keeps only those seen in training, as
-        CRFsuite does. `docs/method.md` lists the others.
+        CRFsuite does. `docs/reference/method.md` lists the others.
     order : int, default=1
         How many earlier labels a label depends on.
     window : int, default=0

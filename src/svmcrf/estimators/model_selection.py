@@ -66,7 +66,7 @@ def sequence_scorer(metric: str, *, span_mode: str = "conlleval") -> SequenceSco
     Parameters
     ----------
     metric : str
-        A metric of `docs/metrics.md`, such as "accuracy", "macro_f1" or "span_f1".
+        A metric of `docs/reference/metrics.md`, such as "accuracy", "macro_f1" or "span_f1".
     span_mode : {"conlleval", "strict"}, default="conlleval"
         How labels are read as spans. "strict" counts only well-formed spans, whereas "conlleval"
         also lets an `I-` label start one.

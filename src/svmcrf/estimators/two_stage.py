@@ -91,7 +91,7 @@ class TwoStage(ProbabilisticEstimator):
         Add the scores of this many neighbours on each side.
     features : str, optional
         The chain's feature set, such as "two-stage" or "hoefel-56", or "none" for the first stage
-        alone. `docs/method.md` lists them.
+        alone. `docs/reference/method.md` lists them.
     order : int, optional
         How many earlier labels a label depends on.
     text : {"categories", "words", "names", "references", "symbols"}, optional

@@ -1,4 +1,4 @@
-"""How well predicted labels match the true ones. `docs/metrics.md` defines each metric.
+"""How well predicted labels match the true ones. `docs/reference/metrics.md` defines each metric.
 
 A new metric is a function from `LabelComparison` to a `Tally`, and a line in `METRICS`.
 """

@@ -15,7 +15,7 @@ _WORST_SEQUENCES = 100
 
 
 def evaluation_record(tested: PooledPredictions) -> dict[str, Any]:
-    """Return the metrics and their breakdowns. `docs/metrics.md` lists the keys."""
+    """Return the metrics and their breakdowns. `docs/reference/metrics.md` lists the keys."""
     comparison, thresholds = tested.comparison, Thresholds.of(tested)
     record: dict[str, Any] = {
         "headline": asdict(Headline.of(tested)),

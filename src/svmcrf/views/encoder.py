@@ -108,7 +108,7 @@ class _EncoderSettings:
     name: str | None = setting(
         None,
         "a Hugging Face model or its folder, such as FacebookAI/roberta-base",
-        "It needs the extra `encoder`. See [encoders](text.md#encoders)",
+        "It needs the extra `encoder`. See [encoders](../guides/text.md#encoders)",
     )
     revision: str | None = setting(
         None, "its branch, tag or commit on the hub", "Auto: `main`, as this machine first got it"

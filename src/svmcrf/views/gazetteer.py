@@ -110,7 +110,7 @@ class Gazetteer(SharedView, name="gazetteer"):
     """
 
     files: tuple[str, ...] = setting(
-        (), "text files with an entry a line", "See [gazetteers](text.md#gazetteers)"
+        (), "text files with an entry a line", "See [gazetteers](../guides/text.md#gazetteers)"
     )
 
     @classmethod
