@@ -85,7 +85,14 @@ class Recipe:
         codes = train.truth.coded_as(self.labels)
         rows = np.flatnonzero(codes >= 0)
         rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), items)).astype(int)]
-        self.trees = lightgbm.LGBMClassifier(n_estimators=rounds, learning_rate=rate, n_jobs=1, verbosity=-1, random_state=0, **BOOSTING)
+        self.trees = lightgbm.LGBMClassifier(
+            n_estimators=rounds,
+            learning_rate=rate,
+            n_jobs=1,
+            verbosity=-1,
+            random_state=0,
+            **BOOSTING,
+        )
         self.trees.fit(self._features(train)[rows], codes[rows])
 
     def _log_probabilities(self, data: Sequences) -> np.ndarray:

@@ -190,7 +190,9 @@ def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
     if settings.uses("tcn"):
         return
     if not (settings.uses("svm") or settings.uses("logistic")):
-        others = settings.scorers  # together they count as much as the network, which is unlike them
+        others = (
+            settings.scorers
+        )  # together they count as much as the network, which is unlike them
         members = {
             "svm.model": "average",
             "average.scorers": (*others, "tcn"),
