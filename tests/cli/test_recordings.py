@@ -11,7 +11,7 @@ import pytest
 import soundfile
 from matplotlib.image import imread
 
-from svmcrf import InputError, Tagger, TwoStage, read_recordings
+from svmcrf import InputError, Tagger, TwoStage, load, read_recordings, sequence_scorer
 from svmcrf.cli import main
 from svmcrf.data import stretches
 from svmcrf.io.recordings import reader
@@ -100,3 +100,49 @@ def test_suggested_stretches_of_sound_are_the_only_labelled_frames(svmcrf, songs
     result = svmcrf("evaluate", songs.with_name("model"), songs, "--intervals", "next", "--json")
     measured = json.loads(result.out)
     assert measured["items"] - measured["unlabelled_items"] == 100 and measured["accuracy"] == 1
+
+
+def test_other_recordings_in_the_folder_of_labels_are_not_taken_for_label_files(svmcrf, songs):
+    Path("both").mkdir()
+    write_song("both/a.wav")
+    write_song("both/a.loud.wav")
+    Path("both/a.loud.txt").unlink()
+    result = svmcrf("evaluate", songs.with_name("model"), "both/a.wav", "--intervals", "both")
+    assert (result.status, result.err) == (0, "")
+
+
+def test_reading_options_in_python_are_checked_and_converted(songs):
+    X, y = read_recordings(songs, songs, channel=1, background=0, step="0.04")
+    assert (X[0].shape[0], y[0][0]) == (50, "0")
+    for name, value in {"ends": "open", "step": "short", "channel": [None]}.items():
+        with pytest.raises(InputError, match=f"{name}: .* is not allowed"):
+            read_recordings(songs, songs, **{name: value})
+
+
+def test_python_measures_recordings_by_their_own_rate_and_background(songs):
+    model = load(songs.with_name("model"))
+    X, y = read_recordings(songs, songs, like=model)
+    for labels in y:
+        labels[50] = "low"  # a fifth call, which is not in the sound
+    assert model.evaluate(X, y)["edit_error"] == pytest.approx(1 / 5)
+    assert model.explain(X[:2], y[:2], metric="edit_error")["value"] == pytest.approx(1 / 5)
+    assert sequence_scorer("edit_error")(model, X, y) == pytest.approx(-1 / 5)
+    with pytest.raises(InputError, match="rate: a recording has its own"):
+        model.predict_summary(X, rate=8000)
+    for name, value in {
+        "rate": 8000,
+        "background": "qiuet",
+        "tolerance": "x",
+        "span_mode": "x",
+    }.items():
+        with pytest.raises(InputError, match=f"{name}: "):
+            model.evaluate(X, y, **{name: value})
+
+
+def test_a_suggestion_indexes_recordings_and_nan_is_not_taken_for_a_label(songs):
+    model = load(songs.with_name("model"))
+    X, _ = read_recordings(songs, like=model)
+    ((sequence, start, end, _),) = model.suggest(X, budget=5, stretch=5)
+    assert X[sequence][start:end].shape == (5, 48)
+    with pytest.raises(InputError, match="write None"):
+        model.suggest(X, np.full((4, 100), np.nan), budget=5)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from annotated_types import Ge, Gt, Le, Lt
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from svmcrf.config.schema import MODEL_KEYS, PRESET, Key
+from svmcrf.config.schema import KEYS, MODEL_KEYS, PRESET, Key
 from svmcrf.errors import InputError, require
 from svmcrf.settings.sections import LINK, Candidates
 
@@ -54,6 +54,15 @@ def check_values(
         elif not is_auto(value):
             plain |= dict.fromkeys(linked.split(LINK), _convert_for_each(linked, value, keys))
     return plain, candidates
+
+
+def check_section(section: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Check and convert a function's arguments, which stand for the keys of one section."""
+    return {
+        name: _convert(name, value, KEYS[f"{section}.{name}"].hint)
+        for name, value in arguments.items()
+        if not is_auto(value)
+    }
 
 
 def _convert_for_each(linked: str, value: Any, keys: Mapping[str, Key]) -> Any:

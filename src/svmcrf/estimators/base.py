@@ -16,8 +16,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, Tags
 
 from svmcrf.arrays import Floats
-from svmcrf.config.checking import check_values
+from svmcrf.config.checking import check_section, check_values
 from svmcrf.config.parts import PARTS
+from svmcrf.config.project import EvaluateSection
 from svmcrf.config.resolve import Resolved
 from svmcrf.data.documents import line_breaks_for
 from svmcrf.data.sequences import Sequences
@@ -54,7 +55,7 @@ from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, s
 from svmcrf.tagging.labels import flattened, item_weights, named
 from svmcrf.tagging.live import LiveTagger
 from svmcrf.tagging.suggestions import Suggestion, suggestions
-from svmcrf.tagging.tagger import Tagger, seconds_an_item
+from svmcrf.tagging.tagger import Tagger
 from svmcrf.views.base import ItemView
 
 
@@ -361,7 +362,8 @@ class SequenceEstimator(BaseEstimator):
         rate : float, optional
             Items per second, so that times are in seconds and not in items. Recordings need none.
         background : label, optional
-            The label between events, which the edit error and the boundaries leave out.
+            The label between events, which the edit error and the boundaries leave out. By default
+            it is the one with which the training files were read.
         tolerance : float, optional
             How far a boundary may be from the true one. By default it is a quarter of the median
             true segment.
@@ -374,13 +376,17 @@ class SequenceEstimator(BaseEstimator):
             What `svmcrf evaluate --json` prints, with labels as strings: every metric, the
             `headline` with its 95% interval, the `thresholds` of confidence, and breakdowns.
         """
-        model, data = self._fitted().model, self._labelled(X, y, groups)
-        data = replace(data, time_step=seconds_an_item(rate) or data.time_step)
-        require(tolerance is None or tolerance >= 0, "tolerance: give a number from 0 up")
-        if background is None:
-            background = model.reading and model.reading.background
-        name = None if background is None else str(background)
-        tested = predictions_on(model, data, span_mode, name, tolerance, self._threads)
+        model, data = self._fitted().model, self._labelled(X, y, groups, rate)
+        given = check_section("evaluate", {"span_mode": span_mode, "tolerance": tolerance})
+        options = EvaluateSection(**given)
+        name = model.background if background is None else str(background)
+        require(
+            background is None or name in (*model.labels, *data.truth.values),
+            f"background: {background!r} is not among the labels; check its spelling",
+        )
+        tested = predictions_on(
+            model, data, options.span_mode, name, options.tolerance, self._threads
+        )
         return evaluation_record(tested)
 
     def explain(
@@ -403,15 +409,8 @@ class SequenceEstimator(BaseEstimator):
             the strongest features of text for each span type or label.
         """
         model, data = self._fitted().model, self._labelled(X, y, groups)
-        return explanation(model, input_importance(model, data, metric, threads=self._threads))
-
-    def _labelled(self, X: Any, y: Any, groups: Any) -> Sequences:
-        """Return labelled sequences in the form that the fitted model reads."""
-        source = Input(X)
-        require(source.places, "X has no items; give at least one sequence that is not empty")
-        labels, _ = named(flattened(y, source.lengths))
-        data = source.for_model(self._fitted().expected)
-        return replace(data, labels=labels, groups=_groups(groups, source))
+        found = input_importance(model, data, metric, self._threads, background=model.background)
+        return explanation(model, found)
 
     def suggest(
         self, X: Any, y: Any = None, *, budget: int, stretch: int | None = None
@@ -464,6 +463,14 @@ class SequenceEstimator(BaseEstimator):
     def _threads(self) -> int:
         """The number of threads for predicting. Only `fit` refuses a count below 1."""
         return max(1, int(self.threads))
+
+    def _labelled(self, X: Any, y: Any, groups: Any, rate: float | None = None) -> Sequences:
+        """Return labelled sequences in the form that the fitted model reads."""
+        source = Input(X)
+        require(source.places, "X has no items; give at least one sequence that is not empty")
+        labels, _ = named(flattened(y, source.lengths))
+        data, step = source.for_model(self._fitted().expected), source.seconds_per_item(rate)
+        return replace(data, labels=labels, groups=_groups(groups, source), time_step=step)
 
     def _errors_naming_arguments(self) -> AbstractContextManager[None]:
         return errors_naming_arguments(self._keys, self.get_params(deep=False))

@@ -17,6 +17,7 @@ from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS, metric_named, tally
 from svmcrf.tagging.inputs import listed
 from svmcrf.tagging.labels import flattened, named
+from svmcrf.tagging.tagger import model_within
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,10 @@ class SequenceScorer:
         metric = METRICS[self.metric]
         confidence = _confidence(estimator, X, predicted) if metric.needs_confidence else None
         of_spans = metric.needs_confidence and metric.needs_spans
+        model = model_within(estimator)
         comparison = LabelComparison(
             *(truth, guess, offsets, self.span_mode, confidence),
+            background=model.background if model else None,
             span_confidence=_span_confidence(estimator, X, lengths) if of_spans else None,
         )
         value = tally(self.metric, comparison).value()

@@ -29,11 +29,12 @@ def matching_files(pattern: str, base: Path = Path()) -> list[str]:
 def data_files(pattern: str, base: Path = Path()) -> list[str]:
     """Return the matching files, but of a folder that has recordings, only those."""
     found = matching_files(pattern, base)
-    return (list(filter(is_recording, found)) if (base / pattern).is_dir() else []) or found
+    return (list(filter(recording_kind, found)) if (base / pattern).is_dir() else []) or found
 
 
-def is_recording(path: str) -> bool:
-    return Path(path.lower().removesuffix(".gz")).suffix in RECORDING_SUFFIXES
+def recording_kind(path: str) -> str | None:
+    """Return "audio", "edf" or "wfdb" if the file is named like such a recording."""
+    return RECORDING_SUFFIXES.get(Path(path.lower().removesuffix(".gz")).suffix)
 
 
 def _globbed(pattern: str, base: Path) -> list[str]:

@@ -54,7 +54,7 @@ def _channels(model: Model) -> dict[str, slice]:
 
     Neighbouring bands stand in for each other, so a channel may matter though no one band does.
     """
-    framing = model.reading.framing if model.reading else None
+    framing = model.framing
     if not (framing and framing.has_frames and len(framing.channels) > 1):
         return {}
     widths = [len(replace(framing, channels=(each,)).column_names) for each in framing.channels]

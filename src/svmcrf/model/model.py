@@ -16,6 +16,7 @@ from svmcrf.data.stretches import STRETCH, overlapping_stretches
 from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
 from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.recordings.framing import Framing
 from svmcrf.model.labeller import Answer, Labeller
 from svmcrf.model.profile import Profile, rows_without_inputs
 from svmcrf.scorers.first_stage import FirstStage
@@ -57,6 +58,16 @@ class Model:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.labeller.features.labels
+
+    @property
+    def framing(self) -> Framing | None:
+        """How recordings become items, for a model that was trained on recordings."""
+        return self.reading.framing if self.reading else None
+
+    @property
+    def background(self) -> str | None:
+        """The label between events, if the training data was read with one."""
+        return self.reading.background if self.reading else None
 
     def inputs(self, data: Sequences, threads: int = 1) -> tuple[Sequences, Scores | None]:
         """Return what the second stage reads: the data after its views, and any scores.
@@ -115,7 +126,7 @@ class Model:
         """
         self.warn_if_unlike(data)
         stage, stretches = self.first_stage, iter([(data, slice(None))])
-        if len(data) == 1 and self.reading and self.reading.framing and self.profile:
+        if len(data) == 1 and self.framing and self.profile:
             centres = stage is not None and stage.preparation.centre
             if not centres or self.profile.short_length <= STRETCH:
                 stretches = overlapping_stretches(data, max(stage.context) if stage else 0)

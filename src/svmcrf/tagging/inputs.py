@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain, count
+from numbers import Real
 from typing import Any, NoReturn, cast
 
 import numpy as np
@@ -43,6 +44,9 @@ class RecordingItems:
     def __len__(self) -> int:
         return len(self.values)
 
+    def __getitem__(self, index: Any) -> Floats:
+        return self.values[index]
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.values, dtype, copy=copy)
 
@@ -53,7 +57,7 @@ class Expected:
     def __init__(self, model: Model) -> None:
         self.width, self.names, self.text = columns_of(model)
         self.feature_dicts, self._separator = model.feature_dicts, separator_of(model)
-        self.framing = model.reading.framing if model.reading else None
+        self.framing = model.framing
 
     @cached_property
     def index(self) -> Attributes:
@@ -122,6 +126,15 @@ class Input:
             "give the columns that it was trained on",
         )
         return data
+
+    def seconds_per_item(self, rate: float | None) -> float | None:
+        """Return how long an item lasts, by the recordings or the user's `rate`, or else None."""
+        if self.form == RECORDINGS:
+            require(rate is None, "rate: a recording has its own; leave it out")
+            return self._sequences[0].reading.framing.step
+        is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < 1e12)
+        require(is_valid, f"rate: {rate!r} is not allowed; give a number of items per second")
+        return None if rate is None else 1 / rate
 
     def refuse_values(self, expected: Expected) -> NoReturn:
         """Raise the error for feature dicts that are known to hold a value that is not finite."""

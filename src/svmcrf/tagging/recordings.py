@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from svmcrf.config.checking import check_section
 from svmcrf.data.sequences import UNKNOWN
 from svmcrf.errors import require
 from svmcrf.io.paths import data_files
@@ -12,6 +13,7 @@ from svmcrf.io.readers.read import read
 from svmcrf.settings.declare import declared
 from svmcrf.tagging.files import options_for_model
 from svmcrf.tagging.inputs import RecordingItems
+from svmcrf.tagging.tagger import model_within
 
 PathName = str | os.PathLike[str]
 
@@ -48,17 +50,15 @@ def read_recordings(
     y : list of lists, or None without `intervals`
         Each item's label, or None where it has none.
     """
-    defaults = {each.name: each.default for each in declared(ReadOptions)}
-    for name, value in options.items():
-        require(name in defaults, f"{name}: is no reading option; use {', '.join(defaults)}")
-        if isinstance(defaults[name], tuple):
-            options[name] = (value,) if isinstance(value, str) else tuple(map(str, value))
     if intervals is not None:
         options["intervals"] = os.fspath(intervals)
+    options = _checked(options)
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     patterns = [os.fspath(each) for each in listed]
     files = [path for pattern in patterns for path in data_files(pattern) or [pattern]]
-    given = ReadOptions(**options) if like is None else options_for_model(_kept(like), options)
+    given = (
+        ReadOptions(**options) if like is None else options_for_model(_reading_of(like), options)
+    )
     data, reading = read(files, given)
     require(reading.framing and data.names, f"{files[0]}: is no recording; read it with pandas")
     assert data.names
@@ -69,9 +69,18 @@ def read_recordings(
     return X, data.split([None if each == UNKNOWN else each for each in data.labels.strings()])
 
 
-def _kept(like: Any) -> ReadOptions:
-    model = getattr(like, "model", None) or getattr(like, "_model", None)  # a Tagger, an estimator
-    reading = getattr(model, "reading", None)
-    require(reading and reading.framing, "like: give a model that was fitted on recordings")
-    assert reading
-    return reading
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    """Check the options as `params.yaml`'s are checked. One value may stand for a list of one."""
+    defaults = {each.name: each.default for each in declared(ReadOptions)}
+    for name, value in options.items():
+        require(name in defaults, f"{name}: is no reading option; use {', '.join(defaults)}")
+        if isinstance(defaults[name], tuple) and isinstance(value, str | int):
+            options[name] = (value,)
+    return check_section("data", options)
+
+
+def _reading_of(like: Any) -> ReadOptions:
+    model = model_within(like)
+    require(model and model.framing, "like: give a model that was fitted on recordings")
+    assert model and model.reading
+    return model.reading

@@ -2,14 +2,12 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from svmcrf.data.documents import Document
 from svmcrf.errors import require
 from svmcrf.model.active_learning import RecordChooser, StretchChooser, assess, require_uncertainty
 from svmcrf.model.documents import find_spans, tokeniser_of
 from svmcrf.tagging.inputs import Input, listed, require_count
-from svmcrf.tagging.labels import flattened
+from svmcrf.tagging.labels import flattened, named
 from svmcrf.tagging.suggested_records import assess_documents
 from svmcrf.tagging.tagger import Tagger
 
@@ -44,7 +42,7 @@ def suggestions(
     given = [None] * data.items if y is None else flattened(y, source.lengths)
     chooser = RecordChooser(budget) if is_text else StretchChooser(budget, stretch)
     found = assess(model, data, threads)
-    chooser.offer(0, found, np.array([label is None for label in given]))
+    chooser.offer(0, found, ~named(given)[0].known())
     labels = data.split(tagger.label_codes.values[found.predicted.codes].tolist())
     return [
         Suggestion(source.places[c.sequence], c.start, c.end, labels[c.sequence][c.start : c.end])

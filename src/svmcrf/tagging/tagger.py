@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain, pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -182,11 +181,11 @@ class Tagger:
             The last two are None where the label does not occur.
         """
         require_count("threads", threads)
-        source, step = Input.of(X), seconds_an_item(rate) or 1
+        source = Input.of(X)
+        step = source.seconds_per_item(rate) or 1
         found: list[list[tuple[Any, ...]]] = [[] for _ in source.lengths]
         if source.places:
             data = source.for_model(self.expected)
-            step = step if rate else data.time_step or 1
             for sequence, start, end, label, _ in segments(self.model, data, threads):
                 found[source.places[sequence]].append((step * int(start), step * int(end), label))
         lengths = [step * length for length in source.lengths]
@@ -283,11 +282,9 @@ class Tagger:
         return answers
 
 
-def seconds_an_item(rate: float | None) -> float | None:
-    """Return the inverse of a user's `rate`, if there is one."""
-    is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < 1e12)
-    require(is_valid, f"rate: {rate!r} is not allowed; give a number of items per second")
-    return None if rate is None else 1 / rate
+def model_within(fitted: Any) -> Model | None:
+    """Return the `Model` of a `Tagger` or of a fitted estimator, or None for anything else."""
+    return fitted.model if isinstance(fitted, Tagger) else getattr(fitted, "_model", None)
 
 
 def _by_sequence(lattice: Lattice, entries: Any) -> list[Any]:

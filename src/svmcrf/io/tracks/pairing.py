@@ -11,7 +11,13 @@ import numpy as np
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError, require
-from svmcrf.io.paths import as_file_name, matching_files, part_of_name, recording_names
+from svmcrf.io.paths import (
+    as_file_name,
+    matching_files,
+    part_of_name,
+    recording_kind,
+    recording_names,
+)
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted
 from svmcrf.io.tracks.track import Track
@@ -40,7 +46,10 @@ class Pairing:
             yield pattern, list(range(len(self.names)))
             return
         data_files = set(map(os.path.realpath, set(self.paths)))
-        matches = matching_files(pattern)
+        # A folder may also hold other recordings. Of those, only an EDF file can be a label file.
+        matches = [
+            path for path in matching_files(pattern) if recording_kind(path) in (None, "edf")
+        ]
         paths = [path for path in matches if os.path.realpath(path) not in data_files]
         if not paths and self._may_label_itself:
             paths = matches
