@@ -38,7 +38,7 @@ check-release: test-bounds
 # Where pip would take PyTorch's CUDA build, of several GB, install this version's CPU build first.
 test-encoder: .venv/.installed-encoder
 	$(IN_VENV) SVMCRF_TEST_MINILM=1 pytest tests/text/test_encoder.py tests/text/test_pages.py
-	$(IN_VENV) pytest tests/storage/test_released_models.py tests/scorers/test_tcn.py -k "encoder or pytorch"
+	$(IN_VENV) pytest tests/storage/test_released_models.py -k encoder
 	$(IN_VENV) pytest tests/scorers/test_tcn.py -k pytorch
 
 bench: .venv/.installed-dev

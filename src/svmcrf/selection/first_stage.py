@@ -190,9 +190,8 @@ def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
     if settings.uses("tcn"):
         return
     if not (settings.uses("svm") or settings.uses("logistic")):
-        others = (
-            settings.scorers
-        )  # together they count as much as the network, which is unlike them
+        # Together the others count as much as the network, whose errors are unlike theirs.
+        others = settings.scorers
         members = {
             "svm.model": "average",
             "average.scorers": (*others, "tcn"),
