@@ -52,14 +52,20 @@ def _wlp(development: bool) -> tuple[Sequences, Sequences]:
     return _where(pool, pool.groups.codes % 4 > 0), _where(pool, pool.groups.codes % 4 == 0)
 
 
-def _protocols(part: str) -> Sequences:
+def protocol_files(part: str) -> list[str]:
+    """Fetch the `.txt` and `.ann` files of the part `train` or `test`, and return their paths."""
     paths = []
     with Path(__file__).with_name("files.csv").open() as listing:
         for path, size, sha256 in csv.reader(listing):
             if path.startswith(f"wlp/{part}/"):
                 file = DataFile(path, int(size), sha256, _WLP + path.removeprefix("wlp"))
                 paths.append(str(fetch(file, DOWNLOADS, mirror())))
-    return read([path for path in paths if path.endswith(".txt")], ReadOptions("brat"))[0]
+    return paths
+
+
+def _protocols(part: str) -> Sequences:
+    texts = [path for path in protocol_files(part) if path.endswith(".txt")]
+    return read(texts, ReadOptions("brat"))[0]
 
 
 def _hapt(development: bool) -> tuple[Sequences, Sequences]:
