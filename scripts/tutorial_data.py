@@ -72,7 +72,9 @@ def copy(paths: Iterable[str | Path], folder: Path) -> None:
         shutil.copyfile(path, folder / Path(path).name)
 
 
-LAYOUTS = {lay_out.__name__: lay_out for lay_out in (birdsong, rats, protocols, gestures, conll2000)}
+LAYOUTS = {
+    lay_out.__name__: lay_out for lay_out in (birdsong, rats, protocols, gestures, conll2000)
+}
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageOps
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
-WINDOW = (1000, 1400)  # in CSS pixels; a picture is cropped to its content
-SCALE = 1.5
+WINDOW = (1100, 1400)  # in CSS pixels; a picture is cropped to its content
+SCALE = 1.25
 COLOURS = 128
 MARGIN = 16
 
@@ -79,7 +79,7 @@ def main() -> None:
     for name in arguments.names:
         report, parts = PICTURES[name]
         image = photograph(arguments.folder / report, parts, chromium)
-        image.quantize(COLOURS, Image.Quantize.FASTOCTREE).save(FOLDER / name, optimize=True)
+        image.quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(FOLDER / name, optimize=True)
         print(f"Wrote {name}.")
 
 
