@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.labelling.data import Task
+from svmcrf.active_learning.choosers import RecordChooser, StretchChooser
+from svmcrf.active_learning.uncertainty import uncertainty
 from svmcrf.arrays import Bools
 from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.evaluation.metrics import measure
-from svmcrf.model.active_learning import RecordChooser, StretchChooser, assess
 from svmcrf.model.defaults import suggest
 from svmcrf.model.model import Model
 from svmcrf.selection.training import train
@@ -38,14 +39,14 @@ class Simulation:
                 model = self._trained(asked, settings)
                 yield {"method": name, "round": number} | self._measured(model, asked)
 
-    def at_random(self, _: Model | None, is_open: Bools, budget: int) -> Bools:
+    def at_random(self, _: Model | None, is_unlabelled: Bools, budget: int) -> Bools:
         """Pick from the same records, or stretches of the same length, as `suggest` does."""
         offsets = self.pool.offsets
         if self.task.is_text:
-            records = np.flatnonzero(is_open[offsets[:-1]])
+            records = np.flatnonzero(is_unlabelled[offsets[:-1]])
             starts, ends = offsets[records], offsets[records + 1]
         else:
-            starts, ends = StretchChooser(budget).stretches(offsets, is_open)
+            starts, ends = StretchChooser(budget).stretches(offsets, is_unlabelled)
         picked = np.zeros(self.pool.items, bool)
         for at in self.rng.permutation(len(starts)):
             if ends[at] - starts[at] <= budget:
@@ -53,9 +54,9 @@ class Simulation:
                 budget -= ends[at] - starts[at]
         return picked
 
-    def suggested(self, model: Model, is_open: Bools, budget: int) -> Bools:
+    def suggested(self, model: Model, is_unlabelled: Bools, budget: int) -> Bools:
         chooser = RecordChooser(budget) if self.task.is_text else StretchChooser(budget)
-        chooser.offer(0, assess(model, self.pool), is_open)
+        chooser.offer(0, uncertainty(model, self.pool), is_unlabelled)
         picked = np.zeros(self.pool.items, bool)
         for each in chooser.chosen():
             picked[self.pool.offsets[each.sequence] :][each.start : each.end] = True

@@ -1,8 +1,8 @@
-"""Write a label file for each recording, for the commands that take `-o FOLDER`."""
+"""Write segments where `--to` and `-o` say, for `svmcrf tag --segments` and `svmcrf suggest`."""
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 
 from svmcrf.cli.outputs import destination, files_read, refuse_inputs
@@ -10,18 +10,35 @@ from svmcrf.errors import require
 from svmcrf.io.readers.source import counted
 from svmcrf.io.tracks.writing import SUFFIXES
 from svmcrf.storage.atomic import write_text
+from svmcrf.tagging.segment_files import label_files, write_segments
+from svmcrf.tagging.segmenting import Segmented, SegmentFormat
 
 
-def write_label_files(arguments: Namespace, to: str, make: Callable[[], dict[str, str]]) -> None:
-    """Check the output's path, and then write the texts that `make` returns under their names."""
+def check_label_output(arguments: Namespace) -> None:
+    """Refuse an `-o` that is neither a folder nor a label file's name, before any work is done."""
+    if arguments.output is None or _names_one_file(arguments):
+        return
     output = Path(arguments.output)
-    suffix = "." + SUFFIXES[to].rpartition(".")[2]
-    is_one_file = output.suffix.lower() == suffix and not output.is_dir()
     require(
-        is_one_file or (arguments.output != "-" and (output.is_dir() or not output.exists())),
-        f"{output}: is not a folder; give -o a folder, or a name that ends in {suffix}",
+        arguments.output != "-" and (output.is_dir() or not output.exists()),
+        f"{output}: is not a folder; give -o a folder, or a name that ends in {_suffix(arguments)}",
     )
-    texts = make()
+
+
+def segment_format(arguments: Namespace) -> SegmentFormat:
+    return arguments.to or "csv"
+
+
+def write_labels(
+    arguments: Namespace, batches: Iterable[list[Segmented]], background: str | None
+) -> None:
+    """Write the segments to standard output or, with `-o`, to a file for each recording."""
+    to = segment_format(arguments)
+    if arguments.output is None:
+        write_segments(batches, sys.stdout, to, background)
+        return
+    output, is_one_file = Path(arguments.output), _names_one_file(arguments)
+    texts = label_files(batches, to, background)
     require(
         not is_one_file or len(texts) == 1,
         f"{output}: names one file, and there are {len(texts):,} recordings; give -o a folder",
@@ -34,6 +51,15 @@ def write_label_files(arguments: Namespace, to: str, make: Callable[[], dict[str
         write_text(path, text)
     written = next(iter(files)) if len(files) == 1 else f"{counted(len(files), 'file')} in {output}"
     print(f"Wrote {written}.", file=sys.stderr)
+
+
+def _suffix(arguments: Namespace) -> str:
+    return "." + SUFFIXES[segment_format(arguments)].rpartition(".")[2]
+
+
+def _names_one_file(arguments: Namespace) -> bool:
+    output = Path(arguments.output)
+    return output.suffix.lower() == _suffix(arguments) and not output.is_dir()
 
 
 def _refuse_changes(files: dict[Path, str]) -> None:

@@ -4,16 +4,16 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
-from svmcrf.cli.label_files import write_label_files
+from svmcrf.active_learning.choosers import Query, StretchChooser
+from svmcrf.active_learning.pool import Pool
+from svmcrf.active_learning.records import suggest_records
+from svmcrf.active_learning.stretches import suggest_stretches
+from svmcrf.active_learning.uncertainty import require_uncertainty
+from svmcrf.cli.label_files import check_label_output, segment_format, write_labels
 from svmcrf.cli.reading import load_model, read_options
 from svmcrf.errors import require
 from svmcrf.io.readers.source import counted
-from svmcrf.model.active_learning import Candidate, StretchChooser, require_uncertainty
 from svmcrf.model.model import Model
-from svmcrf.tagging.pool import Pool
-from svmcrf.tagging.segment_files import Recording, SegmentFormat, recording_files, write_recordings
-from svmcrf.tagging.suggested_records import suggest_records
-from svmcrf.tagging.suggested_stretches import suggest_stretches
 
 
 def run(arguments: Namespace) -> None:
@@ -36,34 +36,27 @@ def _run_on_text(arguments: Namespace, model: Model, pool: Pool) -> None:
 
 
 def _run_on_recordings(arguments: Namespace, model: Model, pool: Pool) -> None:
-    to: SegmentFormat = arguments.to or "csv"
-    background = pool.options.background
+    check_label_output(arguments)
+    to, background = segment_format(arguments), pool.options.background
     chooser = StretchChooser(arguments.budget, arguments.stretch)
-
-    def suggested() -> list[list[Recording]]:
-        chosen, recordings = suggest_stretches(
-            model, arguments.data, pool, chooser, to, arguments.merge, arguments.threads
-        )
-        seconds = f" ({chooser.length / rate:.3g} s)" if (rate := pool.options.rate) else ""
-        what = (
-            f"{len(chosen):,} {'stretch' if len(chosen) == 1 else 'stretches'} of up to "
-            f"{counted(chooser.length, 'item')}{seconds} in "
-            f"{counted(len({each.sequence for each in chosen}), 'recording')}"
-        )
-        _say_what_was_chosen(what, chosen, pool, "item")
-        return [recordings]
-
-    if arguments.output is None:
-        write_recordings(suggested(), sys.stdout, to, background)
-    else:
-        write_label_files(arguments, to, lambda: recording_files(suggested(), to, background))
+    chosen, recordings = suggest_stretches(
+        model, arguments.data, pool, chooser, to, arguments.merge, arguments.threads
+    )
+    seconds = f" ({chooser.length / rate:.3g} s)" if (rate := pool.options.rate) else ""
+    what = (
+        f"{len(chosen):,} {'stretch' if len(chosen) == 1 else 'stretches'} of up to "
+        f"{counted(chooser.length, 'item')}{seconds} in "
+        f"{counted(len({each.sequence for each in chosen}), 'recording')}"
+    )
+    _say_what_was_chosen(what, chosen, pool, "item")
+    write_labels(arguments, [recordings], background)
     if background:
         _say(f"Keep the intervals with no label, or that time will be learnt as {background!r}.")
     if pool.labelled and not arguments.merge:
         _say("With --merge, the output would also hold the pool's labels, to train on them all.")
 
 
-def _say_what_was_chosen(what: str, chosen: list[Candidate], pool: Pool, unit: str) -> None:
+def _say_what_was_chosen(what: str, chosen: list[Query], pool: Pool, unit: str) -> None:
     items, unlabelled = sum(each.items for each in chosen), pool.items - pool.labelled
     skipped = f" Skipped {counted(pool.labelled, f'labelled {unit}')}." if pool.labelled else ""
     _say(f"Suggested {what}: {items:,} of {counted(unlabelled, f'unlabelled {unit}')}.{skipped}")

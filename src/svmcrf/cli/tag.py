@@ -3,11 +3,12 @@
 import sys
 from argparse import Namespace
 
-from svmcrf.cli.label_files import write_label_files
+from svmcrf.cli.label_files import check_label_output, segment_format, write_labels
 from svmcrf.cli.reading import load_model, read_options
 from svmcrf.errors import require
 from svmcrf.tagging.files import tag_files
-from svmcrf.tagging.segment_files import SegmentFormat, segment_files, write_segments, write_summary
+from svmcrf.tagging.segment_files import write_summary
+from svmcrf.tagging.segmenting import predict_segments
 
 
 def run(arguments: Namespace) -> None:
@@ -27,15 +28,12 @@ def run_summary(arguments: Namespace) -> None:
 
 
 def run_segments(arguments: Namespace) -> None:
-    """Write each span, or each run of one label: to standard output, or a file a recording."""
+    """Write each span, or each run of one label: to standard output, or to label files."""
     model = load_model(arguments.model)
     if arguments.confidence:
         model.require_probabilities()
     options = read_options(arguments, model.reading)
-    to: SegmentFormat = arguments.to or "csv"
-    if arguments.output is None:
-        write_segments(model, arguments.data, options, sys.stdout, to, arguments.threads)
-        return
-    write_label_files(
-        arguments, to, lambda: segment_files(model, arguments.data, options, to, arguments.threads)
-    )
+    check_label_output(arguments)
+    to = segment_format(arguments)
+    batches = predict_segments(model, arguments.data, options, to, arguments.threads)
+    write_labels(arguments, batches, options.background)

@@ -15,6 +15,7 @@ from sklearn import exceptions
 from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, Tags
 
+from svmcrf.active_learning.in_memory import Suggestion, suggest_from
 from svmcrf.arrays import Floats
 from svmcrf.config.checking import check_section, check_values
 from svmcrf.config.parts import PARTS
@@ -54,7 +55,6 @@ from svmcrf.storage import archive
 from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, strings
 from svmcrf.tagging.labels import flattened, item_weights, named
 from svmcrf.tagging.live import LiveTagger
-from svmcrf.tagging.suggestions import Suggestion, suggestions
 from svmcrf.tagging.tagger import Tagger
 from svmcrf.views.base import ItemView
 
@@ -434,7 +434,7 @@ class SequenceEstimator(BaseEstimator):
             Named tuples (sequence, start, end, labels), each of which stands for
             `X[sequence][start:end]`. The labels are the model's or, for raw text, its spans.
         """
-        return suggestions(self._fitted(), X, y, budget, stretch, self._threads)
+        return suggest_from(self._fitted(), X, y, budget, stretch, self._threads)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which holds no pickle.

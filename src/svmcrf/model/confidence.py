@@ -45,9 +45,8 @@ def with_span_probabilities(
 
     def question(lattice: Lattice, _: slice) -> tuple[Ints, Floats]:
         best = labeller.decode(lattice)
-        if labeller.spans:
-            lattice = labeller.spans.without_balance(lattice, labels)
-        return best, span_probabilities(lattice, tags, tags.spans(best, lattice.offsets))
+        found = tags.spans(best, lattice.offsets)
+        return best, span_probabilities(labeller.without_balance(lattice), tags, found)
 
     answers = labeller.map_lattices(question, data, scores, threads)
     codes, probabilities = map(np.concatenate, zip(*answers, strict=True))

@@ -114,6 +114,10 @@ class Labeller:
         """Cut the sequences into runs, each small enough for one lattice."""
         return batches(offsets, batch_items(len(self.features.labels), _BATCH_CELLS))
 
+    def without_balance(self, lattice: Lattice) -> Lattice:
+        """Undo `spans.balance`, which trades precision for recall and so skews probabilities."""
+        return self.spans.without_balance(lattice, self.features.labels) if self.spans else lattice
+
     def adjusted(self, lattice: Lattice) -> Lattice:
         """Apply the rules for spans, and the calibration, to a lattice from the decoder."""
         if self.spans:

@@ -1,14 +1,16 @@
 """A trained model, with everything from the options for reading files to the weights."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import svmcrf.views.encoder  # so that a model's views can be loaded
 import svmcrf.views.gazetteer  # noqa: F401
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
@@ -100,21 +102,37 @@ class Model:
         return self.labeller.map_lattices(question, *self.inputs(data, threads), threads)
 
     def predict(self, data: Sequences, threads: int = 1) -> Column:
-        parts = [
-            self.labeller.predict(*inputs, threads).take(kept)
-            for inputs, kept in self.inputs_by_stretch(data, threads)
-        ]
-        return Column(np.concatenate([part.codes for part in parts]), parts[0].values)
+        def best(inputs: Sequences, scores: Scores | None) -> tuple[Ints]:
+            return (self.labeller.predict(inputs, scores, threads).codes,)
+
+        return Column(self.map_items(best, data, threads)[0], self.labels)
 
     def predict_with_confidence(self, data: Sequences, threads: int = 1) -> tuple[Column, Floats]:
         """Return the best labels, and the marginal probability of each."""
         self.require_probabilities()
-        codes, confidences = [], []
-        for inputs, kept in self.inputs_by_stretch(data, threads):
-            labels, confidence = self.labeller.predict_with_confidence(*inputs, threads)
-            codes.append(labels.codes[kept])
-            confidences.append(confidence[kept])
-        return Column(np.concatenate(codes), self.labels), np.concatenate(confidences)
+
+        def best(inputs: Sequences, scores: Scores | None) -> tuple[Ints, Floats]:
+            labels, confidence = self.labeller.predict_with_confidence(inputs, scores, threads)
+            return labels.codes, confidence
+
+        codes, confidence = self.map_items(best, data, threads)
+        return Column(codes, self.labels), confidence
+
+    def map_items(
+        self,
+        question: Callable[[Sequences, Scores | None], Sequence[NDArray[Any]]],
+        data: Sequences,
+        threads: int,
+    ) -> list[NDArray[Any]]:
+        """Return the arrays that `question(*inputs)` gives, each with an entry for each item.
+
+        A long recording is answered a stretch at a time, to save memory.
+        """
+        parts = [
+            [each[kept] for each in question(*inputs)]
+            for inputs, kept in self.inputs_by_stretch(data, threads)
+        ]
+        return [np.concatenate(each) for each in zip(*parts, strict=True)]
 
     def inputs_by_stretch(
         self, data: Sequences, threads: int

@@ -1,113 +1,51 @@
-"""Write the segments that a model predicts for data files: as CSV, label files or a summary."""
+"""Write predicted segments: as one CSV table, as a file for each recording, or as a summary."""
 
-import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, TextIO
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, TextIO
 
-import numpy as np
-
-from svmcrf.arrays import Floats
-from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.label_summary import LabelSummary, segment_labels, summarise
-from svmcrf.evaluation.origins import one_step_on, sequence_names
 from svmcrf.evaluation.tables import csv_lines
-from svmcrf.evaluation.time_scale import without_pauses
 from svmcrf.io.paths import as_file_name
 from svmcrf.io.readers.options import TEXT_FORMATS, ReadOptions
-from svmcrf.io.readers.pieces import SourceLines
-from svmcrf.io.readers.read import stream
-from svmcrf.io.readers.texts import Documents
-from svmcrf.io.tracks.timing import Clock
-from svmcrf.io.tracks.track import spelt
 from svmcrf.io.tracks.writing import SUFFIXES, Interval, audacity_labels, raven_selections
-from svmcrf.model.documents import find_spans
 from svmcrf.model.model import Model
-from svmcrf.model.profile import usual_time_step
-from svmcrf.model.segments import Segment, segments
-from svmcrf.tagging.files import warn_of_unknown_values
-
-SegmentFormat = Literal["csv", "audacity", "raven"]
-Purpose = SegmentFormat | Literal["summary"]
-_TOOLS = ("audacity", "raven")
-
-
-@dataclass(frozen=True)
-class Recording:
-    """One sequence or document, with its segments as (start, end, label, confidence)."""
-
-    name: str | int
-    rows: list[tuple[Any, ...]]
-    length: float  # in the unit of the rows: seconds, items or characters
-    rate: float = 0  # samples per second, where the rows count seconds
-
-    def text(self, to: SegmentFormat, background: str | None) -> str:
-        """Return the segments as a whole file. A tool's file leaves the background out."""
-        if to == "csv":
-            return csv_lines([Segment._fields, *((self.name, *row) for row in self.rows)])
-        events = [Interval(*row) for row in self.rows if row[2] != background]
-        return (
-            audacity_labels(events) if to == "audacity" else raven_selections(events, self.rate / 2)
-        )
+from svmcrf.model.segments import Segment
+from svmcrf.tagging.segmenting import Segmented, SegmentFormat, predict_segments
 
 
 def write_segments(
-    model: Model,
-    paths: Sequence[str],
-    options: ReadOptions,
-    output: TextIO,
-    to: SegmentFormat = "csv",
-    threads: int = 1,
+    batches: Iterable[list[Segmented]], output: TextIO, to: SegmentFormat, background: str | None
 ) -> None:
     """Write all the segments as one CSV table, or those of a single recording for a tool."""
-    write_recordings(
-        _recordings(model, paths, options, to, threads), output, to, options.background
-    )
-
-
-def write_recordings(
-    batches: Iterable[list[Recording]], output: TextIO, to: SegmentFormat, background: str | None
-) -> None:
-    if to != "csv":
-        recordings = (recording for batch in batches for recording in batch)
-        first = next(recordings)
-        require(
-            next(recordings, None) is None,
-            f"{to} keeps a label file for each recording, and there are several; "
-            "give svmcrf a folder with -o, or write the segments as CSV",
-        )
-        output.write(first.text(to, background))
+    if to == "csv":
+        _write_table(Segment._fields, map(_csv_rows, batches), output)
         return
-    for number, batch in enumerate(batches):
-        rows = [(each.name, *row) for each in batch for row in each.rows]
-        output.write(csv_lines(rows if number else [Segment._fields, *rows]))
-        output.flush()
+    recordings = chain.from_iterable(batches)
+    first = next(recordings)
+    require(
+        next(recordings, None) is None,
+        f"{to} keeps a label file for each recording, and there are several; "
+        "give svmcrf a folder with -o, or write the segments as CSV",
+    )
+    output.write(_label_file(first, to, background))
 
 
-def segment_files(
-    model: Model, paths: Sequence[str], options: ReadOptions, to: SegmentFormat, threads: int = 1
+def label_files(
+    batches: Iterable[list[Segmented]], to: SegmentFormat, background: str | None
 ) -> dict[str, str]:
     """Return the text of a label file for each recording, by a name that pairs with it."""
-    return recording_files(_recordings(model, paths, options, to, threads), to, options.background)
-
-
-def recording_files(
-    batches: Iterable[list[Recording]], to: SegmentFormat, background: str | None
-) -> dict[str, str]:
     texts: dict[str, str] = {}
     taken = set()
-    for batch in batches:
-        for each in batch:
-            name = as_file_name(str(each.name)) + SUFFIXES[to]
-            require(
-                name.casefold() not in taken,
-                f"two recordings are named {each.name!r}; tag their files into separate folders",
-            )
-            taken.add(name.casefold())
-            texts[name] = each.text(to, background)
+    for each in chain.from_iterable(batches):
+        name = as_file_name(str(each.name)) + SUFFIXES[to]
+        require(
+            name.casefold() not in taken,
+            f"two recordings are named {each.name!r}; tag their files into separate folders",
+        )
+        taken.add(name.casefold())
+        texts[name] = _label_file(each, to, background)
     return texts
 
 
@@ -118,106 +56,33 @@ def write_summary(
     labels = segment_labels(model.labels)
     if options.format in TEXT_FORMATS:  # there `O` is never a segment
         labels = [label for label in labels if label != "O"]
-    for number, batch in enumerate(_recordings(model, paths, options, "summary", threads)):
+
+    def rows(batch: list[Segmented]) -> list[LabelSummary]:
         names, lengths = [each.name for each in batch], [each.length for each in batch]
-        rows = summarise(names, lengths, [each.rows for each in batch], labels)
-        output.write(csv_lines(rows if number else [LabelSummary._fields, *rows]))
+        return summarise(names, lengths, [each.rows for each in batch], labels)
+
+    batches = predict_segments(model, paths, options, "summary", threads)
+    _write_table(LabelSummary._fields, map(rows, batches), output)
+
+
+def _label_file(recording: Segmented, to: SegmentFormat, background: str | None) -> str:
+    """Return one recording's segments as a whole file. A tool's file leaves the background out."""
+    if to == "csv":
+        return csv_lines([Segment._fields, *_csv_rows([recording])])
+    events = [Interval(*row) for row in recording.rows if row[2] != background]
+    if to == "audacity":
+        return audacity_labels(events)
+    return raven_selections(events, recording.rate / 2)
+
+
+def _csv_rows(batch: list[Segmented]) -> list[tuple[Any, ...]]:
+    return [(each.name, *row) for each in batch for row in each.rows]
+
+
+def _write_table(
+    header: tuple[str, ...], batches: Iterable[Sequence[tuple[Any, ...]]], output: TextIO
+) -> None:
+    """Write each batch of rows as it comes. The header waits for the first, which may fail."""
+    for number, rows in enumerate(batches):
+        output.write(csv_lines(rows if number else [header, *rows]))
         output.flush()
-
-
-def batches_to_segment(
-    model: Model, paths: Sequence[str], options: ReadOptions, to: Purpose
-) -> Iterator[tuple[Sequences, SourceLines]]:
-    """Yield what `stream` does, but with times only if segments are to be measured in them."""
-    require(
-        to not in _TOOLS or options.time or options.rate,
-        f"{to} counts seconds, so the data needs times; "
-        f"give --time {options.clock or 'COL'} or --rate HZ",
-    )
-    for number, (data, source_lines) in enumerate(stream(paths, options)):
-        if not options.time:  # a time column that was only guessed does not set the unit
-            if data.times is not None and number == 0 and not options.rate:
-                counted = "durations" if to == "summary" else "start and end"
-                hint = f"{counted} count items; for times, give --time {options.clock}"
-                warnings.warn(hint, stacklevel=1)
-            data = _without_times(data)
-        if number == 0 and data.items:
-            warn_of_unknown_values(model, replace(data, labels=None))
-        yield data, source_lines
-
-
-def _recordings(
-    model: Model, paths: Sequence[str], options: ReadOptions, to: Purpose, threads: int
-) -> Iterator[list[Recording]]:
-    done = 0  # the documents of earlier batches
-    for data, source_lines in batches_to_segment(model, paths, options, to):
-        if isinstance(source_lines, Documents):
-            require(to not in _TOOLS, f"{to} marks recordings, not texts; leave --to out")
-            documents = source_lines.documents
-            found = enumerate(
-                zip(documents, find_spans(model, documents, threads), strict=True), done
-            )
-            yield [
-                Recording(each.name or at, [*spans], len(each.text)) for at, (each, spans) in found
-            ]
-            done += len(documents)
-        else:
-            find = partial(segments, model, threads=threads)
-            recordings = list(as_recordings(data, find, options, to))
-            if any(start == end for each in recordings for start, end, *_ in each.rows):
-                warnings.warn(
-                    f"some segments have no length, as the column {options.time!r} does not move "
-                    "on within them; give finer times, or --rate HZ",
-                    stacklevel=1,
-                )
-            yield recordings
-
-
-def _without_times(data: Sequences) -> Sequences:
-    """Drop the times, so that segments count items. The model still checks their step."""
-    return replace(data, times=None, time_step=usual_time_step(data) if len(data) else None)
-
-
-def as_recordings(
-    data: Sequences,
-    find: Callable[[Sequences], list[Segment]],
-    options: ReadOptions,
-    to: Purpose,
-) -> Iterator[Recording]:
-    """Yield each sequence with the segments that `find` gives it, in the unit that `to` needs."""
-    in_seconds = options.rate or (options.time and to != "csv")
-    clock, lengths = Clock(data, options) if len(data) and in_seconds else None, data.lengths
-    found: dict[int, list[Any]] = defaultdict(list)
-    for each in find(_without_times(data) if clock else data):
-        found[each.sequence].append(each[1:])
-    for sequence, name in enumerate(sequence_names(data).strings()):
-        if clock is None:
-            yield Recording(name, found[sequence], lengths[sequence])
-            continue
-        times = clock.seconds(sequence)
-        edges = np.append(times, _end(times, options.rate))
-        if to == "summary":
-            yield _timed_without_pauses(name, found[sequence], edges)
-            continue
-        rows = [(edges[start], edges[end], *rest) for start, end, *rest in found[sequence]]
-        if to == "csv":  # as text, since CSV cells of numbers are rounded
-            rows = [(*spelt([start, end]), *rest) for start, end, *rest in rows]
-        rate = options.rate or round(len(times) / np.ptp(edges), 3)
-        if options.framing:
-            rate = max(channel.rate for channel in options.framing.channels)
-        yield Recording(name, rows, np.ptp(edges), rate)
-
-
-def _timed_without_pauses(name: str, rows: list[Any], edges: Floats) -> Recording:
-    """Put rows that count items into time, and take any pause out of the segment that spans it."""
-    elapsed = np.append(0, np.cumsum(without_pauses(np.abs(np.diff(edges)))))
-    timed = [(edges[a], edges[a] + elapsed[b] - elapsed[a], *rest) for a, b, *rest in rows]
-    return Recording(name, timed, elapsed[-1])
-
-
-def _end(times: Floats, rate: float | None) -> float:
-    """Return the time at which a recording ends, one step after its latest distinct time."""
-    latest = np.unique(times)[-2:].tolist()
-    if len(latest) == 1:
-        return float(latest[0] + 1 / (rate or 1))
-    return float(one_step_on(*map(str, latest)))

@@ -9,7 +9,8 @@ from svmcrf.pipeline.jobs.task import Task
 from svmcrf.pipeline.process import recorded_warnings, warning_line
 from svmcrf.storage.atomic import replacing, write_text
 from svmcrf.tagging.files import options_for_model, tag_files
-from svmcrf.tagging.segment_files import SegmentFormat, write_segments, write_summary
+from svmcrf.tagging.segment_files import write_segments, write_summary
+from svmcrf.tagging.segmenting import SegmentFormat, predict_segments
 
 
 def run(task: Task) -> None:
@@ -27,7 +28,8 @@ def run(task: Task) -> None:
             write_summary(model, [path], options, output, task.threads)
         else:
             to: SegmentFormat = "csv" if form == "segments" else form
-            write_segments(model, [path], options, output, to, task.threads)
+            batches = predict_segments(model, [path], options, to, task.threads)
+            write_segments(batches, output, to, options.background)
         require_unchanged(task.values["files"])
     lines = [warning_line(text if path in text else f"{path}: {text}") for text in warnings]
     write_text(task.folder / "warnings.txt", "".join(f"{line}\n" for line in lines))

@@ -20,25 +20,27 @@ Batch = tuple[Sequences, SourceLines]
 
 @dataclass
 class Pool:
-    """Follows the batches of a stream that `keeps_labels`, and counts what they held."""
+    """Finds the unlabelled items in batches that were read with `keeps_labels`, and counts them."""
 
     options: ReadOptions
     items: int = 0
     labelled: int = 0  # of those items
 
     def batches(self, stream: Iterable[Batch]) -> Iterator[tuple[Sequences, SourceLines, Bools]]:
-        """Yield each batch with the labels of any intervals, and a mask of its open items."""
-        for data, source_lines in (
-            self._with_intervals(stream) if self.options.intervals else stream
-        ):
-            is_open = ~data.truth.known()
+        """Yield each batch with the labels of any intervals, and a mask of its unlabelled items."""
+        if self.options.intervals:
+            stream = self._with_intervals(stream)
+        for data, source_lines in stream:
+            is_unlabelled = ~data.truth.known()
             if isinstance(source_lines, Documents):
                 documents = source_lines.documents
                 lengths = [len(each.bounds) for each in documents]
-                is_open &= np.repeat(np.array([not d.annotated for d in documents], bool), lengths)
+                is_unlabelled &= np.repeat(
+                    np.array([not d.annotated for d in documents], bool), lengths
+                )
             self.items += data.items
-            self.labelled += data.items - int(is_open.sum())
-            yield data, source_lines, is_open
+            self.labelled += data.items - int(is_unlabelled.sum())
+            yield data, source_lines, is_unlabelled
         require(
             self.labelled < self.items,
             "all of the pool is labelled already; give data without labels, or name a label that "

@@ -1,8 +1,7 @@
-"""Choose what to label next: records of text, or stretches of recordings.
+"""The rules that choose what to label next: records of text, or stretches of recordings.
 
 A chooser is offered the pool a batch at a time, and keeps only a shortlist whose size depends on
-the budget. Its choice does not depend on how the pool was cut into batches. An item is *open* if
-nobody has labelled it yet.
+the budget. Its choice does not depend on how the pool was cut into batches.
 """
 
 import heapq
@@ -10,60 +9,22 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from svmcrf.active_learning.uncertainty import Uncertainty
 from svmcrf.arrays import Bools, Floats, Ints, offsets_of
-from svmcrf.chain.lattice import Lattice
-from svmcrf.data.sequences import Column, Sequences
+from svmcrf.data.sequences import Column
 from svmcrf.data.spans import runs
-from svmcrf.errors import require
-from svmcrf.model.model import Model
 
-_OVERHEAD = 5  # items that are added to a candidate's length, so that a fragment does not win
-_SHORTLIST = 10  # budgets' worth of records from which a varied set is picked
-
-
-class Assessment(NamedTuple):
-    """What a model makes of each item of some sequences."""
-
-    offsets: Ints
-    predicted: Column
-    confidence: Floats  # the predicted label's probability
-    entropy: Floats  # of the marginals
-    words: Column | None  # the first text column, if there is one
-
-
-def require_uncertainty(model: Model) -> None:
-    require(
-        model.settings.gives_probabilities,
-        "suggest picks what the model is unsure of, and this model gives no probabilities; "
-        "train one whose chain is a CRF or HMM smoothing, as the default is",
-    )
-
-
-def assess(model: Model, data: Sequences, threads: int = 1) -> Assessment:
-    def question(lattice: Lattice, _: slice) -> tuple[Ints, Floats, Floats]:
-        best = model.labeller.decode(lattice)
-        if rules := model.labeller.spans:
-            lattice = rules.without_balance(lattice, model.labels)
-        marginals = lattice.marginals()[0]
-        entropy = -(marginals * np.log(marginals.clip(1e-30))).sum(axis=1, dtype=float)
-        return best, marginals[np.arange(len(best)), best], entropy
-
-    parts = []
-    for inputs, kept in model.inputs_by_stretch(data, threads):
-        answers = model.labeller.map_lattices(question, *inputs, threads)
-        parts.append([np.concatenate(each)[kept] for each in zip(*answers, strict=True)])
-    codes, confidence, entropy = map(np.concatenate, zip(*parts, strict=True))
-    words = next(iter(data.text.values()), None)
-    return Assessment(data.offsets, Column(codes, model.labels), confidence, entropy, words)
+_OVERHEAD = 5  # items that are added to a query's length, so that a fragment does not win
+_SHORTLIST = 10  # a varied set of records is picked from a shortlist of this many times the budget
 
 
 @dataclass(eq=False)
-class Candidate:
-    """The items `start:end` of one of the pool's sequences."""
+class Query:
+    """What the user may be asked to label: the items `start:end` of one of the pool's sequences."""
 
     sequence: int
     start: int
@@ -78,21 +39,21 @@ class Candidate:
 
 
 class _Shortlist:
-    """The best candidates so far, with just enough of them to hold `capacity` items."""
+    """The best queries so far, with just enough of them to hold `capacity` items."""
 
     def __init__(self, capacity: int) -> None:
         self._room = capacity
         self._heap: list[tuple[tuple[float, ...], Hashable]] = []  # the worst is first
-        self.members: dict[Hashable, Candidate] = {}
+        self.members: dict[Hashable, Query] = {}
 
     def admits(self, priority: tuple[float, ...]) -> bool:
         return self._room > 0 or priority > self._heap[0][0]
 
-    def add(self, key: Hashable, candidate: Candidate) -> None:
-        """Add a candidate under a new key, and drop those that are no longer needed."""
-        self.members[key] = candidate
-        heapq.heappush(self._heap, (candidate.priority, key))
-        self._room -= candidate.items
+    def add(self, key: Hashable, query: Query) -> None:
+        """Add a query under a new key, and drop those that are no longer needed."""
+        self.members[key] = query
+        heapq.heappush(self._heap, (query.priority, key))
+        self._room -= query.items
         while self._room + self.members[self._heap[0][1]].items <= 0:
             self._room += self.members.pop(heapq.heappop(self._heap)[1]).items
 
@@ -107,16 +68,20 @@ class RecordChooser:
     def __init__(self, budget: int) -> None:
         self._budget, self._shortlist = budget, _Shortlist(_SHORTLIST * budget)
 
-    def offer(self, first: int, found: Assessment, is_open: Bools) -> list[Candidate]:
-        """Consider the records whose tokens are all open, and return those that are shortlisted.
+    def offer(
+        self, first: int, found: Uncertainty, is_unlabelled: Bools | None = None
+    ) -> list[Query]:
+        """Consider the records that have no label yet, and return those that are shortlisted.
 
-        The records are numbered from `first`.
+        The records are numbered from `first`. By default every token is unlabelled.
         """
         offsets, entropy, words = found.offsets, found.entropy, found.words
+        if is_unlabelled is None:
+            is_unlabelled = np.ones(len(entropy), bool)
         lengths = np.diff(offsets)
         owners = np.repeat(np.arange(len(lengths)), lengths)
         scores = np.bincount(owners, entropy, len(lengths)) / (lengths + _OVERHEAD)
-        untouched = np.bincount(owners, is_open, len(lengths)) == lengths
+        untouched = np.bincount(owners, is_unlabelled, len(lengths)) == lengths
         eligible = np.flatnonzero(untouched & (lengths > 0) & (lengths <= self._budget))
         tokens, entered = words.strings() if words else [], []
         for record in eligible[np.argsort(-scores[eligible], kind="stable")].tolist():
@@ -128,13 +93,11 @@ class RecordChooser:
             if key not in self._shortlist.members:
                 rising = sorted(zip(entropy[own].tolist(), tokens[own], strict=False))
                 highest = {word.lower(): value for value, word in rising}
-                entered.append(
-                    Candidate(first + record, 0, int(lengths[record]), priority, highest)
-                )
+                entered.append(Query(first + record, 0, int(lengths[record]), priority, highest))
                 self._shortlist.add(key, entered[-1])
         return entered
 
-    def chosen(self) -> list[Candidate]:
+    def chosen(self) -> list[Query]:
         """Greedily take the record that adds the most, and return them all in the pool's order.
 
         What a record adds can only fall, so it is worked out again only when it reaches the top.
@@ -143,7 +106,7 @@ class RecordChooser:
         counts = Counter(word for each in records for word in each.words)
         weights = {word: math.log1p(count) for word, count in counts.items()}
 
-        def gain(record: Candidate) -> float:
+        def gain(record: Query) -> float:
             if not record.words:
                 return record.priority[0]
             total = sum(entropy * weights[word] for word, entropy in record.words.items())
@@ -171,8 +134,8 @@ class StretchChooser:
     uncertain stretches are often ones that no label fits, and training on them alone is worse than
     on a random sample.
 
-    By default the budget is divided into half its square root of stretches, so that both their
-    number and their length grow with it.
+    By default a stretch has about 2 * sqrt(budget) items, so that both the number of stretches and
+    their length grow with the budget.
     """
 
     def __init__(self, budget: int, length: int | None = None) -> None:
@@ -181,23 +144,25 @@ class StretchChooser:
         self._shortlists: dict[int, _Shortlist] = defaultdict(lambda: _Shortlist(budget))
         self._rng = np.random.default_rng(0)
 
-    def offer(self, first: int, found: Assessment, is_open: Bools) -> list[Candidate]:
-        """Consider the items that are open, and return the stretches that are shortlisted.
+    def offer(self, first: int, found: Uncertainty, is_unlabelled: Bools) -> list[Query]:
+        """Consider the unlabelled items, and return the stretches that are shortlisted.
 
         The recordings are numbered from `first`.
         """
         offsets = found.offsets
-        starts, ends = self.stretches(offsets, is_open)
+        starts, ends = self.stretches(offsets, is_unlabelled)
         if not len(starts):
             return []
         lengths = ends - starts
         owners = np.searchsorted(offsets, starts, "right") - 1
-        entropy = np.add.reduceat(found.entropy[is_open], offsets_of(lengths)[:-1])
+        entropy = np.add.reduceat(found.entropy[is_unlabelled], offsets_of(lengths)[:-1])
         # Sorting by weight over an exponential draw samples in proportion to the weights.
         weights = np.sqrt(entropy.clip(0) / (lengths + _OVERHEAD))
         scores = weights / self._rng.exponential(size=len(weights))
-        labels = _commonest(found.predicted.codes[is_open], lengths)
-        # A recording offers its best stretch of each label, then its second best, and so on.
+        labels = _commonest(found.predicted.codes[is_unlabelled], lengths)
+        # A recording offers its best stretch of each label in the first round, its second best in
+        # the next, and so on. `turns` numbers its stretches in that order, and since an earlier
+        # turn has priority, each recording gets one stretch before any gets two.
         rounds = _ranks(owners * len(found.predicted.values) + labels, -scores)
         turns = _ranks(owners, rounds, -scores)
         table = (first + owners, starts - offsets[owners], lengths, labels, turns, scores)
@@ -206,12 +171,15 @@ class StretchChooser:
         for sequence, start, length, label, turn, score in rows:
             priority = -turn, score, -sequence, -start
             if self._shortlists[label].admits(priority):
-                entered.append(Candidate(sequence, start, start + length, priority))
+                entered.append(Query(sequence, start, start + length, priority))
                 self._shortlists[label].add((sequence, start), entered[-1])
         return entered
 
-    def chosen(self) -> list[Candidate]:
-        """Serve the label that has the fewest items so far. Return all in the pool's order."""
+    def chosen(self) -> list[Query]:
+        """Keep taking the best stretch of the label that has the fewest items so far.
+
+        The result is in the pool's order.
+        """
         queue = []
         for shortlist in self._shortlists.values():
             ranked = sorted(shortlist.members.values(), key=lambda c: c.priority, reverse=True)
@@ -224,10 +192,10 @@ class StretchChooser:
                 room -= stretch.items
         return sorted(chosen, key=lambda each: (each.sequence, each.start))
 
-    def stretches(self, offsets: Ints, is_open: Bools) -> tuple[Ints, Ints]:
-        """Cut each run of open items into stretches, and return their starts and ends."""
-        found = runs(Column(is_open.astype(np.int32), ("labelled", "open")), offsets)
-        found = found.take(is_open[found.first])
+    def stretches(self, offsets: Ints, is_unlabelled: Bools) -> tuple[Ints, Ints]:
+        """Cut each run of unlabelled items into stretches, and return their starts and ends."""
+        found = runs(Column(is_unlabelled.astype(np.int32), ("labelled", "unlabelled")), offsets)
+        found = found.take(is_unlabelled[found.first])
         counts = -(-found.lengths // self.length)
         steps = np.arange(counts.sum()) - np.repeat(offsets_of(counts)[:-1], counts)
         starts = np.repeat(found.first, counts) + steps * self.length

@@ -2,13 +2,17 @@
 
 from typing import Any, NamedTuple
 
+from svmcrf.active_learning.choosers import RecordChooser, StretchChooser
+from svmcrf.active_learning.uncertainty import (
+    require_uncertainty,
+    uncertainty,
+    uncertainty_of_documents,
+)
 from svmcrf.data.documents import Document
 from svmcrf.errors import require
-from svmcrf.model.active_learning import RecordChooser, StretchChooser, assess, require_uncertainty
 from svmcrf.model.documents import find_spans, tokeniser_of
 from svmcrf.tagging.inputs import Input, listed, require_count
 from svmcrf.tagging.labels import flattened, named
-from svmcrf.tagging.suggested_records import assess_documents
 from svmcrf.tagging.tagger import Tagger
 
 
@@ -21,10 +25,10 @@ class Suggestion(NamedTuple):
     labels: list[Any]  # the model's: one for each item or, for raw text, its spans
 
 
-def suggestions(
+def suggest_from(
     tagger: Tagger, X: Any, y: Any, budget: int, stretch: int | None, threads: int
 ) -> list[Suggestion]:
-    """Do what the estimators' `suggest` describes."""
+    """Choose from `X`. The estimators' method `suggest` describes the parameters."""
     model, X = tagger.model, listed(X, "X", "a list of sequences, or of texts")
     require_uncertainty(model)
     require_count("budget", budget)
@@ -41,7 +45,7 @@ def suggestions(
     data = source.for_model(tagger.expected)
     given = [None] * data.items if y is None else flattened(y, source.lengths)
     chooser = RecordChooser(budget) if is_text else StretchChooser(budget, stretch)
-    found = assess(model, data, threads)
+    found = uncertainty(model, data, threads)
     chooser.offer(0, found, ~named(given)[0].known())
     labels = data.split(tagger.label_codes.values[found.predicted.codes].tolist())
     return [
@@ -54,7 +58,7 @@ def _of_texts(tagger: Tagger, texts: list[str], budget: int, threads: int) -> li
     tokeniser = tokeniser_of(tagger.model)
     documents, chooser = [Document.raw(t, tokeniser) for t in texts], RecordChooser(budget)
     if any(each.bounds for each in documents):
-        chooser.offer(0, *assess_documents(tagger.model, documents, threads))
+        chooser.offer(0, uncertainty_of_documents(tagger.model, documents, threads))
     places = [each.sequence for each in chooser.chosen()]
     spans = find_spans(tagger.model, [documents[at] for at in places], threads)
     return [Suggestion(at, 0, len(texts[at]), own) for at, own in zip(places, spans, strict=True)]
