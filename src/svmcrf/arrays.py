@@ -49,3 +49,8 @@ def aligned_zeros(size: int, dtype: Any = np.float32) -> Floats:
 def offsets_of(lengths: Any) -> Ints:
     """Return the bounds of consecutive pieces of these lengths: [2, 3] gives [0, 2, 5]."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def owner_of(offsets: Ints, indices: Any) -> Any:
+    """Return the piece that holds each index: with the offsets [0, 2, 5], 3 lies in piece 1."""
+    return np.searchsorted(offsets, indices, "right") - 1

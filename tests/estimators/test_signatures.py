@@ -17,11 +17,13 @@ from svmcrf import (
     Scales,
     Softmax,
     StructuredSVM,
+    Tagger,
     Trees,
     TwoStage,
     compat,
     cross_val_predict,
     load,
+    read_recordings,
     sequence_scorer,
 )
 from svmcrf.config.schema import KEYS
@@ -30,12 +32,13 @@ ESTIMATORS = [CRF, StructuredSVM, TwoStage]
 PARTS = [Average, ClassWeights, Encoder, Gazetteer, Scales, Softmax, TCN, Trees]
 METHODS = {
     method
-    for estimator in (*ESTIMATORS, compat.CRF)
+    for estimator in (*ESTIMATORS, compat.CRF, Tagger)
     for name, method in inspect.getmembers(estimator, inspect.isfunction)
     if not name.startswith("_") and method.__module__.startswith("svmcrf")
     if not name.endswith("_request")  # scikit-learn generates these
 }
-PUBLIC = [*ESTIMATORS, compat.CRF, *PARTS, load, sequence_scorer, cross_val_predict, *METHODS]
+FUNCTIONS = [load, read_recordings, sequence_scorer, cross_val_predict, Tagger.load]
+PUBLIC = [*ESTIMATORS, compat.CRF, *PARTS, *FUNCTIONS, *METHODS]
 
 
 def full_name(public):
@@ -50,7 +53,7 @@ def defaults(public):
 def documented(public):
     """Each name in the docstring's section "Parameters", with the type that follows it."""
     section = inspect.getdoc(public).partition("Parameters\n----------\n")[2].partition("\n\n")[0]
-    entries = re.findall(r"^(\w+(?:, \w+)*)(?: : (.*))?\n    \S", section, re.MULTILINE)
+    entries = re.findall(r"^\**(\w+(?:, \w+)*)(?: : (.*))?\n    \S", section, re.MULTILINE)
     return {name: kind for names, kind in entries for name in names.split(", ")}
 
 

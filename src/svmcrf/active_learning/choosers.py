@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from svmcrf.active_learning.uncertainty import Uncertainty
-from svmcrf.arrays import Bools, Floats, Ints, offsets_of
+from svmcrf.arrays import Bools, Floats, Ints, offsets_of, owner_of
 from svmcrf.data.sequences import Column
 from svmcrf.data.spans import runs
 
@@ -154,7 +154,7 @@ class StretchChooser:
         if not len(starts):
             return []
         lengths = ends - starts
-        owners = np.searchsorted(offsets, starts, "right") - 1
+        owners = owner_of(offsets, starts)
         entropy = np.add.reduceat(found.entropy[is_unlabelled], offsets_of(lengths)[:-1])
         # Sorting by weight over an exponential draw samples in proportion to the weights.
         weights = np.sqrt(entropy.clip(0) / (lengths + _OVERHEAD))

@@ -13,7 +13,7 @@ from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import SourceLines, renamed
 from svmcrf.io.readers.texts import Documents
-from svmcrf.io.tracks.alignment import labelled
+from svmcrf.io.tracks.alignment import with_interval_labels
 
 Batch = tuple[Sequences, SourceLines]
 
@@ -57,7 +57,9 @@ class Pool:
         first_two = list(islice(batches, 2))
         has_several = sum(len(data) for data, _ in first_two) > 1
         for data, source_lines in chain(first_two, batches):
-            data, _ = labelled(data, self.options, must_match=False, is_batch=has_several)
+            data, _ = with_interval_labels(
+                data, self.options, must_match=False, is_batch=has_several
+            )
             if (mark := self.options.unlabelled) is not None:
                 data = replace(data, labels=renamed(data.truth, {mark: UNKNOWN}))
             yield data, source_lines

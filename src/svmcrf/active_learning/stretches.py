@@ -10,6 +10,7 @@ import numpy as np
 from svmcrf.active_learning.choosers import Query, StretchChooser
 from svmcrf.active_learning.pool import Pool
 from svmcrf.active_learning.uncertainty import Uncertainty, uncertainty
+from svmcrf.arrays import owner_of
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.data.spans import runs
 from svmcrf.io.readers.options import ReadOptions
@@ -121,10 +122,9 @@ def _partitions(
         codes[items] = found.predicted.codes[items]
         cuts += [items.start, items.stop]
     spans = runs(Column(codes, labels), np.array(cuts))
-    means = np.add.reduceat(found.confidence, spans.first, dtype=float) / spans.lengths
-    confidence = means.astype(object)
+    confidence = spans.means(found.confidence).astype(object)
     confidence[spans.types.codes >= unknown] = None
-    origins = data.offsets[np.searchsorted(data.offsets, spans.first, "right") - 1]
+    origins = data.offsets[owner_of(data.offsets, spans.first)]
     bounds = zip((spans.first - origins).tolist(), (spans.end - origins).tolist(), strict=True)
     recordings = with_segments(data, lambda d: segment_rows(d, spans, [*confidence]), options, to)
     return [(each, [_Interval(*next(bounds), *row) for row in each.rows]) for each in recordings]

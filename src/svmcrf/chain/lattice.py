@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from svmcrf.arrays import Bools, Floats, Ints, offsets_of
+from svmcrf.arrays import Bools, Floats, Ints, offsets_of, owner_of
 from svmcrf.chain.design import Design
 from svmcrf.chain.n_best import n_best
 from svmcrf.chain.padding import padded
@@ -119,7 +119,7 @@ class Lattice:
         starts, ends = np.asarray(starts, np.int64), np.asarray(ends, np.int64)
         count, width, given = len(starts), self.chain.labels, np.asarray(labels)
         inside = (starts >= 0) & (starts < ends) & (ends <= self.offsets[-1])
-        owner = np.searchsorted(self.offsets, starts, "right") - 1
+        owner = owner_of(self.offsets, starts)
         require(
             inside.all() and (ends <= self.offsets[owner + 1]).all(),
             "a span is empty, or leaves its sequence",

@@ -4,6 +4,7 @@ import argparse
 import os
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
 from svmcrf.io.readers.options import ReadOptions
@@ -142,7 +143,7 @@ def _add_data(command: argparse.ArgumentParser, training: bool, name: str = "DAT
     )
     command.add_argument(
         "--threads",
-        type=_positive,
+        type=partial(_count, most=1024),
         default=_cores(),
         metavar="N",
         help="results do not depend on it (default: all cores)",
@@ -174,12 +175,6 @@ def _add_settings(train: argparse.ArgumentParser) -> None:
     train.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 1024:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1024")
-    return int(text)
-
-
 def _length(text: str) -> float:
     with suppress(ValueError):
         if 0 <= float(text) < 1e15:
@@ -187,9 +182,9 @@ def _length(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up, such as 0.15")
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 10**12:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10^12")
+def _count(text: str, most: int = 10**12) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {most}")
     return int(text)
 
 

@@ -12,12 +12,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
+from svmcrf.cli.measuring import read_labelled, tested_on, warn_of_strays
 from svmcrf.cli.reading import load_model
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
+from svmcrf.evaluation.headline import headline_metric
 from svmcrf.evaluation.metrics import metric_named
-from svmcrf.evaluation.model_comparison import compare, headline
+from svmcrf.evaluation.model_comparison import compare
 from svmcrf.evaluation.tables import Table, fraction, title
 from svmcrf.tagging.files import warn_of_unknown_values
 
@@ -28,16 +29,16 @@ def run(arguments: Namespace) -> None:
     first = load_model(arguments.model_a)
     second = load_model(arguments.model_b)
     if first.reading == second.reading:
-        data = other = labelled(first, arguments.data, arguments)[0]
+        data = other = read_labelled(first, arguments.data, arguments)[0]
         warn_of_unknown_values(second, data)
     else:  # each model reads the columns that it was trained on
         with _rereadable(arguments.data) as paths:
-            data, other = (labelled(model, paths, arguments)[0] for model in (first, second))
+            data, other = (read_labelled(model, paths, arguments)[0] for model in (first, second))
         _require_same_items(data, other)
         data = replace(data, groups=data.groups or other.groups)
     a, b = tested_on(first, data, arguments), tested_on(second, other, arguments)
     warn_of_strays(a)
-    metric = arguments.metric or headline(a.comparison, b.comparison)
+    metric = arguments.metric or headline_metric(a.comparison, b.comparison)
     found = compare(metric, a.comparison, b.comparison, a)
     if arguments.json:
         print(json.dumps(asdict(found)))

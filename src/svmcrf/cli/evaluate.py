@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from svmcrf.cli.measuring import labelled, tested_on, warn_of_strays
+from svmcrf.cli.measuring import read_labelled, tested_on, warn_of_strays
 from svmcrf.cli.outputs import check_output, files_read
 from svmcrf.cli.reading import load_model
 from svmcrf.evaluation.agreement import agreement_table, agreements
@@ -23,11 +23,11 @@ from svmcrf.evaluation.tables import COUNTS, Table, exact_titles, fraction, show
 from svmcrf.evaluation.thresholds import Thresholds
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
-from svmcrf.io.names import data_name
+from svmcrf.io.paths import data_name
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.model import defaults
+from svmcrf.model.importance import reliance
 from svmcrf.model.model import Model
-from svmcrf.model.testing import reliance
 from svmcrf.views.encoder import FittedEncoder
 
 _WORST_PRINTED, _GROUPS_PRINTED = 10, 30
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> None:
     warned: list[str] = []
     with warnings.catch_warnings():
         _also_keep_warnings(warned)
-        data, reading = labelled(model, arguments.data, arguments)
+        data, reading = read_labelled(model, arguments.data, arguments)
         tested = tested_on(model, data, arguments)
     warn_of_strays(tested)
     if arguments.report is not None:

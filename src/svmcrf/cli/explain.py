@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from svmcrf.cli.measuring import labelled
+from svmcrf.cli.measuring import read_labelled
 from svmcrf.cli.reading import load_model
 from svmcrf.evaluation.tables import Table
 from svmcrf.model.importance import explanation, input_importance
@@ -13,7 +13,7 @@ _INPUTS_PRINTED = 40
 
 def run(arguments: Namespace) -> None:
     model = load_model(arguments.model)
-    data, reading = labelled(model, arguments.data, arguments)
+    data, reading = read_labelled(model, arguments.data, arguments)
     found = input_importance(
         model,
         data,

@@ -14,12 +14,12 @@ from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.io.summary import what_was_skipped
 from svmcrf.io.tracks.alignment import UNPAIRED
+from svmcrf.model.evaluating import predictions_on
 from svmcrf.model.model import Model
-from svmcrf.model.testing import predictions_on
 from svmcrf.tagging.files import warn_of_unknown_values
 
 
-def labelled(
+def read_labelled(
     model: Model, paths: Sequence[str], arguments: Namespace
 ) -> tuple[Sequences, ReadOptions]:
     """Read files as the model's training data was read, and refuse them if they have no labels."""

@@ -5,9 +5,9 @@ import numpy as np
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Sequences, SparseRows
 
-_LASTING = 3  # items in the median item's run of one label, from which data is a signal
-_FEWER_CHANGES = 0.8  # of label, as a share of those that shuffled labels would have
-_ITEMS_A_RUN = 8  # of the briefest label's usual run, which a stride must leave
+_LASTING = 3  # data is a signal if its typical run of one label has at least this many items
+_FEWER_CHANGES = 0.8  # segments need fewer changes of label than this share of a shuffle's
+_ITEMS_A_RUN = 8  # a stride must leave this many items in the briefest label's median run
 
 
 def label_runs(data: Sequences) -> tuple[Ints, Ints, Ints]:

@@ -12,6 +12,7 @@ from svmcrf.arrays import (
     Floats,
     Ints,
     offsets_of,
+    owner_of,
     require_array,
     require_indices,
     require_offsets,
@@ -163,6 +164,11 @@ class Sequences:
         return np.diff(self.offsets)
 
     @property
+    def positions(self) -> Ints:
+        """Each item's position in its sequence, from 0."""
+        return np.arange(self.items) - np.repeat(self.offsets[:-1], self.lengths)
+
+    @property
     def truth(self) -> Column:
         """The labels. Raises an InputError if the data has none."""
         require(self.labels is not None, "the data has no labels; name the label column")
@@ -213,7 +219,7 @@ class Sequences:
     def cut(self, places: Ints) -> "Sequences":
         """Split sequences, so that a new one starts at each item index in `places`."""
         offsets = np.union1d(self.offsets, places)
-        source = np.searchsorted(self.offsets, offsets[:-1], "right") - 1
+        source = owner_of(self.offsets, offsets[:-1])
         each = {name: _taken(getattr(self, name), source) for name in _PER_SEQUENCE_FIELDS}
         return replace(self, offsets=offsets, **each)
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from svmcrf.arrays import Bools, Ints
+from svmcrf.arrays import Bools, Floats, Ints
 from svmcrf.data.sequences import UNKNOWN, Column
 from svmcrf.errors import require
 
@@ -37,6 +37,10 @@ class SpanArrays:
         return SpanArrays(
             self.first[which], self.end[which], Column(self.types.codes[which], self.types.values)
         )
+
+    def means(self, values: Floats) -> Floats:
+        """Return the mean of `values` over each span, for spans that leave no gap, as runs do."""
+        return np.add.reduceat(values, self.first, dtype=float) / self.lengths
 
     def among(self, others: "SpanArrays") -> Bools:
         """Return a mask of the spans that match one of `others` in start, end and type."""

@@ -38,12 +38,12 @@ from svmcrf.estimators.pruning import pruned
 from svmcrf.evaluation.label_summary import LabelSummary
 from svmcrf.evaluation.record import evaluation_record
 from svmcrf.model.defaults import suggest
+from svmcrf.model.evaluating import predictions_on
 from svmcrf.model.importance import explanation, input_importance
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
 from svmcrf.model.live import MAX_LAG
 from svmcrf.model.model import Label, Model
 from svmcrf.model.segments import Segment
-from svmcrf.model.testing import predictions_on
 from svmcrf.scorers.base import Scorer
 from svmcrf.scorers.class_weights import ClassWeights
 from svmcrf.selection.search import Choice
@@ -242,8 +242,9 @@ class SequenceEstimator(BaseEstimator):
         Returns
         -------
         list of lists
-            Named tuples (sequence, start, end, label, confidence). `end` is excluded, and
-            `confidence` is None if the model gives no probabilities.
+            Named tuples (sequence, start, end, label, confidence). They count items, or seconds
+            for what `read_recordings` gave, and `end` is excluded. `confidence` is None if the
+            model gives no probabilities.
         """
         return self._fitted().predict_segments(X, threads=self._threads)
 
@@ -426,7 +427,7 @@ class SequenceEstimator(BaseEstimator):
         budget : int
             The most tokens or items to choose.
         stretch : int, optional
-            The items in a stretch of a recording. By default, twice the root of the budget.
+            The items in a stretch of a recording. By default, twice the budget's square root.
 
         Returns
         -------

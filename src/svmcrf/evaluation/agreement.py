@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from svmcrf.arrays import Floats
+from svmcrf.arrays import Floats, owner_of
 from svmcrf.data.spans import SpanArrays
 from svmcrf.evaluation.label_comparison import LabelComparison
-from svmcrf.evaluation.label_summary import measures
+from svmcrf.evaluation.label_summary import summary_arrays
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tables import Table
-from svmcrf.evaluation.time_scale import short, without_pauses
+from svmcrf.evaluation.time_scale import format_length, without_pauses
 
 _LABELS = 100  # only this many of the commonest labels are compared
 _FEWEST_POINTS = 3  # for a correlation; any two points lie on a line
@@ -57,7 +57,7 @@ def agreements(tested: PooledPredictions) -> dict[str, list[Agreement]]:
     labels = [comparison.labels[code] for code in commonest]
     lengths = comparison.scale.item_lengths(tested.data)[tested.rows]
     sides = comparison.segments.true, comparison.segments.predicted
-    true, predicted = (_measures(comparison, side, labels, lengths) for side in sides)
+    true, predicted = (_summary_of_side(comparison, side, labels, lengths) for side in sides)
     found: dict[str, list[Agreement]] = {name: [] for name in true}
     for name, each in found.items():
         for label, ours, theirs in zip(labels, true[name].T, predicted[name].T, strict=True):
@@ -66,16 +66,16 @@ def agreements(tested: PooledPredictions) -> dict[str, list[Agreement]]:
     return found
 
 
-def _measures(
+def _summary_of_side(
     comparison: LabelComparison, segments: SpanArrays, labels: list[str], lengths: Floats
 ) -> dict[str, Floats]:
     """Summarise one side's segments, given how long each item lasts."""
     offsets, scored_lengths = comparison.scored_offsets, without_pauses(lengths)[comparison.scored]
     items, elapsed = comparison.scored[segments.first], np.cumsum(lengths) - lengths
-    origins = comparison.offsets[np.searchsorted(comparison.offsets, items, "right") - 1]
+    origins = comparison.offsets[owner_of(comparison.offsets, items)]
     kept = (codes := segments.types.coded_as(labels)) >= 0
-    return measures(
-        np.searchsorted(offsets, segments.first[kept], "right") - 1,
+    return summary_arrays(
+        owner_of(offsets, segments.first[kept]),
         codes[kept],
         (elapsed[items] - elapsed[origins])[kept],
         np.add.reduceat(scored_lengths, segments.first)[kept],
@@ -89,8 +89,8 @@ def agreement_table(found: list[Agreement], heading: str = "label") -> Table:
     rows = [
         [
             each.label,
-            *(short(float(side.mean())) for side in (each.true, each.predicted)),
-            ("+" if each.bias > 0 else "") + short(each.bias),
+            *(format_length(float(side.mean())) for side in (each.true, each.predicted)),
+            ("+" if each.bias > 0 else "") + format_length(each.bias),
             "" if each.correlation is None else f"{each.correlation:z.2f}",
         ]
         for each in found

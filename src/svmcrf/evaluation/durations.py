@@ -7,7 +7,7 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tables import Table
-from svmcrf.evaluation.time_scale import short
+from svmcrf.evaluation.time_scale import format_length
 
 _LABELS = 30
 
@@ -31,7 +31,9 @@ def durations(tested: PooledPredictions) -> Durations:
     rows = []
     for code in sorted(np.argsort(-counts, kind="stable")[:_LABELS]):
         each = [lasting[name][side.types.codes == code] for name, side in sides.items()]
-        medians = [short(float(np.median(values))) if len(values) else "" for values in each]
+        medians = [
+            format_length(float(np.median(values))) if len(values) else "" for values in each
+        ]
         rows.append([labels[code], *(f"{len(values):,}" for values in each), *medians])
     header = ["label", "true", "predicted", "true median", "predicted median"]
     return Durations(unit, lasting, Table(header, rows))

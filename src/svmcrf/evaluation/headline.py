@@ -7,9 +7,14 @@ from scipy.special import expit, logit
 
 from svmcrf.errors import InputError
 from svmcrf.evaluation.bootstrap import Bootstrap
+from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import tally
-from svmcrf.evaluation.model_comparison import headline
 from svmcrf.evaluation.predictions import PooledPredictions
+
+
+def headline_metric(*comparisons: LabelComparison) -> str:
+    """Return the name of the main metric: span F1 if the labels mark spans, else accuracy."""
+    return "span_f1" if all(each.has_spans for each in comparisons) else "accuracy"
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Headline:
 
     @classmethod
     def of(cls, tested: PooledPredictions) -> "Headline":
-        metric = headline(tested.comparison)
+        metric = headline_metric(tested.comparison)
         counted = tally(metric, tested.comparison)
         value = counted.value()
         try:

@@ -15,8 +15,9 @@ from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.data.sequences import Column, Sequences, SparseRows, gather
 from svmcrf.data.spans import runs
 from svmcrf.errors import require
+from svmcrf.evaluation.headline import headline_metric
 from svmcrf.evaluation.metrics import metric_named
-from svmcrf.evaluation.model_comparison import compare, headline
+from svmcrf.evaluation.model_comparison import compare
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.evaluation.tables import Table, signed
 
@@ -108,7 +109,7 @@ def permutation_importance(
         return PooledPredictions(data, [Predictions(everything, p) for p in predicted], **scoring)
 
     intact = pooled([predict(data)] * repeats)
-    metric = metric or headline(intact.comparison)
+    metric = metric or headline_metric(intact.comparison)
     lower_is_better = metric_named(metric).lower_is_better
     found = []
     for each in inputs:
@@ -140,8 +141,7 @@ def _sample(data: Sequences, items: int, rng: np.random.Generator) -> Sequences:
     """
     if data.items > items and data.lengths.max() > (longest := max(items // _FEWEST_PIECES, 1)):
         groups = data.groups or Column.of(list(map(str, range(len(data)))))
-        places = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
-        data = replace(data, groups=groups).cut(np.flatnonzero(places % longest == 0))
+        data = replace(data, groups=groups).cut(np.flatnonzero(data.positions % longest == 0))
     labelled = np.flatnonzero(np.logical_or.reduceat(data.truth.known(), data.offsets[:-1]))
     order = rng.permutation(labelled)
     return data.take(np.sort(order[offsets_of(data.lengths[order])[:-1] < items]))

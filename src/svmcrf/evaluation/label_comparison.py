@@ -28,7 +28,7 @@ class Matching:
 
 
 @dataclass(frozen=True, eq=False)
-class Boundaries:
+class BoundaryMatching:
     """The onsets and offsets of true and predicted segments, and how well they match."""
 
     items: Ints  # the first or the last item of each one's segment
@@ -160,7 +160,7 @@ class LabelComparison:
         return max(int(usual // _TOLERANCES_A_SEGMENT), 1) * self.scale.step
 
     @cached_property
-    def boundaries(self) -> Boundaries:
+    def boundaries(self) -> BoundaryMatching:
         """The matching of onsets with onsets, and offsets with offsets, of one label and sequence.
 
         A predicted boundary on an unlabelled item is left out, unless it matches.
@@ -173,11 +173,12 @@ class LabelComparison:
         is_true = np.tile(np.arange(len(true) + len(predicted)) < len(true), 2)
         labels = np.append(*(side.types.coded_as(self.labels) for side in (true, predicted)))
         sequence = np.searchsorted(self.offsets, items, "right")
+        # Only boundaries of one kind may match: the same label, end of a segment, and sequence.
         kinds = np.append(2 * labels, 2 * labels + 1) * np.int64(len(self.offsets)) + sequence
         reach = round(self.boundary_tolerance / self.scale.step, 4)
         distances = nearest_first(items, kinds, is_true, reach)
         counted = (distances >= 0) | self.truth.known()[items]
-        return Boundaries(items[counted], distances[counted])
+        return BoundaryMatching(items[counted], distances[counted])
 
     @cached_property
     def spans(self) -> Matching:

@@ -31,7 +31,7 @@ def segment_labels(labels: Sequence[str]) -> Sequence[str]:
     return tags.types.take(np.flatnonzero(tags.inside)).distinct()
 
 
-def measures(
+def summary_arrays(
     sequence: Ints, label: Ints, start: Floats, duration: Floats, lengths: Floats, labels: int
 ) -> dict[str, Floats]:
     """Return each measure of `LabelSummary` with shape (sequences, labels), and NaN for None.
@@ -64,7 +64,7 @@ def summarise(
     rows = [(at, codes[row[2]], *row[:2]) for at, own in enumerate(segments) for row in own]
     sequence, label, start, end = np.array(rows, float).reshape(-1, 4).T
     whole = np.array(lengths, float)
-    found = measures(
+    found = summary_arrays(
         sequence.astype(int), label.astype(int), start, abs(end - start), whole, len(labels)
     )
     columns = (np.where(np.isnan(v), np.array(None), v).ravel().tolist() for v in found.values())

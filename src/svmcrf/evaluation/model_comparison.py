@@ -56,11 +56,6 @@ class ModelComparison:
         return ""
 
 
-def headline(*comparisons: LabelComparison) -> str:
-    """Return the name of the main metric: span F1 if the labels mark spans, else accuracy."""
-    return "span_f1" if all(each.has_spans for each in comparisons) else "accuracy"
-
-
 def compare(
     metric: str, a: LabelComparison, b: LabelComparison, tested: PooledPredictions, seed: int = 0
 ) -> ModelComparison:

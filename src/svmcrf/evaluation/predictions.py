@@ -46,7 +46,11 @@ class PooledPredictions:
 
     @cached_property
     def is_signal(self) -> bool:
-        """True if the labels are stretches of time, rather than tags of words or of images."""
+        """True if the labels are stretches of time, rather than tags of words or of images.
+
+        This sets the layout of the results, so unlike `label_runs.is_signal` it goes by the
+        inputs, and not by how long the labels last.
+        """
         data = self.data
         if self.image or self.comparison.has_spans:
             return False

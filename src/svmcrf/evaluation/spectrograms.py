@@ -37,7 +37,14 @@ def spectrogram(data: Sequences, rows: Ints, starts: Ints) -> Spectrogram | None
     white, black = np.nanpercentile(levels, _SHADED)
     image = io.BytesIO()
     imsave(
-        image, levels, white, black + 1e-3, "Greys", "png", "lower", metadata={"Software": "svmcrf"}
+        image,
+        levels,
+        vmin=white,
+        vmax=black + 1e-3,
+        cmap="Greys",
+        format="png",
+        origin="lower",
+        metadata={"Software": "svmcrf"},
     )
     lowest, *_, highest = bands.values()
     address = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"

@@ -58,8 +58,7 @@ class Thresholds:
         confidence, right, true = items.confidence, items.right, len(items.right)
         if tested.is_signal:
             both = comparison.segments
-            sums = np.add.reduceat(confidence, both.predicted.first, dtype=float)
-            confidence, right, true = sums / both.predicted.lengths, both.right, len(both.true)
+            confidence, right, true = both.predicted.means(confidence), both.right, len(both.true)
         return cls(
             unit, _accepting(confidence, right, true), _review(items.confidence, items.right)
         )

@@ -6,10 +6,9 @@ import numpy as np
 
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
-from svmcrf.io.readers.times import DAY, is_time, parse_times
+from svmcrf.io.readers.times import DAY, is_time, parse_times, sample_of_steps
 
 PAUSE = 20  # a gap of more than this many usual steps is a pause in the recording
-_STEPS = 1000  # how many items are used to find the usual time step
 
 
 class TimeScale(NamedTuple):
@@ -25,15 +24,12 @@ class TimeScale(NamedTuple):
             return cls(data.time_step, "seconds")
         if data.times is None:
             return cls()
-        longest = data.lengths.argmax()
-        first, end = data.offsets[longest : longest + 2]
-        times = data.times.take(slice(first, min(end, first + _STEPS))).strings()
-        steps = np.abs(np.diff(parse_times(times)))
-        steps = steps[np.isfinite(steps)]
+        steps = sample_of_steps(data)
         if not len(steps) or not (median := np.sort(steps)[(len(steps) - 1) // 2]):
             return cls()
         step = steps[abs(steps - median) <= median / 2].mean()  # rounded times are a little uneven
-        unit = "seconds" if is_time(times[0]) else "time units"
+        (first,) = data.times.take(data.offsets[[data.lengths.argmax()]]).strings()
+        unit = "seconds" if is_time(first) else "time units"
         return cls(float(f"{step:.9g}"), unit)
 
     def item_lengths(self, data: Sequences) -> Floats:
@@ -48,7 +44,7 @@ class TimeScale(NamedTuple):
         return np.nan_to_num(np.abs(lengths), nan=self.step)
 
     def text(self, length: float) -> str:
-        return f"{short(length)} {self.unit}"
+        return f"{format_length(length)} {self.unit}"
 
 
 def without_pauses(lengths: Floats) -> Floats:
@@ -57,6 +53,6 @@ def without_pauses(lengths: Floats) -> Floats:
     return np.where(lengths > PAUSE * usual, usual, lengths)
 
 
-def short(value: float) -> str:
+def format_length(value: float) -> str:
     """Format a length of time with three digits, or in whole numbers if it has more."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -221,7 +221,7 @@ def _min_count(settings: FeatureSettings) -> int:
 def _seen_entries(features: Features, data: Sequences, scores: Scores | None, y: Ints) -> Entries:
     """Find the (attribute, labels) combinations that occur in the training data."""
     labels = len(features.labels)
-    position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
+    position = data.positions
     length = np.repeat(data.lengths, data.lengths)
     known = y >= 0
     applies = {

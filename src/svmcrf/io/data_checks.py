@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from svmcrf.arrays import Ints
+from svmcrf.arrays import Ints, owner_of
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.data.spans import are_span_labels, runs, spans
 from svmcrf.errors import require
@@ -104,7 +104,7 @@ def warn_of_suspect_intervals(data: Sequences, reading: ReadOptions) -> None:
     found = found.take(covered[found.first])
     if not len(found):
         return
-    owners = np.searchsorted(data.offsets, found.first, "right") - 1
+    owners = owner_of(data.offsets, found.first)
     lasts = np.append(np.diff(owners) != 0, True)
     reach = (found.end[lasts] - data.offsets[owners[lasts]]).sum() / data.lengths[
         owners[lasts]
@@ -188,7 +188,7 @@ def _warn_of_rising_columns(data: Sequences, reading: ReadOptions) -> None:
 def _place(data: Sequences, item: int) -> str:
     if data.files is None or data.lines is None:
         return f"item {item}"
-    sequence = np.searchsorted(data.offsets, item, "right") - 1
+    sequence = owner_of(data.offsets, item)
     return f"{data.files.values[data.files.codes[sequence]]}, line {data.lines[item]}"
 
 

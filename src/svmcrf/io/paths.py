@@ -14,6 +14,8 @@ _WRITERS_FILE = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_\
 RECORDING_SUFFIXES: dict[str, Literal["audio", "edf", "wfdb"]] = {
     ".wav": "audio", ".flac": "audio", ".edf": "edf", ".bdf": "edf", ".hea": "wfdb",
 }  # fmt: skip
+_SPLITS = ("train", "test", "dev", "valid", "validation")  # these name only a part of the data
+_GENERIC_FOLDERS = ("", "..", "data", "tmp")
 DVC_LINKS = Path("data/linked")  # where a project links the outside files that DVC should watch
 
 
@@ -148,3 +150,20 @@ def part_of_name(pattern: str, name: str) -> str | None:
     """Return what a regular expression finds in a name: its first group, or else all its match."""
     found = re.search(pattern, name)
     return (found and found[1 if found.re.groups else 0]) or None
+
+
+def data_name(paths: Sequence[str]) -> str:
+    """Return a title for the data: one file's stem, or the folder or first word of several."""
+    if list(paths) == ["-"]:
+        return "standard input"
+    stems = [Path(path).name.partition(".")[0] for path in paths]
+    if len(paths) == 1 and stems[0] not in ("", *_SPLITS):
+        return stems[0]
+    shared = (f for f in Path(paths[0]).parents if all(Path(p).is_relative_to(f) for p in paths))
+    name = next((folder.name for folder in shared if folder.name not in _SPLITS), "")
+    if name not in _GENERIC_FOLDERS:
+        return name
+    words = {re.split(r"[\W\d_]", stem)[0] for stem in stems}
+    if len(words) == 1 and all(words):
+        return words.pop()
+    return paths[0] if len(paths) == 1 else f"{len(paths):,} files"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Floats, Ints, owner_of
 from svmcrf.chain.design import FIRST, LAST, Design, PlacedBlock
 from svmcrf.data.sequences import gather
 
@@ -134,7 +134,7 @@ def _products(design: Design, blocks: list[PlacedBlock], squares: Floats) -> Flo
     width = len(squares)
     count = min(design.items, max(3 * width, min(_PRODUCTS // width**2, _PIECE // 4 // width)))
     items = np.sort(np.random.default_rng(0).choice(design.items, count, replace=False))
-    sequence = np.searchsorted(design.offsets, items, "right") - 1
+    sequence = owner_of(design.offsets, items)
     sample, column = np.zeros((count, width)), 0
     for block in blocks:
         read = items + block.step

@@ -14,7 +14,7 @@ from svmcrf.model.labeller import Labeller
 from svmcrf.settings.sections import Settings
 
 
-class Labelled(NamedTuple):
+class LabelsWithConfidence(NamedTuple):
     """The predicted labels, and whichever kinds of confidence the model gives."""
 
     predicted: Column
@@ -24,16 +24,16 @@ class Labelled(NamedTuple):
 
 def label_with_confidence(
     labeller: Labeller, settings: Settings, data: Sequences, scores: Scores | None, threads: int
-) -> Labelled:
+) -> LabelsWithConfidence:
     if not settings.gives_probabilities:
-        return Labelled(labeller.predict(data, scores, threads))
+        return LabelsWithConfidence(labeller.predict(data, scores, threads))
     predicted, confidence = labeller.predict_with_confidence(data, scores, threads)
     if not are_span_labels(predicted.values):
-        return Labelled(predicted, confidence)
+        return LabelsWithConfidence(predicted, confidence)
     of_spans = np.zeros(data.items)
     _, probabilities = with_span_probabilities(labeller, data, scores, threads)
     of_spans[spans(predicted, data.offsets).first] = probabilities
-    return Labelled(predicted, confidence, of_spans)
+    return LabelsWithConfidence(predicted, confidence, of_spans)
 
 
 def with_span_probabilities(

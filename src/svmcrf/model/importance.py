@@ -1,5 +1,7 @@
-"""The permutation importance of a trained model's inputs."""
+"""What a trained model relies on: the importance of its inputs, and its strongest features."""
 
+import warnings
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import accumulate, pairwise
 from typing import Any
@@ -8,12 +10,14 @@ import numpy as np
 
 from svmcrf.data.columns import aligned_numbers
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.errors import require
-from svmcrf.evaluation.importance import WORK, Importances, permutation_importance
+from svmcrf.errors import InputError, require
+from svmcrf.evaluation.importance import WORK, Importances, Reliance, permutation_importance
 from svmcrf.model.inspection import columns_of, strongest_text_features
 from svmcrf.model.model import Model
 
 _FEATURES = 10  # listed for each span type or label
+_REPORT_WORK = 300_000  # items predicted for a report's importances
+_REPORT_FEATURES, _REPORT_KINDS = 8, 20  # features that a report lists, for so many types or labels
 
 
 def input_importance(
@@ -49,6 +53,22 @@ def explanation(model: Model, found: Importances) -> dict[str, Any]:
     return asdict(found) | {"importance": importance, "features": features}
 
 
+def reliance(model: Model, test: Sequences, is_signal: bool, threads: int) -> Reliance:
+    """Return as much of `svmcrf explain` as a report can afford.
+
+    That is the importance of a signal's inputs on a sample, or the strongest features of text.
+    """
+    width, _, text = columns_of(model)
+    if is_signal and width + len(text) > 1 and not (model.views or model.feature_dicts):
+        # Evaluating has given the warnings already, and too little data gives no interval.
+        with suppress(InputError), warnings.catch_warnings(action="ignore"):
+            return Reliance(input_importance(model, test, threads=threads, work=_REPORT_WORK))
+    strongest = list(strongest_text_features(model.labeller, _REPORT_FEATURES).items())[
+        :_REPORT_KINDS
+    ]
+    return Reliance(features={kind: [each.attribute for each in own] for kind, own in strongest})
+
+
 def _channels(model: Model) -> dict[str, slice]:
     """Return the columns of each channel's spectrum, if there are several channels.
 
@@ -57,7 +77,7 @@ def _channels(model: Model) -> dict[str, slice]:
     framing = model.framing
     if not (framing and framing.has_frames and len(framing.channels) > 1):
         return {}
-    widths = [len(replace(framing, channels=(each,)).column_names) for each in framing.channels]
+    widths = [len(framing.columns_of(channel)) for channel in framing.channels]
     bounds = pairwise(accumulate(widths, initial=0))
     pairs = zip(framing.channels, bounds, strict=True)
     return {f"{channel.name}, all bands": slice(*own) for channel, own in pairs}

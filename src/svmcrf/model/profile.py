@@ -208,13 +208,9 @@ def usual_time_step(data: Sequences) -> float | None:
     """Return the usual time between neighbouring items, or None if they are not evenly spaced."""
     if data.time_step or data.times is None:
         return data.time_step
-    from svmcrf.io.readers.times import parse_times  # only data from files has times
+    from svmcrf.io.readers.times import sample_of_steps  # only data from files has times
 
-    longest = int(data.lengths.argmax())
-    first = int(data.offsets[longest])
-    rows = np.arange(first, first + min(1000, int(data.lengths[longest])))
-    steps = np.abs(np.diff(parse_times(data.times.take(rows).strings())))
-    steps = steps[np.isfinite(steps)]
+    steps = sample_of_steps(data)
     if len(steps) < _FEWEST_ITEMS or not (median := np.median(steps)):
         return None
     regular = abs(steps - median) <= median / 2  # rounded times make steps a little uneven

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svmcrf.arrays import owner_of
 from svmcrf.data.sequences import Sequences
 from svmcrf.data.spans import SpanArrays, are_span_labels, runs, spans
 from svmcrf.model.confidence import with_span_probabilities
@@ -35,13 +36,12 @@ def segments(model: Model, data: Sequences, threads: int = 1) -> list[Segment]:
         return segment_rows(data, spans(predicted, data.offsets), confidence.tolist())
     predicted, marginals = model.predict_with_confidence(data, threads)
     found = runs(predicted, data.offsets)
-    means = np.add.reduceat(marginals, found.first, dtype=float) / found.lengths
-    return segment_rows(data, found, means.tolist())
+    return segment_rows(data, found, found.means(marginals).tolist())
 
 
 def segment_rows(data: Sequences, found: SpanArrays, confidence: list) -> list[Segment]:
     """Return the spans or runs of the data as segments, in its times if it has any."""
-    sequence = np.searchsorted(data.offsets, found.first, "right") - 1
+    sequence = owner_of(data.offsets, found.first)
     origin, limit = data.offsets[sequence], data.offsets[sequence + 1]
     if data.times is None:
         starts, ends = (found.first - origin).tolist(), (found.end - origin).tolist()

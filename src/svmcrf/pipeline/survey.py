@@ -53,7 +53,7 @@ class Survey:
     summary: list[str] = field(default_factory=list)  # lines that describe a user's files
     warnings: list[str] = field(default_factory=list)
     may_be_words: bool = False  # whether the first text column of a user's files may hold words
-    recordings: list[str] = field(default_factory=list)  # training and test files that are those
+    recordings: list[str] = field(default_factory=list)  # the data files, if they are recordings
     framing: dict[str, Any] = field(default_factory=dict)  # the values of the jobs that frame them
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, cast
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Floats, owner_of
 from svmcrf.data.joining import join_numbers
 from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows, float32_if_exact
@@ -199,7 +199,7 @@ class Input:
         else:
             rows, names = common_attributes(self.items(), min_count)
         if (entry := rows.first_unusable()) is not None:
-            row = _holder(rows.starts, entry)
+            row = owner_of(rows.starts, entry)
             raise self._bad_cell(row, names[rows.columns[entry]], rows.values[entry])
         return Sequences(self.offsets, summed_rows(*rows, len(names)), tuple(names))
 
@@ -263,7 +263,7 @@ class Input:
         if bad.any():
             entry = int(bad.argmax())
             if _is_sparse(matrix):
-                row, column = _holder(matrix.indptr, entry), matrix.indices[entry]
+                row, column = owner_of(matrix.indptr, entry), matrix.indices[entry]
             else:
                 row, column = divmod(entry, matrix.shape[1])
             raise self._bad_cell(row, names[column] if names else int(column), cells.flat[entry])
@@ -286,7 +286,7 @@ class Input:
     def _bad_cell(
         self, row: int, column: str | int, cell: Any, wanted: str = "a finite number"
     ) -> InputError:
-        sequence = _holder(self.offsets, row)
+        sequence = owner_of(self.offsets, row)
         shown = cell.item() if isinstance(cell, np.generic) else cell
         return InputError(
             f"X[{self.places[sequence]}], item {row - self.offsets[sequence]}: column {column!r} "
@@ -455,8 +455,3 @@ def is_missing(value: Any) -> bool:
     return value is None or (
         not isinstance(same, np.ndarray) and same is not True and same is not np.True_
     )
-
-
-def _holder(offsets: Ints, position: int) -> int:
-    """Return the number of the piece that holds a position, given the pieces' offsets."""
-    return int(np.searchsorted(offsets, position, "right")) - 1

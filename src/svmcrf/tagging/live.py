@@ -14,7 +14,18 @@ class LiveTagger:
         self._live, self._tagger = Live(tagger.model, lag, confidence), tagger
 
     def push(self, items: Any) -> list[Any]:
-        """Take the next items, in the form of one sequence of `X`; give the answers now due."""
+        """Take the next items, and return the answers that are now due.
+
+        Parameters
+        ----------
+        items : sequence
+            One or more items, in the form of one sequence of `X`.
+
+        Returns
+        -------
+        list
+            An answer for each item that has waited long enough, the oldest first.
+        """
         source = Input([items])
         if not source.places:
             return []

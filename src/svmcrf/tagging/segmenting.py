@@ -19,7 +19,7 @@ from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.read import stream
 from svmcrf.io.readers.texts import Documents
 from svmcrf.io.tracks.timing import Clock
-from svmcrf.io.tracks.track import spelt
+from svmcrf.io.tracks.track import format_seconds
 from svmcrf.model.documents import find_spans
 from svmcrf.model.model import Model
 from svmcrf.model.profile import usual_time_step
@@ -118,7 +118,7 @@ def with_segments(
             continue
         rows = [(edges[start], edges[end], *rest) for start, end, *rest in found[sequence]]
         if to == "csv":  # as text, since CSV cells of numbers are rounded
-            rows = [(*spelt([start, end]), *rest) for start, end, *rest in rows]
+            rows = [(*format_seconds([start, end]), *rest) for start, end, *rest in rows]
         rate = options.rate or round(len(times) / np.ptp(edges), 3)
         if options.framing:
             rate = max(channel.rate for channel in options.framing.channels)

@@ -58,6 +58,10 @@ class Tagger:
         ----------
         path : str or path
             A file from an estimator's `save`, `svmcrf train`, the pipeline or CRFsuite.
+
+        Returns
+        -------
+        Tagger
         """
         return cls(
             model_of(open_crfsuite(path)) if is_crfsuite(path) else archive.load(path, Model)
@@ -77,8 +81,13 @@ class Tagger:
             For each item, the label that it must have, or None where it is free.
         forbidden : list of pairs, optional
             The (label, next label) pairs that must not occur.
-        threads : int
+        threads : int, default=1
             How many threads to use. The result does not depend on it.
+
+        Returns
+        -------
+        list of lists
+            A label for each item.
         """
         require_count("threads", threads)
         source = Input.of(X)
@@ -95,8 +104,16 @@ class Tagger:
     ) -> list[Floats]:
         """Return each label's probability at each item, for a model that is a CRF.
 
-        The parameters are those of `predict`. Each sequence gets an array of shape
-        (items, labels), whose columns are in the order of `classes_`.
+        Parameters
+        ----------
+        X, fixed, forbidden, threads
+            As in `predict`. The probabilities are conditional on any constraints.
+
+        Returns
+        -------
+        list of arrays
+            For each sequence, an array of shape (items, labels), with its columns in the order of
+            `classes_`.
         """
         self.model.require_probabilities()
         require_count("threads", threads)
@@ -113,10 +130,20 @@ class Tagger:
     def predict_n_best(
         self, X: Any, n: int, *, fixed: Any = None, forbidden: Any = None, threads: int = 1
     ) -> list[list[tuple[list[Any], float]]]:
-        """Return each sequence's `n` best labellings as (labels, value), with the best first.
+        """Return each sequence's `n` best labellings.
 
-        The value is a CRF's probability, given any constraints, or another learner's score. The
-        other parameters are those of `predict`.
+        Parameters
+        ----------
+        X, fixed, forbidden, threads
+            As in `predict`.
+        n : int
+            How many labellings to return, up to 100,000.
+
+        Returns
+        -------
+        list of lists
+            Each sequence's (labels, value) pairs, with the best first. The value is a CRF's
+            probability, given any constraints, or another learner's score.
         """
         require_count("threads", threads)
         require_count("n", n)
@@ -144,8 +171,16 @@ class Tagger:
     def predict_segments(self, X: Any, *, threads: int = 1) -> list[list[Segment]]:
         """Return each sequence's spans, or its runs of one label.
 
-        Each is a named tuple (sequence, start, end, label, confidence). It counts items, or seconds
-        for what `read_recordings` gave. The parameters are those of `predict`.
+        Parameters
+        ----------
+        X, threads
+            As in `predict`.
+
+        Returns
+        -------
+        list of lists
+            Named tuples (sequence, start, end, label, confidence). They count items, or seconds
+            for what `read_recordings` gave, and `end` is excluded.
         """
         require_count("threads", threads)
         source = Input.of(X)
@@ -200,7 +235,7 @@ class Tagger:
         ----------
         texts : str or list of str
             One text, which gives a list of spans, or many, which give a list for each.
-        threads : int
+        threads : int, default=1
             How many threads to use. The result does not depend on it.
 
         Returns
@@ -216,7 +251,17 @@ class Tagger:
         return found[0] if one else found
 
     def tokenize(self, text: str) -> list[str]:
-        """Return the tokens into which `tag` cuts a text, which `predict` also takes."""
+        """Return the tokens into which `tag` cuts a text, which `predict` also takes.
+
+        Parameters
+        ----------
+        text : str
+            One raw text.
+
+        Returns
+        -------
+        list of str
+        """
         require(isinstance(text, str), f"text is {text!r:.60}; give a string")
         parts = Document.raw(text, tokeniser_of(self.model)).parts(line_breaks_of(self.model))
         return [word for part in parts for word in part.words]

@@ -142,6 +142,6 @@ def _strings(arrays: dict[str, np.ndarray], name: str, count: int, unit: str) ->
 def _index_table(data: Sequences, earlier: int) -> SourceLines:
     """Make `sequence,item` rows to write predictions beside, since an archive has no lines."""
     sequence = np.repeat(np.arange(len(data)) + earlier, data.lengths)
-    item = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
+    item = data.positions
     columns = [list(map(str, numbers.tolist())) for numbers in (sequence, item)]
     return table_lines(None if earlier else ("sequence", "item"), columns, ",")

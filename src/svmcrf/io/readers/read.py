@@ -22,7 +22,7 @@ from svmcrf.io.readers.time_order import oldest_first
 from svmcrf.io.recordings import reader as recordings
 from svmcrf.io.recordings.choosing import with_framing
 from svmcrf.io.recordings.reader import ItemsOf, items_of
-from svmcrf.io.tracks.alignment import labelled
+from svmcrf.io.tracks.alignment import with_interval_labels
 
 BATCH_VALUES = 50_000
 BLOCK_CHARACTERS = 1 << 22  # a larger block stores fewer copies of each distinct string
@@ -56,7 +56,7 @@ def read(
     if options.intervals:
         if not options.resolved and data.labels is None:
             whole = replace(whole, options=replace(whole.options, tier=options.label))
-        data, of_tracks = labelled(data, whole.options, must_match=not options.resolved)
+        data, of_tracks = with_interval_labels(data, whole.options, must_match=not options.resolved)
         skipped.update(of_tracks)
         warn_of_suspect_intervals(data, whole.options)
     elif data.labels is not None and options.background:

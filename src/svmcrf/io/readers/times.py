@@ -9,9 +9,11 @@ from typing import Literal
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.data.sequences import Sequences
 from svmcrf.io.readers.cells import holds_numbers, parse_numbers_either_mark
 
 DAY = 86_400  # seconds
+_SAMPLE = 1000  # items from which the usual time step is found
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
@@ -71,6 +73,16 @@ def is_date_alone(cell: str) -> bool:
 def parse_times(cells: Sequence[str]) -> Floats:
     """Convert a time column to numbers, by its likeliest reading."""
     return steadiest(readings(cells))[0].at(slice(None))
+
+
+def sample_of_steps(data: Sequences) -> Floats:
+    """Return the times between neighbouring items, at the start of the longest sequence."""
+    assert data.times is not None
+    longest = data.lengths.argmax()
+    first, end = data.offsets[longest : longest + 2]
+    times = data.times.take(slice(first, min(end, first + _SAMPLE))).strings()
+    steps = np.abs(np.diff(parse_times(times)))
+    return steps[np.isfinite(steps)]
 
 
 def readings(cells: Sequence[str]) -> list[Times]:

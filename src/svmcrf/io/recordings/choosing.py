@@ -22,11 +22,11 @@ from svmcrf.io.recordings.reader import check_is_recording
 from svmcrf.io.tracks.formats import read_track
 from svmcrf.io.tracks.pairing import Pairing
 
-_ITEMS_IN_A_LABEL = 8  # in the median interval of the briefest label
+_ITEMS_IN_A_LABEL = 8  # at least this many steps fit in the briefest label's median interval
 _ROUND_STEPS = (1, 2, 4, 5)  # times a power of ten
 _LONGEST_AUDIO_STEP, _LONGEST_EPOCH = 1.0, 30.0  # seconds
 _FEWEST_IN_A_FRAME = 5  # samples; with a shorter step, items are samples
-_FEWEST_IN_A_WINDOW = 32  # samples; nor is a shorter step chosen for signals other than sound
+_FEWEST_IN_A_WINDOW = 32  # samples; also the shortest frame that is chosen, except for sound
 _STEPS_IN_A_WINDOW = 4
 _AUDIO_WINDOW, _AUDIO_WINDOW_SAMPLES = 0.032, 512  # a window of sound stops growing past both
 _SIGNAL_WINDOW = 4.0  # seconds; it resolves the slowest waves of sleep
@@ -59,7 +59,7 @@ def with_framing(paths: Sequence[str], options: ReadOptions) -> ReadOptions:
         framing=framing,
         rate=1 / step,
         number_columns=framing.column_names,
-        label=None,  # it is kept as the tier
+        label=None,  # recordings have no label column; `read` keeps the name as `tier`
         resolved=True,
     )
 

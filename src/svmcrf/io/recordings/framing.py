@@ -65,14 +65,14 @@ class Framing:
 
     @property
     def column_names(self) -> tuple[str, ...]:
+        return tuple(name for channel in self.channels for name in self.columns_of(channel))
+
+    def columns_of(self, channel: Channel) -> list[str]:
+        """Return the names of one channel's columns."""
         if not self.has_frames:
-            return tuple(channel.name for channel in self.channels)
-        names = []
-        for channel in self.channels:
-            if not self.is_audio:
-                names.append(f"{channel.name} mean")
-            names += [f"{channel.name} {_hertz(centre)} Hz" for centre in channel.centres]
-        return tuple(names)
+            return [channel.name]
+        bands = [f"{channel.name} {_hertz(centre)} Hz" for centre in channel.centres]
+        return bands if self.is_audio else [f"{channel.name} mean", *bands]
 
     def describe_items(self) -> str:
         """Say what an item is, for the user."""

@@ -14,7 +14,7 @@ from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.tagged_table import quoted_cell, table_lines
 from svmcrf.io.recordings.formats import open_recording, recording_format
 from svmcrf.io.recordings.frames import frames
-from svmcrf.io.tracks.track import spelt
+from svmcrf.io.tracks.track import format_seconds
 
 _ROWS_AT_ONCE = 50_000
 
@@ -23,6 +23,7 @@ ItemsOf = Callable[[Source, ReadOptions], Floats]
 
 
 def items_of(source: Source, options: ReadOptions) -> Floats:
+    """Read a recording, and return a row for each of its items."""
     assert options.framing
     return frames(open_recording(source, options.format), options.framing, options.channel)
 
@@ -90,4 +91,4 @@ class _TimeRows(Sequence[str]):
         return replace(self, items=taken) if isinstance(at, slice) else self._line(taken)
 
     def _line(self, item: int) -> str:
-        return ",".join([self.name, *spelt([item * self.step, (item + 1) * self.step])])
+        return ",".join([self.name, *format_seconds([item * self.step, (item + 1) * self.step])])

@@ -19,7 +19,7 @@ UNPAIRED = "label files with no recording"
 _ROUNDING = 6e-7  # seconds; tools write six decimals, so a bound may fall just after its item
 
 
-def labelled(
+def with_interval_labels(
     data: Sequences, options: ReadOptions, must_match: bool, is_batch: bool = False
 ) -> tuple[Sequences, Counter[str]]:
     """Return the data with the labels of `options.intervals`, and counts of what was skipped.
@@ -28,7 +28,8 @@ def labelled(
     `must_match` is as for `read_track`, and `is_batch` as for `Pairing`.
     """
     pairing, clock = Pairing(data, options, is_batch), Clock(data, options)
-    labels = [UNKNOWN, options.background or UNKNOWN]  # followed by each interval's
+    # An item's code is 0 if it is unlabelled, 1 for the background, and above that an interval's.
+    labels = [UNKNOWN, options.background or UNKNOWN]
     codes = np.zeros(data.items, np.int64)
     annotated = np.zeros(len(data), bool)
     skipped, empty, faults = Counter[str](), [], dict[str, _Fault]()

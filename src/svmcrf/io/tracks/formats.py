@@ -15,7 +15,7 @@ from svmcrf.io.readers.unsupported import refuse_unsupported
 from svmcrf.io.recordings.formats import recording_format
 from svmcrf.io.tracks import wfdb_marks
 from svmcrf.io.tracks.tables import read_table
-from svmcrf.io.tracks.track import Track, spelt, with_points
+from svmcrf.io.tracks.track import Track, format_seconds, with_points
 
 _BLOCK_CHARACTERS = 1 << 22
 # The first bytes of a file of Audacity's, which may be empty, or of Raven's.
@@ -129,5 +129,8 @@ def _edf(source: Source) -> Track:
 
 
 def _of_seconds(source: Source, tool: str, rows: list[tuple[Any, Any, str]]) -> Track:
-    starts, ends = spelt([row[0] for row in rows]), spelt([row[1] for row in rows])
+    starts, ends = (
+        format_seconds([row[0] for row in rows]),
+        format_seconds([row[1] for row in rows]),
+    )
     return Track(source, starts, ends, [row[2].strip() for row in rows], tool=tool)

@@ -21,7 +21,7 @@ from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_date_alone, is_time_of_day, parse_times
-from svmcrf.io.tracks.track import Track, spelt, with_points
+from svmcrf.io.tracks.track import Track, format_seconds, with_points
 
 _OWN = ("start", "end", "label")
 _RAVEN = ("Begin Time (s)", "End Time (s)")
@@ -144,7 +144,7 @@ def _raven(table: _Table, label: str | None) -> Track:
     if files and table.has("File Offset (s)"):  # the other times run on from file to file
         starts = table.seconds("File Offset (s)")
         ends = starts + table.seconds(_RAVEN[1]) - table.seconds(_RAVEN[0])
-        track = replace(track, starts=spelt(starts), ends=spelt(ends))
+        track = replace(track, starts=format_seconds(starts), ends=format_seconds(ends))
     return replace(track, recordings=files)
 
 
@@ -165,7 +165,7 @@ def _bids(table: _Table, label: str | None) -> Track:
     instant = np.array(list(map(is_missing, table["duration"])), bool)
     ends = table.seconds("onset") + np.where(instant, 0, table.seconds("duration"))
     labels = ["" if cell == "n/a" else cell for cell in table[label]]
-    return Track(table.source, table["onset"], spelt(ends), labels, table.lines, "BIDS")
+    return Track(table.source, table["onset"], format_seconds(ends), labels, table.lines, "BIDS")
 
 
 def _with_decimal_mark(table: _Table, track: Track) -> Track:
@@ -175,7 +175,7 @@ def _with_decimal_mark(table: _Table, track: Track) -> Track:
         return track
     numbers = NumberReader(table.source, table.header.separator, table.options.decimal)
     starts, ends = numbers.read(dict(bounds), np.asarray(track.lines)).T.tolist()
-    return replace(track, starts=spelt(starts), ends=spelt(ends))
+    return replace(track, starts=format_seconds(starts), ends=format_seconds(ends))
 
 
 def _with_dates(table: _Table, track: Track) -> Track:

@@ -20,7 +20,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Floats, Ints, owner_of
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions
@@ -81,8 +81,7 @@ class Clock:
         if options.time:
             self._readings = _column_readings(data, options.time)
         else:
-            positions = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
-            self._readings = [Times("numbers", positions / (options.rate or 1))]
+            self._readings = [Times("numbers", data.positions / (options.rate or 1))]
         self._labelled_at = self._readings
         if options.framing and options.framing.has_frames:  # a frame has the label at its middle
             middles = self._readings[0].values + options.framing.step / 2
@@ -178,7 +177,7 @@ def _column_readings(data: Sequences, name: str) -> list[Times]:
     assert data.times is not None and data.files is not None and data.lines is not None
     found = steadiest(readings(data.times.strings()), data.offsets)
     if len(wrong := np.flatnonzero(np.isnan(found[0].values))[:1]):
-        file = data.files.take(np.searchsorted(data.offsets, wrong, "right") - 1).strings()[0]
+        file = data.files.take(owner_of(data.offsets, wrong)).strings()[0]
         raise InputError(
             f"{file}, line {data.lines[wrong[0]]}: the time "
             f"{data.times.take(wrong).strings()[0]!r} cannot be read; "

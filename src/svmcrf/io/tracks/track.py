@@ -59,7 +59,7 @@ class Track:
         self.source.warn(self.line(row), f"{self.shown(row)} {message}")
 
 
-def spelt(seconds: Floats | list[float]) -> list[str]:
+def format_seconds(seconds: Floats | list[float]) -> list[str]:
     """Write seconds to the nanosecond, which drops the rounding errors of sums."""
     return [f"{value:.9f}".rstrip("0").rstrip(".") for value in seconds]
 

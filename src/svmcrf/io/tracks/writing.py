@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from svmcrf.io.tracks.track import spelt
+from svmcrf.io.tracks.track import format_seconds
 
 SUFFIXES = {"csv": ".csv", "audacity": ".txt", "raven": ".selections.txt"}
 _RAVEN_COLUMNS = (
@@ -21,14 +21,14 @@ class Interval(NamedTuple):
 
 
 def audacity_labels(intervals: Iterable[Interval]) -> str:
-    return _lines([*spelt([each.start, each.end]), each.label] for each in intervals)
+    return _lines([*format_seconds([each.start, each.end]), each.label] for each in intervals)
 
 
 def raven_selections(intervals: Iterable[Interval], highest: float) -> str:
     """Return a selection table whose boxes reach from 0 to the frequency `highest`."""
     rows = [list(_RAVEN_COLUMNS)]
     for number, (start, end, label, confidence) in enumerate(intervals, 1):
-        box = spelt([start, end, 0, highest])
+        box = format_seconds([start, end, 0, highest])
         sureness = "" if confidence is None else f"{confidence:.4f}"
         rows.append([str(number), "Spectrogram 1", "1", *box, label, sureness])
     return _lines(rows)

@@ -1,4 +1,7 @@
-"""The job that turns one recording into items, and the two ways to read data without doing so."""
+"""The job that turns one recording into items, and two functions for the readers' `ItemsOf`.
+
+`cached_items` loads what these jobs saved. `Preview` stands in for them while they are planned.
+"""
 
 import warnings
 from contextlib import chdir

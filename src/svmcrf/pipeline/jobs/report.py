@@ -12,8 +12,8 @@ from svmcrf.evaluation.results import FoldResult
 from svmcrf.evaluation.tables import closing_table, main_metrics, metrics_json, summary_json
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.summary import describe
+from svmcrf.model.importance import reliance
 from svmcrf.model.model import Model
-from svmcrf.model.testing import reliance
 from svmcrf.pipeline.jobs.evaluate import read_result
 from svmcrf.pipeline.jobs.task import Split, Splits, Task
 from svmcrf.selection.plan import CHAIN_SEARCH

@@ -6,14 +6,14 @@ import numpy as np
 
 from svmcrf.data.scores import Confidence, Scores
 from svmcrf.data.sequences import Column
-from svmcrf.model.confidence import Labelled, label_with_confidence
+from svmcrf.model.confidence import LabelsWithConfidence, label_with_confidence
 from svmcrf.pipeline.jobs import step
 from svmcrf.pipeline.jobs.task import Task
 
 
 def run(task: Task) -> None:
     labeller, settings = step.run(task)["labeller"], task.settings()
-    apply, found = task.sequences("apply"), Labelled(Column.of([]))
+    apply, found = task.sequences("apply"), LabelsWithConfidence(Column.of([]))
     scores = task.load("apply_scores", Scores) if settings.reads_scores else None
     if len(apply):
         found = label_with_confidence(labeller, settings, apply, scores, task.threads)
