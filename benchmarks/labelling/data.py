@@ -1,4 +1,4 @@
-"""The study's four data sets. `docs/guides/labelling.md` has the credits.
+"""The study's four data sets. `docs/results/labelling.md` has the credits.
 
 Each gives a pool and the data to measure on. The method was chosen with `development`, which leaves
 the test parts unread.

@@ -16,7 +16,7 @@ _OPENING = """\
 # What to label next
 
 `python -m benchmarks.labelling` writes this page. \
-[The manual](../../../docs/guides/labelling.md#measured)
+[The manual](../../../docs/results/labelling.md#method)
 has the method. Figures are means over the seeds, and the CSV files have each seed's.
 
 ![Quality against labelled tokens or items](curves.svg)

@@ -34,7 +34,7 @@ MODELS = [
     TwoStage(learner="ssvm", landmarks=20, window=1, pca=3),
     TwoStage(image=(2, 2), smooth=0.3, scheme="one-against-all", gamma=0.3),
 ]
-MANUAL = Path(__file__).parents[2] / "docs" / "guides" / "python.md"
+MANUAL = Path(__file__).parents[2] / "docs"
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
@@ -164,7 +164,8 @@ def test_the_package_imports_its_names_on_first_use():
 
 
 def test_the_manual_names_every_argument_and_its_examples_run(tmp_path, monkeypatch):
-    text = MANUAL.read_text("utf-8")
-    assert not {name for model in MODELS for name in model.get_params() if f"`{name}`" not in text}
+    api = (MANUAL / "reference/python-api.md").read_text("utf-8")
+    assert not {name for model in MODELS for name in model.get_params() if f"`{name}`" not in api}
+    text = (MANUAL / "guides/python.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})

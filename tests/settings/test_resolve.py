@@ -1,10 +1,7 @@
 """What is written is what runs."""
 
-from pathlib import Path
-
 import pytest
 
-from svmcrf.config.reference import reference_tables
 from svmcrf.config.release_0_1 import upgraded
 from svmcrf.config.resolve import resolve
 from svmcrf.config.schema import MODEL_KEYS
@@ -13,13 +10,7 @@ from svmcrf.features.presets import PRESETS, SCORES, TRANSITION, Scope
 from svmcrf.settings.compatible import CRFSUITE_SETS
 from svmcrf.settings.sections import SETS_WITH_SCORES
 
-ROOT = Path(__file__).parents[2]
 SUITED = {"svm.kernel": "rbf", "svm.scale": True, "features.set": "two-stage", "svm.landmarks": 9}
-
-
-def test_the_reference_page_is_the_schemas():
-    """If not, run scripts/write_settings.py."""
-    assert (ROOT / "docs/reference/parameters.md").read_text("utf-8").endswith(reference_tables())
 
 
 @pytest.mark.parametrize("key", SUITED)

@@ -45,7 +45,7 @@ class SplitSection:
     protocol: Protocol = setting(
         "small",
         "small (train on one fold), large (on the rest), unseen, k-fold, random or given",
-        "See [the protocols](../guides/pipeline.md#protocols)",
+        "See [the protocols](pipeline.md#protocols)",
     )
     folds: tuple[Annotated[int, Ge(0)], ...] | None = setting(
         None, "run only these, such as [0]", "They count from 0"

@@ -29,7 +29,7 @@ Checked = TypeVar("Checked")
 @with_config(ConfigDict(extra="forbid", coerce_numbers_to_str=True))
 @dataclass(frozen=True)
 class StudyFile:
-    """The keys of a study's YAML file. `docs/guides/pipeline.md` describes them."""
+    """The keys of a study's YAML file. `docs/reference/studies.md` describes them."""
 
     title: str = ""
     description: str = ""

@@ -283,7 +283,7 @@ class Choose(Part):
         "average_loss",
         "what the choice aims at",
         "One of the [metrics](metrics.md), or `blend`. Auto: `span_f1` for spans, "
-        "[`blend`](../guides/signals.md#what-the-choice-aims-at) for a signal, else `average_loss`",
+        "[`blend`](model-selection.md#what-the-choice-aims-at) for a signal, else `average_loss`",
     )
 
 

@@ -1,6 +1,6 @@
 """Limits on the size of input, which keep a wrong or damaged file from exhausting memory.
 
-`docs/guides/data.md` lists the same figures.
+`docs/reference/data-formats.md` lists the same figures.
 """
 
 from svmcrf.errors import require

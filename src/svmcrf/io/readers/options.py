@@ -45,7 +45,7 @@ _COLUMN_NAMING_OPTIONS = (
 @stored("reading")
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read files. `docs/guides/data.md` says what each option means in each format.
+    """How to read files. `docs/reference/data-formats.md` says what each option means.
 
     The user gives the first group of fields. Reading the training data resolves the options: it
     fills in the format and each column's role.

@@ -1,7 +1,7 @@
 """Decide each column's role from its name and its first rows.
 
 A column becomes a numeric input, a text input or the words, or is left out as a time, a counter, an
-id or empty. `docs/guides/data.md` states the rules.
+id or empty. `docs/reference/data-formats.md` states the rules.
 """
 
 import re
