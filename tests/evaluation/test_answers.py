@@ -15,7 +15,7 @@ from svmcrf.evaluation.disagreements import disagreements
 from svmcrf.evaluation.headline import Headline
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.evaluation.record import evaluation_record
-from svmcrf.io.paths import data_name
+from svmcrf.io.names import data_name
 
 
 def pooled(truth, predicted, lengths, confidence=None, span_confidence=None, **fields):

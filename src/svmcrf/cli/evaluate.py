@@ -23,7 +23,7 @@ from svmcrf.evaluation.tables import COUNTS, Table, exact_titles, fraction, show
 from svmcrf.evaluation.thresholds import Thresholds
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
-from svmcrf.io.paths import data_name
+from svmcrf.io.names import data_name
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.model import defaults
 from svmcrf.model.importance import reliance

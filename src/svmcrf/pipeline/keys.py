@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from svmcrf.io.datasets.catalogue import DATASETS
-from svmcrf.io.paths import recording_names
+from svmcrf.io.names import recording_names
 from svmcrf.model.steps import CRF, SVM, VIEW, Step
 from svmcrf.pipeline.checksums import CHECKSUMS, digest, read_record
 from svmcrf.pipeline.code import fingerprint

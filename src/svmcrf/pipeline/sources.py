@@ -13,10 +13,10 @@ from svmcrf.config.schema import KEYS
 from svmcrf.errors import require
 from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.inputs import as_patterns, file_identity, file_patterns
+from svmcrf.io.names import data_name
 from svmcrf.io.paths import (
     RECORDING_SUFFIXES,
     data_files,
-    data_name,
     item_files,
     matching_files,
     with_companions,

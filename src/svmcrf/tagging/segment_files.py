@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from svmcrf.errors import require
 from svmcrf.evaluation.label_summary import LabelSummary, segment_labels, summarise
 from svmcrf.evaluation.tables import csv_lines
-from svmcrf.io.paths import as_file_name
+from svmcrf.io.names import as_file_name
 from svmcrf.io.readers.options import TEXT_FORMATS, ReadOptions
 from svmcrf.io.tracks.writing import SUFFIXES, Interval, audacity_labels, raven_selections
 from svmcrf.model.model import Model

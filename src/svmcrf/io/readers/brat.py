@@ -31,7 +31,7 @@ _EMPTY_FILE = "texts whose .ann file is empty, read as having no spans (remove i
 _IN_PIECES = "spans in several pieces, each of which was read as a span"
 
 
-def is_annotated(path: str) -> bool:
+def has_annotation_file(path: str) -> bool:
     return path.lower().endswith(".txt") and Path(brat_pair(path)[0]).is_file()
 
 
@@ -43,7 +43,7 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
     aligner = SpanAligner(texts.tokeniser_for(options))
     found, unread = [], Counter[str]()
     for source in sources:
-        if not is_annotated(source.name):
+        if not has_annotation_file(source.name):
             unread[_NO_FILE] += 1
             aligner.note(f"{_NO_FILE}, which were skipped", source.name)
             continue

@@ -82,7 +82,7 @@ def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
     for name, reader in READERS.items():
         if source.suffix in reader.suffixes:
             return replace(options, format=name)
-    if brat.is_annotated(source.name):
+    if brat.has_annotation_file(source.name):
         return replace(options, format="brat")
     if texts.is_json(source, options.encoding):
         return replace(options, format="jsonl")
@@ -133,7 +133,7 @@ def adapt_to_text_format(source: Source, options: ReadOptions, tagging: bool) ->
     """
     if options.format_given or not (options.resolved and options.tokens):
         return options
-    if brat.is_annotated(source.name) and not tagging:
+    if brat.has_annotation_file(source.name) and not tagging:
         return options.for_text_in("brat")
     if texts.is_json(source, options.encoding) or texts.holds_parquet_records(source, options):
         return options.for_text_in("jsonl")

@@ -81,6 +81,7 @@ class Record:
         return {key: self.fields[key] for key in ("id", "meta") if key in self.fields}
 
     def group(self) -> Any:
+        """Return the value under `options.group`, which training needs in every record."""
         key = self.options.group
         group = self.get(key) if key else None
         needed = key and (not self.options.resolved or key in self.options.required)
@@ -260,9 +261,9 @@ class Record:
                 spans += [
                     s for each in _span_lists(key, self.fields.get(key)).values() for s in each
                 ]
-        return spans if spans or self._is_annotated(wanted or SPAN_KEYS) else None
+        return spans if spans or self._says_it_has_no_spans(wanted or SPAN_KEYS) else None
 
-    def _is_annotated(self, keys: Any) -> bool:
+    def _says_it_has_no_spans(self, keys: Any) -> bool:
         """Return whether a record that has no spans in the chosen layers says that it has none."""
         fields, groups = self.fields, self.fields.get("spans")
         if self._annotations or "annotation_id" in fields or fields.get("answer") == "accept":

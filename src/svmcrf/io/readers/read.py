@@ -13,7 +13,8 @@ import numpy as np
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.data_checks import warn_of_suspect_intervals
-from svmcrf.io.paths import data_files, item_files, part_of_name, recording_names
+from svmcrf.io.names import part_of_name, recording_names
+from svmcrf.io.paths import data_files, item_files
 from svmcrf.io.readers import formats, limits
 from svmcrf.io.readers.options import RECORDING_FORMATS, TEXT_FORMATS, ReadOptions, with_tokeniser
 from svmcrf.io.readers.pieces import Piece, SourceLines, join, renamed, repeated

@@ -161,7 +161,7 @@ class _Annotated:
         for record in records:
             with _errors_located_at(source, record.place):
                 document = record.labelled(aligner, source.skipped)
-                record.group()
+                record.group()  # refuses a missing key here, where the error can name the line
             if document.bounds:
                 found.append((record, document))
             else:

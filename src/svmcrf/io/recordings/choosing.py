@@ -12,7 +12,7 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
-from svmcrf.io.paths import recording_names
+from svmcrf.io.names import recording_names
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import opened
 from svmcrf.io.readers.times import readings

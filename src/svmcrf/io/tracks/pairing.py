@@ -11,13 +11,8 @@ import numpy as np
 from svmcrf.arrays import Ints
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError, require
-from svmcrf.io.paths import (
-    as_file_name,
-    matching_files,
-    part_of_name,
-    recording_kind,
-    recording_names,
-)
+from svmcrf.io.names import as_file_name, part_of_name, recording_names
+from svmcrf.io.paths import matching_files, recording_kind
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted
 from svmcrf.io.tracks.track import Track
