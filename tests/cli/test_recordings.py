@@ -68,6 +68,14 @@ def test_the_report_has_a_spectrogram_with_low_bands_at_the_bottom(svmcrf, songs
     assert len(darkest) == 100 and darkest[15] > 30 > 15 > darkest[35]
 
 
+def test_the_report_places_a_doubtful_label_in_seconds(svmcrf, songs):
+    write_song("a.wav")
+    Path("a.txt").write_text(Path("a.txt").read_text().replace("1.4\tlow", "1.4\thigh"))
+    svmcrf("evaluate", songs.with_name("model"), "a.wav", "--intervals", "a.txt", "--report", "r")
+    doubts = Path("r").read_text("utf-8").partition("Which labels may be wrong?")[2]
+    assert "<th>seconds</th>" in doubts and ">1.2 to 1.4<" in doubts
+
+
 def test_stretches_of_a_long_recording_give_the_answers_of_the_whole(svmcrf, songs, monkeypatch):
     arguments = "tag", songs.with_name("model"), write_song("long.wav", repeats=50), "--confidence"
     whole = svmcrf(*arguments).out

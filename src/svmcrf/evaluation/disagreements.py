@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmcrf.arrays import Floats, Ints
+from svmcrf.data.sequences import Sequences
 from svmcrf.evaluation.examples import Drawing, drawings
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.origins import words
@@ -23,7 +24,7 @@ class Disagreement:
     sequence: str
     file: str
     lines: str
-    place: str  # its range of times, or else of item positions counted from 0
+    place: str  # its range of times or of seconds, or else of item positions counted from 0
     context: tuple[str, str, str] | None  # the words before the run, in it, and after it
     drawings: list[Drawing]
 
@@ -71,9 +72,7 @@ def disagreements(
             tested.names.values[tested.names.codes[owner]],
             "" if data.files is None else data.files.values[data.files.codes[sequence]],
             "" if data.lines is None else _range(data.lines[ends].tolist()),
-            _range(
-                (ends - start).tolist() if data.times is None else data.times.take(ends).strings()
-            ),
+            _place(data, ends, start),
             context,
             drawings(data.numbers[ends[:1]], tested.image),
         )
@@ -84,8 +83,8 @@ def disagreements(
 def _spread(tested: PooledPredictions, firsts: Ints, lasts: Ints, most: int) -> list[int]:
     """Pick from ranked disagreements, so that no fold, group or sequence fills the list.
 
-    One that has had its share waits until the others have had theirs. Errors that
-    are closer together than the longer one lasts are one stretch, which is picked only once.
+    One that has had its share waits until the others have had theirs. Errors that are closer
+    together than the longer one lasts are one stretch, which is picked only once.
     """
     owner = tested.owner[firsts]
     sequence, starts, ends = tested.sequences[owner], tested.rows[firsts], tested.rows[lasts] + 1
@@ -103,6 +102,16 @@ def _spread(tested: PooledPredictions, firsts: Ints, lasts: Ints, most: int) -> 
         is_near = gaps < np.maximum(ends - starts, ends[pick] - starts[pick])
         is_open &= ~(is_near & (sequence == sequence[pick]))
     return sorted(picks)
+
+
+def _place(data: Sequences, ends: Ints, origin: int) -> str:
+    """Say where a run lies, given its first and last item and the first of its sequence."""
+    if data.times is not None:
+        return _range(data.times.take(ends).strings())
+    first, last = (ends - origin).tolist()
+    if data.time_step:
+        return _range([f"{round(item * data.time_step, 4):.12g}" for item in (first, last + 1)])
+    return _range([first, last])
 
 
 def _range(ends: list) -> str:
