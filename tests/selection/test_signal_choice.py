@@ -12,6 +12,7 @@ from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.model.defaults import suggest
 from svmcrf.selection.search import Choice
+from svmcrf.selection.smoothing import Smoother, Smoothing
 from svmcrf.selection.training import train
 from svmcrf.selection.unlike_folds import warnings_if_unlike_folds
 from svmcrf.selection.validation import Predictions, Validation
@@ -82,3 +83,15 @@ def test_a_final_choice_far_from_every_folds_draws_a_warning():
     assert "counts.weight is 0.015" in warned(smoothing(0.015))
     assert "a trained chain" in warned({"crf.sigma": 1.0})
     assert "75 segments where there are 546" in warned(smoothing(1.0), predicted=75)
+
+
+@pytest.mark.parametrize("flickers, is_chosen", [(1, False), (30, True)])
+def test_a_minimum_duration_needs_a_gain_beyond_noise(flickers, is_chosen):
+    true = np.repeat(np.arange(30, dtype=np.int32) % 2, 20)
+    data = Sequences(np.array([0, 600]), np.empty((600, 0)), labels=Column(true, ("a", "b")))
+    seen = true.copy()
+    seen[10 : 20 * flickers : 20] ^= 1
+    logs = np.where(np.eye(2, dtype=bool)[seen], 0, -30).astype(np.float32)
+    validation = Validation(Settings().updated({"choose.metric": "blend"}), [(data, data)])
+    best = Smoother(validation, [logs]).tune(Smoothing(), ["weight"], [(5, 5)])
+    assert best.min_durations == ((5, 5) if is_chosen else ())

@@ -36,6 +36,7 @@ _COMMANDS = {
 def run(argv: list[str] | None) -> int:
     arguments = parser().parse_args(argv)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would only spin
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # so would LightGBM's, on a busy machine
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     with contextlib.redirect_stderr(_TolerantStream(sys.stderr)), warnings.catch_warnings():

@@ -86,9 +86,19 @@ def _choose(context: SearchContext, scores: FoldScores | None) -> Choice:
     winner = search.winner()
     values = context.values_to_record(winner.candidate.values | winner.finish())
     choice = search.choice("the chain", winner, values)
+    if durations := values.get("counts.min_duration"):
+        choice = replace(choice, notes=(*choice.notes, _note_on_durations(durations, context.data)))
     if _counts_segments(context):
         return replace(choice, by_label=context.validation.by_label(winner.predictions))
     return choice
+
+
+def _note_on_durations(durations: tuple[str, ...], data: Sequences) -> str:
+    unit = f"items of {data.time_step:g} s" if data.time_step else "items"
+    return (
+        f"A segment that is briefer than its label's minimum joins a neighbour: "
+        f"{', '.join(durations)}, in {unit}. To keep them all, set counts.min_duration to []."
+    )
 
 
 def _counts_segments(context: SearchContext) -> bool:

@@ -82,9 +82,12 @@ class Smoother:
             higher = best.weight, best.weight * 2
             best = improve(*({"decoding": "viterbi", "weight": w} for w in higher))
             higher = best.weight, best.weight * 2
-            best = improve(
+            limited = improve(
                 *({"min_durations": d, "weight": w} for w in higher for d in min_durations)
             )
+            # A minimum erases even a segment that is certain, so it needs a gain beyond noise.
+            if limited != best and self._is_clearly_better(limited, best):
+                return limited
         return best
 
     def predict(self, smoothing: Smoothing) -> tuple[Predictions, Floats]:
@@ -105,6 +108,9 @@ class Smoother:
             paths.append(path)
         codes, marginals = np.concatenate(paths), np.concatenate(tables)
         return Predictions(codes, marginals[np.arange(len(codes)), codes]), marginals
+
+    def _is_clearly_better(self, new: Smoothing, old: Smoothing) -> bool:
+        return self._validation.is_better(self.predict(new)[0], self.predict(old)[0])
 
     def _to_beat(self, smoothing: Smoothing) -> float:
         loss, is_blend = self._loss(smoothing), self._validation.metric == BLEND

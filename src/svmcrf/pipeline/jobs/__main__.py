@@ -19,6 +19,7 @@ from svmcrf.storage.atomic import write_text
 
 def main(job_file: str, threads: str) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # see `blas.py`; idle threads would only spin
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # so would LightGBM's, on a busy machine
     take_a_core(Path(job_file).parents[2])
     run_job(Job.read(Path(job_file)), Path(job_file).parents[2], int(threads))
 
