@@ -67,6 +67,20 @@ def test_a_written_minimum_duration_holds_and_its_labels_are_checked():
     assert briefest({"2": 1}) < 25 <= briefest({"2": 25})
     with pytest.raises(InputError, match="min_duration: no item has the labels"):
         briefest({"two": 25})
+    with pytest.raises(InputError, match="not a whole number of items"):
+        briefest({"2": 0.5})
+
+
+def test_a_model_for_live_use_gets_no_minimum_durations_and_warns_of_written_ones():
+    data = made("levels", 3, 400, seed=0)
+
+    def trained(written):
+        resolved = resolve({"choose.effort": "fast", "choose.lag": 50} | written, suggest(data))
+        return train(data, resolved.settings, explicit=resolved.explicit)
+
+    assert trained({}).labeller.min_durations is None
+    with pytest.warns(UserWarning, match="briefer segments may remain"):
+        trained({"counts.min_duration": {"2": 5}})
 
 
 def test_a_final_choice_far_from_every_folds_draws_a_warning():

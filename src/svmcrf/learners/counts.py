@@ -9,6 +9,7 @@ from annotated_types import Ge, Le
 from svmcrf.arrays import Ints
 from svmcrf.chain.hmm import HmmSmoothing, Weight, log_frequencies
 from svmcrf.data.sequences import Sequences
+from svmcrf.errors import require
 from svmcrf.settings.declare import Part, numbers_by_label, setting
 from svmcrf.settings.sections import Settings
 
@@ -42,13 +43,20 @@ class Counts(Part, name="counts"):
         return {"crf.learner": "counts"}
 
     def min_duration_by_label(self) -> dict[str, float]:
-        return numbers_by_label("counts.min_duration", self.min_duration, "ITEMS", "walk=50")
+        given = numbers_by_label("counts.min_duration", self.min_duration, "ITEMS", "walk=50")
+        for label, items in given.items():
+            require(
+                items.is_integer(),
+                f"counts.min_duration: {items:g} for {label!r} is not a whole number of items; "
+                "divide seconds by the length of an item",
+            )
+        return given
 
     def min_durations(self, labels: tuple[str, ...]) -> Ints | None:
         """Return the minimum duration of each of `labels`, or None if there is none."""
         given = self.min_duration_by_label()
-        items = np.ceil([min(given.get(label, 1), 2**30) for label in labels])
-        return items.astype(np.int32) if given else None
+        items = [min(given.get(label, 1), 2**30) for label in labels]
+        return np.array(items, np.int32) if given else None
 
     def fit(self, train: Sequences, labels: tuple[str, ...], order: int) -> HmmSmoothing:
         counted = log_frequencies(train, labels)

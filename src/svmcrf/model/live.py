@@ -106,9 +106,14 @@ def what_is_lost(model: Model, lag: int) -> str:
         )
     blocks = (block.step for block in model.labeller.features.blocks)
     ahead = max(blocks, default=0) + (stage.context[1] if stage else 0)
-    if ahead <= lag:
-        return ""
-    return (
-        f"the model reads {ahead:,} items ahead, and a lag of {lag:,} hides the last "
-        f"{ahead - lag:,} of them, so changes of label may come late or be missed"
-    )
+    if ahead > lag:
+        return (
+            f"the model reads {ahead:,} items ahead, and a lag of {lag:,} hides the last "
+            f"{ahead - lag:,} of them, so changes of label may come late or be missed"
+        )
+    if model.labeller.min_durations is not None:
+        return (
+            "the model has minimum durations, and a label that was written live cannot be taken "
+            "back, so briefer segments may remain"
+        )
+    return ""

@@ -223,7 +223,8 @@ def _smoothing_trial(
 
 def _durations_to_try(context: SearchContext) -> list[tuple[int, ...]]:
     """Return some lists of each label's minimum duration, from its runs in the training data."""
-    if not _counts_segments(context):
+    is_live = context.run.settings.choose.lag is not None  # live labels cannot be taken back
+    if is_live or not _counts_segments(context):
         return []
     lengths, _, codes = label_runs(context.data)
     values = context.data.truth.values

@@ -145,7 +145,10 @@ class SvmSettings:
         follows=lambda _: 0,
     )
     window: Window = setting(
-        0, "add the inputs of this many neighbours on each side", argument="first_window"
+        0,
+        "add the inputs of this many neighbours on each side",
+        argument="first_window",
+        when=_has_item_scorer,
     )
     cross_fit: Annotated[int, Ge(0), Le(100)] = setting(
         0,
