@@ -68,6 +68,13 @@ def test_the_report_has_a_spectrogram_with_low_bands_at_the_bottom(svmcrf, songs
     assert len(darkest) == 100 and darkest[15] > 30 > 15 > darkest[35]
 
 
+def test_the_report_draws_the_background_in_pale_grey(svmcrf, songs):
+    model, song = songs.with_name("model"), songs / "0.wav"
+    svmcrf("evaluate", model, song, "--intervals", songs, "--report", "r")
+    fills = re.findall(r'fill="(#\w+)"><title>(\w+)', Path("r").read_text("utf-8"))
+    assert set(fills) == {("#eef0f3", "quiet"), ("#77aadd", "high"), ("#ee8866", "low")}
+
+
 def test_the_report_places_a_doubtful_label_in_seconds(svmcrf, songs):
     write_song("a.wav")
     Path("a.txt").write_text(Path("a.txt").read_text().replace("1.4\tlow", "1.4\thigh"))

@@ -65,6 +65,7 @@ _COLOURS = (
     *("#77aadd", "#ee8866", "#eedd88", _DARK[0], "#44bb99", _DARK[1]),
     *("#99ddff", "#aaaa00", "#ffaabb", _DARK[2], "#bbcc33", _DARK[3]),
 )
+_BACKGROUND_COLOUR = "#eef0f3"
 
 
 @dataclass(frozen=True)
@@ -199,7 +200,7 @@ def _sequences(tested: PooledPredictions) -> dict[str, Any]:
         "group_count": len(groups.worst_first()) if groups else 0,
         "sequences": each and each.table(each.worst_first()[:_SEQUENCES], ["name", "group"]),
         "timelines": drawn,
-        "colours": _colours(drawn),
+        "colours": _colours(drawn, tested.comparison.background),
         "dark": _DARK,
         "durations": (lasting := durations(tested) if signal else None),
         "duration_chart": lasting and charts.histograms(lasting.all, lasting.unit),
@@ -208,11 +209,12 @@ def _sequences(tested: PooledPredictions) -> dict[str, Any]:
     }
 
 
-def _colours(drawn: list[Timeline]) -> dict[str, str]:
-    """Assign a colour to each of the labels that the timelines show most often."""
+def _colours(drawn: list[Timeline], background: str | None) -> dict[str, str]:
+    """Assign a colour to the labels that the timelines show most often. The background is pale."""
     counts = Counter(label for one in drawn for band in one.bands.values() for label in band.paths)
+    pale = {background: _BACKGROUND_COLOUR} if background and counts.pop(background, 0) else {}
     commonest = sorted(label for label, _ in counts.most_common(len(_COLOURS)))
-    return dict(zip(commonest, _COLOURS, strict=False))
+    return dict(zip(commonest, _COLOURS, strict=False)) | pale
 
 
 def _labels(comparison: LabelComparison) -> dict[str, Any]:
