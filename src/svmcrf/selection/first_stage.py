@@ -147,7 +147,7 @@ def _views(context: SearchContext) -> Iterator[Candidate]:
         rolling = Candidate("on rolling statistics", plain | windows | {"svm.view": "scales"})
         yield from _column_variants(rolling, context)
         if context.is_free("svm.view"):
-            yield items
+            yield replace(items, wins_by_any_lead=True)
 
 
 def _column_variants(view: Candidate, context: SearchContext) -> Iterator[Candidate]:
@@ -198,10 +198,10 @@ def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
             "average.weights": (*[1.0] * len(others), float(len(others))),
         }
         name = f"a TCN + {leader.name}"
-        yield replace(leader, name=name, values=leader.values | members, is_understated=True)
+        yield replace(leader, name=name, values=leader.values | members, wins_by_any_lead=True)
     alone = leader.values | {"svm.model": "tcn"} | context.without_explicit({"svm.view": "plain"})
     name = describe_first_stage(settings.updated(alone))
-    yield replace(leader, name=name, values=alone, is_understated=True)
+    yield replace(leader, name=name, values=alone, wins_by_any_lead=True)
 
 
 def _scorers_on(view: Candidate, context: SearchContext) -> list[Candidate]:

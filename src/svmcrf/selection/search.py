@@ -56,13 +56,15 @@ class Candidate:
     values: dict[str, Any]
     ahead: float = 0  # the items that it reads ahead, where a lag cannot shorten that
     assumption: str = ""  # what it requires of new data, beyond what other candidates do
-    # Its trial is trained so briefly that any lead will do, even one that may be noise.
-    is_understated: bool = False
+    # Whether any lead will do, even one that may be noise. That is so for a candidate that is
+    # simpler than those before it, or whose trial is trained far more briefly than its final model.
+    wins_by_any_lead: bool = False
 
     def __add__(self, other: "Candidate") -> "Candidate":
         name = " ".join(filter(None, (self.name, other.name)))
         assumption = self.assumption or other.assumption
-        return Candidate(name, self.values | other.values, self.ahead + other.ahead, assumption)
+        values, ahead = self.values | other.values, self.ahead + other.ahead
+        return Candidate(name, values, ahead, assumption, other.wins_by_any_lead)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +142,7 @@ class Search(Generic[Result]):
         def is_clear(metric: str) -> bool:
             ours, theirs = (validation.loss(each, metric) for each in both)
             return ours < share * theirs and (
-                new.candidate.is_understated or validation.is_better(*both, metric)
+                new.candidate.wins_by_any_lead or validation.is_better(*both, metric)
             )
 
         # Segments are few, so the blend is noisy. A gain in it may be confirmed by accuracy.
