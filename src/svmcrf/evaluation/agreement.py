@@ -7,11 +7,12 @@ import numpy as np
 
 from svmcrf.arrays import Floats, owner_of
 from svmcrf.data.spans import SpanArrays
+from svmcrf.evaluation.item_times import item_lengths, without_pauses
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.label_summary import summary_arrays
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.tables import Table
-from svmcrf.evaluation.time_scale import format_length, without_pauses
+from svmcrf.evaluation.time_scale import format_length
 
 _LABELS = 100  # only this many of the commonest labels are compared
 _FEWEST_POINTS = 3  # for a correlation; any two points lie on a line
@@ -55,7 +56,7 @@ def agreements(tested: PooledPredictions) -> dict[str, list[Agreement]]:
     counts = np.bincount(comparison.true, minlength=len(comparison.labels))
     commonest = np.sort(np.argsort(-counts, kind="stable")[:_LABELS])
     labels = [comparison.labels[code] for code in commonest]
-    lengths = comparison.scale.item_lengths(tested.data)[tested.rows]
+    lengths = item_lengths(tested.data, comparison.scale)[tested.rows]
     sides = comparison.segments.true, comparison.segments.predicted
     true, predicted = (_summary_of_side(comparison, side, labels, lengths) for side in sides)
     found: dict[str, list[Agreement]] = {name: [] for name in true}

@@ -8,9 +8,9 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column, Sequences, SparseRows, gather
+from svmcrf.evaluation.item_times import time_scale_of
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.origins import sequence_names, words
-from svmcrf.evaluation.time_scale import TimeScale
 
 Image = tuple[int, int]  # height, width
 
@@ -92,7 +92,7 @@ class PooledPredictions:
             self.span_mode,
             _if_all([fold.confidence for fold in self.folds]),
             self.background,
-            TimeScale.of(self.data),
+            time_scale_of(self.data),
             self.tolerance,
             _if_all([fold.span_confidence for fold in self.folds]),
         )

@@ -9,9 +9,9 @@ from svmcrf.arrays import Floats, Ints, offsets_of
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences, SparseRows
 from svmcrf.data.spans import runs
 from svmcrf.evaluation.examples import location
+from svmcrf.evaluation.item_times import PAUSE
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.spectrograms import Spectrogram, spectrogram
-from svmcrf.evaluation.time_scale import PAUSE
 from svmcrf.evaluation.unit_metrics import UnitMetrics
 from svmcrf.io.readers.times import is_time, parse_times
 

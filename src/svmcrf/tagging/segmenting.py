@@ -12,8 +12,8 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
+from svmcrf.evaluation.item_times import without_pauses
 from svmcrf.evaluation.origins import one_step_on, sequence_names
-from svmcrf.evaluation.time_scale import without_pauses
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import SourceLines
 from svmcrf.io.readers.read import stream

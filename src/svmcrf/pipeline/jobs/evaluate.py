@@ -8,10 +8,10 @@ from svmcrf.data.scores import Confidence
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import figures_by_type
+from svmcrf.evaluation.item_times import time_scale_of
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.results import Curve, FoldResult, Result
-from svmcrf.evaluation.time_scale import TimeScale
 from svmcrf.model.profile import Profile, rows_without_inputs
 from svmcrf.pipeline.jobs.task import Splits, Task
 from svmcrf.selection.plan import CHOOSING
@@ -56,7 +56,7 @@ def _fold(task: Task, number: int, test: Sequences) -> dict[str, Any]:
         task.values["span_mode"],
         confidence.values if len(confidence.values) else None,
         task.values["background"],
-        TimeScale.of(test),
+        time_scale_of(test),
         task.values["tolerance"],
         confidence.of_spans,
     )

@@ -183,7 +183,8 @@ class FittedTCN(FittedScorer):
 
     def __post_init__(self) -> None:
         require_array("the network's taps", self.taps, np.int32, None, TAPS)
-        require((np.abs(self.taps.astype(int)) <= _CROP).all(), "the network's taps are wrong")
+        is_near = (np.abs(self.taps.astype(int)) <= _CROP).all()
+        require(is_near and (self.taps == 0).any(axis=1).all(), "the network's taps are wrong")
         each_item = self.shape[0] + len(self.inputs.steps)
         self.weights.check(items_read(1, self.stride).size * each_item, len(self.taps))
         require(len(self.weights.last_bias) % self.stride == 0, "the network's stride is wrong")
