@@ -121,10 +121,10 @@ class Project:
     def snakemake(self, *arguments, succeeds=True):
         return self.run("snakemake", "--cores", "2", *arguments, succeeds=succeeds)
 
-    def snakemake_watching_imports(self):
+    def snakemake_watching_imports(self, *targets):
         """Each job's key must cover the modules that it imported. `kinds` then names the jobs."""
         self.environment["PYTHONPROFILEIMPORTTIME"] = "1"  # each job's log lists its imports
-        output = self.snakemake()
+        output = self.snakemake(*targets)
         del self.environment["PYTHONPROFILEIMPORTTIME"]
         self.kinds = set()
         for folder in self.new:

@@ -36,9 +36,10 @@ def test_the_last_stage_depends_on_every_parameter_and_all_the_code_and_data():
     assert [d for d in deps if not d.startswith("results/") and not (REPOSITORY / d).exists()] == []
 
 
-@pytest.mark.parametrize(
-    "kind", sorted(KINDS.keys() - {"read", "frames", "report", "export", "tag"})
-)
+READS_OR_WRITES_USERS_FILES = {"read", "frames", "report", "export", "tag"}
+
+
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - READS_OR_WRITES_USERS_FILES))
 def test_ocr_models_do_not_depend_on_the_fronts(kind):
     unrelated = ["cli", "estimators", "io/readers", "evaluation/report.py"]
     if kind == "view":  # it reads a user's gazetteers

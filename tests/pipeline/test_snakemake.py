@@ -24,7 +24,7 @@ SELECTION = {
     "crf.sigma": {"select": [0.001, 1]},
     "discretize.width": {"select": [0.5, 1]},
 }
-WATCHED_ELSEWHERE = {"download", "view", "method_choice", "chain_choice"}
+WATCHED_ELSEWHERE = {"download", "frames", "view", "method_choice", "chain_choice"}
 
 
 def test_a_run_leaves_metrics_files_and_records(finished):
@@ -118,6 +118,14 @@ def test_two_runs_at_once_do_the_work_once(project):
     logs = (re.search(r"Complete log\(s\): (.*)", output)[1] for output in outputs)
     assert sorted(Path(log).read_text("utf-8").count("Rule: crf_fold") for log in logs) == [0, 3]
     assert project.accuracy() == project.true_accuracy()
+
+
+def test_the_key_of_framing_covers_its_imports(here):
+    soundfile.write("data/song.wav", np.sin(np.arange(4000.0)) / 2, 4000)
+    (here / "data/song.txt").write_text("0\t0.5\tquiet\n0.5\t1\tcall\n")
+    here.set({"data.path": "data/song.wav", "data.intervals": "data/song.txt"})
+    here.snakemake_watching_imports("download")
+    assert here.kinds == {"frames", "read"}
 
 
 def test_selection_and_shards_with_the_imports_that_keys_cover(project):
