@@ -1,6 +1,7 @@
 """Recordings are written by their formats' libraries, and their spectra are checked by SciPy."""
 
 import gzip
+from datetime import time
 from pathlib import Path
 
 import edfio
@@ -132,6 +133,24 @@ def test_epochs_have_each_channels_mean_and_welchs_spectrum(night):
         weights = np.interp(frequencies, edges[band : band + 3], [0, 1, 0])
         expected = 10 * np.log10(np.average(density, weights=weights))
         assert data.numbers[1, 1 + band] == pytest.approx(expected, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("start", "done", "expected"),
+    [(time(0, 0, 30), r"moved by \+30 s", "-WN-"), (time(16), "counted from the", "WN--")],
+)
+def test_a_hypnogram_counts_from_its_own_start(night, start, done, expected):
+    stages = [edfio.EdfAnnotation(0, 30, "W"), edfio.EdfAnnotation(30, 30, "N")]
+    edfio.Edf([], starttime=start, annotations=stages).write("late.edf")
+    with pytest.warns(UserWarning, match=rf"late\.edf: its header starts at .* {done}"):
+        data = again(night[1], "n.edf", intervals="late.edf", background="-")
+    assert "".join(data.labels.strings()) == expected
+
+
+def test_an_unlabelled_interval_may_reach_past_the_end(night, write):
+    stages = write("long.txt", "0\t90\tW\n90\t900\t?\n900\t990\t?\n")
+    data = again(night[1], "n.edf", intervals=stages, unlabelled="?")
+    assert data.labels.strings() == [*"WWW", UNKNOWN]
 
 
 def test_bdf_and_other_units_give_the_same_frames(night, monkeypatch):

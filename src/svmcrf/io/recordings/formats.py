@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,8 @@ def open_recording(source: Source, format: Format) -> Recording:
     `format` is what to try if the file does not show its own.
     """
     kind, opener = _OPENERS[recording_format(source) or format]
+    if not source.start():
+        raise source.error(None, "is empty; check the path, or save the recording again")
     with library_errors(source, kind):
         recording = opener(source)
         _check(0 < recording.record_rate < 1e12, "its sampling rate is not a positive number")
@@ -155,6 +158,14 @@ def _edf(source: Source) -> Recording:
         resolution = abs(each.physical_max - each.physical_min) / levels or 1
         channels.append(Channel(name, each.sampling_frequency, each.physical_dimension, resolution))
     return Recording(source, tuple(channels), records, 1 / start.data_record_duration, read)
+
+
+def edf_start(source: Source) -> datetime | None:
+    """Return the start that an EDF or BDF header gives, to the second, or None if it is invalid."""
+    try:
+        return datetime.strptime(source.start()[168:184].decode("latin-1"), "%d.%m.%y%H.%M.%S")
+    except ValueError:
+        return None
 
 
 def _wfdb(source: Source) -> Recording:

@@ -77,8 +77,9 @@ class _ChannelFramer:
         if kept.edges and own.rate / 2 < kept.centres[-1]:
             recording.source.warn(
                 None,
-                f"is sampled at {own.rate:g} Hz and the model at {kept.rate:g} Hz, so its bands "
-                f"above {own.rate / 2:g} Hz are empty, and its labels may be wrong",
+                f"its channel {own.name!r} is sampled at {own.rate:g} Hz and the model's "
+                f"{kept.name!r} at {kept.rate:g} Hz, so the bands above {own.rate / 2:g} Hz are "
+                "empty, and the labels may be wrong",
             )
         self.margin = kept.window  # seconds to read on each side of a block
         if self._ratio != 1:

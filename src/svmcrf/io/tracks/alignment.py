@@ -10,7 +10,7 @@ from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted, warn
-from svmcrf.io.tracks.formats import read_track
+from svmcrf.io.tracks.formats import from_recordings_start, read_track
 from svmcrf.io.tracks.pairing import Pairing
 from svmcrf.io.tracks.timing import Clock, Timed
 from svmcrf.io.tracks.track import Track
@@ -38,6 +38,8 @@ def with_interval_labels(
         track = read_track(path, options, must_match, pairing.paths[candidates[0]])
         sequences, own = pairing.sequences(track, candidates)
         annotated[own] = True
+        if own:
+            track = from_recordings_start(track, pairing.paths[own[0]], options)
         lacks_tier.append(track.picked is not None and not track.picked.any())
         if track.picked is not None:
             track, sequences = track.take(track.picked), sequences[track.picked]
@@ -46,7 +48,7 @@ def with_interval_labels(
         skipped["intervals with no label"] += track.labels.count("")
         for sequence in own:
             codes[slice(*data.offsets[sequence : sequence + 2])] = options.ends == "background"
-        aligner = _Aligner(track, clock.counts_items, faults)
+        aligner = _Aligner(track, options, clock.counts_items, faults)
         for timed in clock.timed(track, sequences):
             rows = aligner.interval_of_each_item(timed)
             gaps = 1 if options.ends == "background" else _between_first_and_last(rows >= 0)
@@ -96,9 +98,13 @@ class _Fault:
 class _Aligner:
     """Aligns one track, a sequence at a time, and adds its faults to those of the other tracks."""
 
-    def __init__(self, track: Track, counts_items: bool, faults: dict[str, _Fault]) -> None:
+    def __init__(
+        self, track: Track, options: ReadOptions, counts_items: bool, faults: dict[str, _Fault]
+    ) -> None:
         self._track, self._counts_items, self._faults = track, counts_items, faults
         self._labels = Column.of(track.labels).codes
+        self._has_label = np.array([each not in ("", options.unlabelled) for each in track.labels])
+        self._to_check = "their unit and start" + ("" if options.framing else ", or --rate")
 
     def interval_of_each_item(self, timed: Timed) -> Ints:
         """Return the row of the interval that labels each item, or -1 if none does."""
@@ -135,7 +141,8 @@ class _Aligner:
         """Check that the intervals lie within their sequence.
 
         Times may reach one step beyond it, since an annotation seldom ends exactly at an item. A
-        tool's track may go on after an excerpt of its recording has ended.
+        tool's track may go on after an excerpt of its recording has ended, and so may an interval
+        that gives no label.
         """
         rows, starts, ends, track = timed.rows, timed.starts, timed.ends, self._track
         if self._counts_items:
@@ -148,13 +155,14 @@ class _Aligner:
             return
         first, last = timed.times.min(), timed.times.max()
         outside = (ends <= first - step) | (starts > last + step)
-        fault = "lies outside its sequence's times; check their unit and start, or --rate"
+        fault = f"lies outside its sequence's times; check {self._to_check}"
         if outside.all() or (outside.any() and not track.tool):
             raise track.error(rows[outside][0], fault)
-        self._note(fault, rows[outside])
+        has_label = self._has_label[rows]
+        self._note(fault, rows[outside & has_label])
         if step:
             beyond = (starts < first - step) | (ends > last + step)
-            self._note("reaches outside its sequence's times", rows[beyond & ~outside])
+            self._note("reaches outside its sequence's times", rows[beyond & ~outside & has_label])
 
     def _check_overlaps(self, timed: Timed, step: float) -> None:
         """Find the intervals that share an item's length or more with one of another label."""

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from svmcrf.io.readers.header import split_line
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source, library_errors, opened
 from svmcrf.io.readers.unsupported import refuse_unsupported
-from svmcrf.io.recordings.formats import recording_format
+from svmcrf.io.recordings.formats import edf_start, open_recording, recording_format
 from svmcrf.io.tracks import wfdb_marks
 from svmcrf.io.tracks.tables import read_table
 from svmcrf.io.tracks.track import Track, format_seconds, with_points
@@ -125,7 +127,36 @@ def _edf(source: Source) -> Track:
         read = edfio.read_bdf if source.starts_with(b"\xff") else edfio.read_edf
         found = read(source.name).annotations
     rows = [(each.onset, each.onset + (each.duration or 0), each.text) for each in found]
-    return _of_seconds(source, "EDF+", rows)
+    return replace(_of_seconds(source, "EDF+", rows), origin=edf_start(source))
+
+
+def from_recordings_start(track: Track, recording: str, options: ReadOptions) -> Track:
+    """Return a track whose times count from the start of this recording, if both files give one.
+
+    Starts that lie further apart than the recording is long are not trusted, since anonymised
+    headers have made-up dates.
+    """
+    if not (track.origin and Path(recording).is_file()):
+        return track
+    with opened(recording, options.encoding, 1, False) as source:
+        start = edf_start(source) if recording_format(source) == "edf" else None
+        if start is None or start == track.origin:
+            return track
+        length = open_recording(source, "edf").seconds
+    delay = (track.origin - start).total_seconds()
+    is_trusted = abs(delay) < length
+    done = (
+        f"were moved by {delay:+g} s" if is_trusted else "were counted from the recording's start"
+    )
+    track.source.warn(
+        None,
+        f"its header starts at {track.origin}, and that of {recording} at {start}, so its "
+        f"intervals {done}; if that is wrong, correct the headers",
+    )
+    if not is_trusted:
+        return track
+    starts, ends = (format_seconds(np.array(t, float) + delay) for t in (track.starts, track.ends))
+    return replace(track, starts=starts, ends=ends, origin=start)
 
 
 def _of_seconds(source: Source, tool: str, rows: list[tuple[Any, Any, str]]) -> Track:

@@ -1,6 +1,7 @@
 """`Track`, the intervals of one label file, which every format's reader returns."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class Track:
     recordings: tuple[tuple[str, list[str]], ...] = ()
     # The rows of the chosen subject or tier. The others only show which recordings were annotated.
     picked: Bools | None = None
+    origin: datetime | None = None  # the start in an EDF+ header, from which the seconds count
 
     def __len__(self) -> int:
         return len(self.labels)
