@@ -80,7 +80,7 @@ def test_rounds_skip_and_keep_the_labels_of_earlier_ones(svmcrf, made, monkeypat
     earlier, given = np.full(1200, None), []
     for number in range(3):
         name = f"{output}{number}" if output else f"round{number}.csv"
-        flags = ["--budget", 60, "--stretch", 30, "--background", "quiet", "--merge", "--to", to]
+        flags = ["--budget", 60, "--stretch", 30, "--background", "quiet", "--to", to]
         flags += ["-o", name] if output else []
         result = svmcrf("suggest", made / "signal", made / "pool", *flags, *given)
         assert not result.status and "warning" not in result.err
@@ -89,7 +89,16 @@ def test_rounds_skip_and_keep_the_labels_of_earlier_ones(svmcrf, made, monkeypat
         labels, known = labels_of([made / "pool"], name, background="quiet"), earlier.astype(bool)
         assert (labels[known] == earlier[known]).all()
         assert labels.astype(bool).sum() == 60 * (number + 1)
-        earlier, given = labels, ["--intervals", name]
+        earlier, given = labels, ["--intervals", name, "--merge"]
+
+
+def test_merging_without_the_earlier_labels_is_refused_and_leaves_them(svmcrf, made):
+    arguments = "suggest", made / "signal", made / "pool", "--stretch", 30, "-o", "round"
+    svmcrf(*arguments, "--budget", 30)
+    before = {path: path.read_text() for path in Path("round").iterdir()}
+    result = svmcrf(*arguments, "--budget", 600, "--merge", "--force")
+    assert result.status and "the pool has no labels to merge" in result.err
+    assert before and before == {path: path.read_text() for path in Path("round").iterdir()}
 
 
 def test_a_column_of_labels_is_skipped_and_times_are_kept(svmcrf, made):

@@ -42,6 +42,11 @@ def _run_on_recordings(arguments: Namespace, model: Model, pool: Pool) -> None:
     chosen, recordings = suggest_stretches(
         model, arguments.data, pool, chooser, to, arguments.merge, arguments.threads
     )
+    require(
+        pool.labelled or not arguments.merge,
+        "--merge: the pool has no labels to merge; give the earlier labels to --intervals and "
+        "another name to -o, or leave --merge out",
+    )
     seconds = f" ({chooser.length / rate:.3g} s)" if (rate := pool.options.rate) else ""
     what = (
         f"{len(chosen):,} {'stretch' if len(chosen) == 1 else 'stretches'} of up to "
