@@ -193,6 +193,9 @@ def test_brats_pieces_missing_files_and_faults(svmcrf):
     assert data.truth.strings() == ["B-PER", "I-PER", "I-PER", "B-X", "B-X"]
     assert (reading.line_breaks, reading.skipped) == ("token", (("texts with no .ann file", 1),))
     assert any("several pieces" in str(warning.message) for warning in caught)
+    Path("next.jsonl").write_text('{"text": "Ada", "spans": []}\n')
+    refused = svmcrf("train", "notes", "next.jsonl", "-o", "m")
+    assert refused.status and "next.jsonl: cannot be read together with brat's" in refused.err
     brat("b", "Ada", "T1\tPER zero 3\tAda")
     assert "b.ann, line 1: is not a brat annotation" in svmcrf("train", "notes", "-o", "m").err
     Path("notes/b.txt").unlink()

@@ -26,6 +26,7 @@ _OTHER_KINDS = {
     **dict.fromkeys("AM", "attributes"),
     **{"E": "events", "N": "normalisations", "#": "notes"},
 }
+_OTHER_DATA = {*texts.SUFFIXES, ".conll", ".conllu", ".csv", ".tsv", ".parquet", ".xlsx"}
 _NO_FILE = "texts with no .ann file"
 _EMPTY_FILE = "texts whose .ann file is empty, read as having no spans (remove it to skip the text)"
 _IN_PIECES = "spans in several pieces, each of which was read as a span"
@@ -44,6 +45,12 @@ def pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> It
     found, unread = [], Counter[str]()
     for source in sources:
         if not has_annotation_file(source.name):
+            if source.suffix in _OTHER_DATA:
+                raise source.error(
+                    None,
+                    "cannot be read together with brat's files; give files of one format, so "
+                    "convert it to a .txt and an .ann file for each text, or leave it out",
+                )
             unread[_NO_FILE] += 1
             aligner.note(f"{_NO_FILE}, which were skipped", source.name)
             continue
