@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -93,6 +94,28 @@ def test_stretches_of_a_long_recording_give_the_answers_of_the_whole(svmcrf, son
     cut = stretches.Sequences.stretch
     monkeypatch.setattr(stretches.Sequences, "stretch", lambda *a: cuts.append(a) or cut(*a))
     assert svmcrf(*arguments).out == whole and len(cuts) > 2
+
+
+def test_a_model_that_centres_uses_the_mean_of_a_whole_long_recording(songs, monkeypatch):
+    model = TwoStage(model="logistic", centre=True)
+    model.fit(*read_recordings(songs, songs, background="quiet"))
+    (song,), _ = read_recordings(songs / "0.wav", like=model)
+    louder = np.vstack([song.values + decibels for decibels in range(30)])
+    X = [replace(song, values=louder)]
+    whole = model.predict_segments(X)
+    monkeypatch.setattr(stretches, "STRETCH", 1)
+    monkeypatch.setattr(stretches, "_MARGIN", 64)
+    assert model.predict_segments(X) == whole
+
+
+def test_mistakes_with_unlabelled_recordings_get_the_right_remedy(svmcrf, songs):
+    assert "give them to --intervals" in svmcrf("evaluate", songs.with_name("model"), songs).err
+    Path("empty.wav").touch()
+    assert "empty.wav: is empty" in svmcrf("tag", songs.with_name("model"), "empty.wav").err
+    with pytest.raises(InputError, match="or like=model"):
+        read_recordings(songs)
+    with pytest.raises(InputError, match="open the model first"):
+        read_recordings(songs, like=songs.with_name("model"))
 
 
 def test_python_fits_a_model_that_the_command_line_can_use(svmcrf, songs):

@@ -31,6 +31,11 @@ def read_labelled(
         "name their key with --label, or use svmcrf tag",
     )
     require(
+        data.labels is not None or not reading.framing,
+        f"{arguments.data[0]}: the labels of recordings are in other files; "
+        "give them to --intervals, or use svmcrf tag",
+    )
+    require(
         data.labels is not None,
         f"{arguments.data[0]}: has no label column{named} to compare with; "
         "add it, name it with --label or give --intervals, or use svmcrf tag",

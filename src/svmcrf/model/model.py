@@ -14,7 +14,7 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.chain.lattice import Lattice
 from svmcrf.data.scores import Scores
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.data.stretches import STRETCH, overlapping_stretches
+from svmcrf.data.stretches import overlapping_stretches
 from svmcrf.errors import require
 from svmcrf.features.presets import reads_scores
 from svmcrf.io.readers.options import ReadOptions
@@ -139,15 +139,12 @@ class Model:
     ) -> Iterator[tuple[tuple[Sequences, Scores | None], slice]]:
         """Yield the `inputs` of all the data or, for a long recording, of stretches of it.
 
-        A model that centres its inputs would centre each stretch. So it gets the whole recording,
-        unless it was trained on ones that are no longer than a stretch.
+        A model that centres its inputs would centre each stretch. So it gets the whole recording.
         """
         self.warn_if_unlike(data)
         stage, stretches = self.first_stage, iter([(data, slice(None))])
-        if len(data) == 1 and self.framing and self.profile:
-            centres = stage is not None and stage.preparation.centre
-            if not centres or self.profile.short_length <= STRETCH:
-                stretches = overlapping_stretches(data, max(stage.context) if stage else 0)
+        if len(data) == 1 and self.framing and not (stage and stage.preparation.centre):
+            stretches = overlapping_stretches(data, max(stage.context) if stage else 0)
         return ((self.unchecked_inputs(part, threads), kept) for part, kept in stretches)
 
     def require_probabilities(self) -> None:

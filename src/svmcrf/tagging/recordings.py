@@ -56,6 +56,10 @@ def read_recordings(
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     patterns = [os.fspath(each) for each in listed]
     files = [path for pattern in patterns for path in data_files(pattern) or [pattern]]
+    require(
+        like is not None or intervals is not None,
+        "give intervals to read recordings for training, or like=model to read them for a model",
+    )
     given = (
         ReadOptions(**options) if like is None else options_for_model(_reading_of(like), options)
     )
@@ -80,6 +84,10 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _reading_of(like: Any) -> ReadOptions:
+    require(
+        not isinstance(like, str | os.PathLike),
+        "like: is a path; open the model first, with svmcrf.load or Tagger.load",
+    )
     model = model_within(like)
     require(model and model.framing, "like: give a model that was fitted on recordings")
     assert model and model.reading
