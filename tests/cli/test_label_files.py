@@ -4,7 +4,10 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+
+from svmcrf import CRF, load
 
 TIMES = {
     "rate": (lambda at: "", ["--rate", "30"]),
@@ -107,3 +110,21 @@ def test_unix_milliseconds_and_repeated_times(svmcrf):
     assert json.loads(done.out)["accuracy"] == 1
     assert svmcrf("tag", "m", retimed(lambda at: at // 10), *to).out.endswith("5\t6\ta call\n")
     assert "no length" in svmcrf("tag", "m", retimed(lambda at: at // 30), *to).err
+
+
+def test_python_reads_a_pose_trackers_frames_as_the_command_line_reads_its_files(svmcrf):
+    levels = [["net"], ["nose", "tail"], ["x", "y"]]
+    columns = pd.MultiIndex.from_product(levels, names=["scorer", "bodyparts", "coords"])
+    values = np.random.default_rng(0).normal(size=(90, 4))
+    values[30:60, 0] += 50
+    frame, labels = pd.DataFrame(values, columns=columns), np.repeat(["rest", "rear", "rest"], 30)
+    frame.to_csv("mouse.csv")
+    Path("bouts.csv").write_text("start,end,label\n1,2,rear\n")
+    flags = ["--intervals", "bouts.csv", "--rate", 30, "--background", "rest", "--effort", "fast"]
+    assert not svmcrf("train", "mouse.csv", *flags, "--set", "svm.model=logistic", "-o", "m").status
+    rear, _ = load("m").predict_summary([frame])
+    assert (rear.label, rear.duration, rear.first_start) == ("rear", 1, 1)  # in seconds
+
+    # Earlier releases named each column by its tuple's text.
+    earlier = CRF().fit([frame.set_axis(list(map(str, columns)), axis=1)], [labels])
+    assert earlier.predict([frame]) == [labels.tolist()]

@@ -41,6 +41,16 @@ def test_a_pose_trackers_header(write, name):
     check(read([write(name, lines.tagged(Column.of(LABELS)))], reading)[0])
 
 
+@pytest.mark.parametrize("added", [("label", "", ""), ("", "", "label")])
+@pytest.mark.parametrize("title", ["", "Cage 4,,,,,\n\n"])
+def test_a_column_added_to_a_pose_trackers_file_renames_no_other(write, added, title):
+    levels = ["scorer,net,net,net,net", "bodyparts,nose,nose,tail,tail", "coords,x,y,x,y"]
+    lines = [f"{level},{cell}\n" for level, cell in zip(levels, added, strict=True)]
+    lines += [f"{at},{row}" for at, row in enumerate(ROWS.splitlines(keepends=True))]
+    data, _ = read([write("t.csv", title + "".join(lines))], ReadOptions())
+    check(data, "nose_x nose_y tail_x tail_y")
+
+
 @pytest.mark.parametrize("save", ["to_csv", "to_excel"])
 @pytest.mark.parametrize("index", [None, "frame"])
 def test_a_data_frames_levels(write, save, index):

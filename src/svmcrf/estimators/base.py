@@ -256,7 +256,8 @@ class SequenceEstimator(BaseEstimator):
         X : list of sequences
             In the form that the model was trained on.
         rate : float, optional
-            Items per second, so that times are in seconds and not in items. Recordings need none.
+            Items per second, so that times are in seconds and not in items. The default is the
+            `--rate` that the model was trained with, if any. Recordings have their own.
 
         Returns
         -------
@@ -361,7 +362,8 @@ class SequenceEstimator(BaseEstimator):
         X, y, groups
             As in `fit`, but data that the model was not trained on.
         rate : float, optional
-            Items per second, so that times are in seconds and not in items. Recordings need none.
+            Items per second, so that times are in seconds and not in items. The default is the
+            `--rate` that the model was trained with, if any. Recordings have their own.
         background : label, optional
             The label between events, which the edit error and the boundaries leave out. By default
             it is the one with which the training files were read.
@@ -470,7 +472,8 @@ class SequenceEstimator(BaseEstimator):
         source = Input(X)
         require(source.places, "X has no items; give at least one sequence that is not empty")
         labels, _ = named(flattened(y, source.lengths))
-        data, step = source.for_model(self._fitted().expected), source.seconds_per_item(rate)
+        expected = self._fitted().expected
+        data, step = source.for_model(expected), source.seconds_per_item(rate, expected)
         return replace(data, labels=labels, groups=_groups(groups, source), time_step=step)
 
     def _errors_naming_arguments(self) -> AbstractContextManager[None]:

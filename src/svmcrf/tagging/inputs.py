@@ -1,7 +1,7 @@
 """The forms that `X` may take, each turned into `Sequences`."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain, count
@@ -15,6 +15,7 @@ from svmcrf.data.joining import join_numbers
 from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows, float32_if_exact
 from svmcrf.errors import InputError, require
+from svmcrf.io.readers.header_levels import joined_names
 from svmcrf.io.readers.options import ReadOptions, with_tokeniser
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
@@ -57,7 +58,7 @@ class Expected:
     def __init__(self, model: Model) -> None:
         self.width, self.names, self.text = columns_of(model)
         self.feature_dicts, self._separator = model.feature_dicts, separator_of(model)
-        self.framing = model.framing
+        self.framing, self.rate = model.framing, model.reading.rate if model.reading else None
 
     @cached_property
     def index(self) -> Attributes:
@@ -127,14 +128,15 @@ class Input:
         )
         return data
 
-    def seconds_per_item(self, rate: float | None) -> float | None:
-        """Return how long an item lasts, by the recordings or the user's `rate`, or else None."""
+    def seconds_per_item(self, rate: float | None, expected: Expected) -> float | None:
+        """Return how long an item lasts, by the recordings, `rate` or the model, or else None."""
         if self.form == RECORDINGS:
             require(rate is None, "rate: a recording has its own; leave it out")
             return self._sequences[0].reading.framing.step
         is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < 1e12)
         require(is_valid, f"rate: {rate!r} is not allowed; give a number of items per second")
-        return None if rate is None else 1 / rate
+        rate = rate or expected.rate
+        return 1 / rate if rate else None
 
     def refuse_values(self, expected: Expected) -> NoReturn:
         """Raise the error for feature dicts that are known to hold a value that is not finite."""
@@ -220,7 +222,7 @@ class Input:
 
     def _frames(self, expected: Expected | None) -> Sequences:
         first = self._sequences[0]
-        names, text = _column_names(first), []
+        names, text = _column_names(first, expected.text if expected else ()), []
         if expected is None:
             kinds = zip(names, first.dtypes, np.asarray(first, object).T, strict=True)
             text = [name for name, dtype, cells in kinds if _is_text(dtype, cells)]
@@ -407,9 +409,19 @@ def _matrix(sequence: Any, place: int) -> Any:
     return matrix
 
 
-def _column_names(frame: Any) -> list[str]:
+def _column_names(frame: Any, known: Collection[str] = ()) -> list[str]:
+    """Return a frame's column names. Those of several levels are joined, as they are in a file.
+
+    Models from releases 0.1 and 0.2 know such a column by its tuple's text, and still get that.
+    """
     columns = frame.columns
-    return list(map(str, columns.tolist() if hasattr(columns, "tolist") else columns))
+    labels = columns.tolist() if hasattr(columns, "tolist") else columns
+    names = list(map(str, labels))
+    if getattr(columns, "nlevels", 1) == 1 or not set(names).isdisjoint(known):
+        return names
+    levels = zip(columns.names, *labels, strict=True)
+    joined = joined_names([[str(title or ""), *map(str, cells)] for title, *cells in levels])[1:]
+    return list(joined) if len(set(joined)) == len(joined) else names
 
 
 def _is_text(dtype: Any, cells: Any) -> bool:
@@ -419,7 +431,7 @@ def _is_text(dtype: Any, cells: Any) -> bool:
 
 def _table(frame: Any, place: int, wanted: list[str], exactly: bool, mixed: bool) -> np.ndarray:
     """Return a frame's `wanted` columns as one array, which is far quicker than taking each."""
-    names = _column_names(frame)
+    names = _column_names(frame, wanted)
     cells = frame.to_numpy(object) if mixed and hasattr(frame, "iloc") else frame.to_numpy()
     index = dict(zip(names, count()))
     require(len(index) == len(names), f"X[{place}] has two columns of one name; rename one")

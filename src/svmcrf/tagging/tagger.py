@@ -207,7 +207,8 @@ class Tagger:
         X, threads
             As in `predict`.
         rate : float, optional
-            Items per second, so that times are in seconds and not in items. Recordings need none.
+            Items per second, so that times are in seconds and not in items. The default is the
+            `--rate` that the model was trained with, if any. Recordings have their own.
 
         Returns
         -------
@@ -217,7 +218,7 @@ class Tagger:
         """
         require_count("threads", threads)
         source = Input.of(X)
-        step = source.seconds_per_item(rate) or 1
+        step = source.seconds_per_item(rate, self.expected) or 1
         found: list[list[tuple[Any, ...]]] = [[] for _ in source.lengths]
         if source.places:
             data = source.for_model(self.expected)

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 
 from svmcrf.io.readers import limits
 from svmcrf.io.readers.cells import holds_numbers, is_missing, looks_like_number
+from svmcrf.io.readers.header_levels import joined_names
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.roles import WORD_NAMES
 from svmcrf.io.readers.source import Source, counted
@@ -182,7 +183,7 @@ def joined_header(source: Source, found: Header | None, expected: Collection[str
     rows = early_rows(source, separator, max(found.line - _HEADER_ROWS, 0) if found else 0)
     width = len(found.names) if found else usual_width(rows.values())
     rows = {at: row for at, row in rows.items() if len(row) == width}
-    start = found.line if found else min(rows, default=0)
+    start = found.line if found else next((at for at, row in rows.items() if any(row[1:])), 0)
     first = next((at for at, row in rows.items() if at >= start and _has_number(row)), None)
     below = [cell for at, row in rows.items() if first and at >= first for cell in row]
     if first is None or not 0 < first - start <= _HEADER_ROWS or not holds_numbers(below):
@@ -201,23 +202,9 @@ def joined_header(source: Source, found: Header | None, expected: Collection[str
     unnamed = any(cell and not name for name, cell in zip(own[1:], under[1:], strict=False))
     if len(levels) < 2 or (len({*named}) == len(named) and not unnamed):
         return None
-    names = _joined_names(levels, {name.casefold() for name in expected})
+    names = joined_names(levels, {name.casefold() for name in expected})
     named = [*filter(None, names)]
     return Header(top, separator, names, first - 1) if len({*named}) == len(named) else None
-
-
-def _joined_names(levels: list[list[str]], expected: Collection[str]) -> tuple[str, ...]:
-    """Join each column's cells with `_`, unless one of them is an expected name of it alone."""
-    telling = [row for row in levels if len({*row[1:]}) > 1 or len(row) < 3] or levels
-    for upper, lower in reversed(list(pairwise(telling))):  # a name holds until the next one
-        for place in range(1, len(upper)):
-            upper[place] = upper[place] or (upper[place - 1] if lower[place] and place > 1 else "")
-    columns = [dict.fromkeys(filter(None, cells)) for cells in zip(*telling, strict=True)]
-    counts = Counter(part for parts in columns for part in parts)
-    return tuple(
-        next((p for p in parts if counts[p] == 1 and p.casefold() in expected), "_".join(parts))
-        for parts in columns
-    )
 
 
 def _is_value(cell: str) -> bool:

@@ -247,5 +247,5 @@ def double_spaced(chunk: Chunk) -> bool:
 
 
 def _listed(names: Iterable[str]) -> str:
-    shown = [repr(name[:40]) for name in names]
+    shown = [repr(name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}") for name in names]
     return ", ".join(shown if len(shown) <= 24 else [*shown[:12], "...", *shown[-12:]])
