@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import threadpoolctl
 from pipeline.miniature import DATA, LABEL_COLUMN, LABELS, readings, write_readings
 
