@@ -122,9 +122,10 @@ def test_two_runs_at_once_do_the_work_once(project):
 
 
 def test_the_key_of_framing_covers_its_imports(here):
-    soundfile.write("data/song.wav", np.sin(np.arange(4000.0)) / 2, 4000)
-    (here / "data/song.txt").write_text("0\t0.5\tquiet\n0.5\t1\tcall\n")
-    here.set({"data.path": "data/song.wav", "data.intervals": "data/song.txt"})
+    for pitch in (1, 2):
+        soundfile.write(f"data/{pitch}.wav", np.sin(pitch * np.arange(4000)) / 2, 4000)
+        (here / f"data/{pitch}.txt").write_text("0\t0.5\tquiet\n0.5\t1\tcall\n")
+    here.set({"data.path": "data/*.wav", "data.intervals": "data/*.txt"})
     here.snakemake_watching_imports("download")
     assert here.kinds == {"frames", "read"}
 
