@@ -39,6 +39,7 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     here.set({"data.path": "data/mine.csv", "split.count": 3, "split.folds": [0]} | written)
     output = here.snakemake_watching_imports()
     assert {"method_choice", "chain_choice"} <= here.kinds
+    assert "The selected model on mine" in output and "\nA CRF on the inputs" in output
 
     data, reading = read(["data/mine.csv"], ReadOptions())
     tested = k_folds(data, 3, "sequence", 0) == 0

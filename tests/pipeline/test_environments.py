@@ -7,12 +7,16 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from svmcrf.pipeline import specs
 from svmcrf.pipeline.dvc import link_outside_files, warn_of_unwatched_globs
+from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.locking import usable_cores
+from svmcrf.pipeline.manifests import explain
+from svmcrf.pipeline.planner import Planner
 
 AS_A_USER = ["unshare", "--map-user=1000", "--map-group=1000"]  # root may write read-only files
 
@@ -135,3 +139,22 @@ def test_a_node_gives_a_job_the_threads_that_were_planned(project):
     project.snakemake(f"results/store/crf/{key}/labeller.npz")
 
     assert json.loads((store / "crf" / key / "benchmark.json").read_text())["threads"] == 2
+
+
+def test_under_dvc_only_the_first_stage_describes_the_data(here, monkeypatch, capsys):
+    monkeypatch.setenv("DVC_ROOT", ".")
+    for stage in ("download", "split"):
+        Planner({}, Folders()).stage(stage)
+        told = capsys.readouterr().err
+        assert ("chosen to suit the data" in told) == (stage == "download") and "protocol" in told
+
+
+def test_a_stage_names_the_users_change_first_and_few_others(tmp_path):
+    (tmp_path / "manifests").mkdir()
+    before = {"key": "a", "depends_on": {"numba": "0.68", "numpy": "1", "scipy": "1", "code": "a"}}
+    (tmp_path / "manifests/svm.json").write_text(json.dumps(before))
+    now = {"key": "b", "depends_on": {"svm.C": 3, "numpy": "2", "scipy": "2", "code": "b"}}
+    jobs = [SimpleNamespace(stage="svm")]
+    assert explain(tmp_path, {"svm": now}, ["svm"], jobs, jobs).endswith(
+        "svm.C auto -> 3, numba 0.68 -> absent, numpy 1 -> 2, and 2 more changes"
+    )

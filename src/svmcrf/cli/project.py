@@ -39,7 +39,8 @@ def run_init(arguments: Namespace) -> None:
         require(not flags, "reading flags describe data files; name the files after the folder")
         create_project(folder)
     print(f"environment.yml and the GitHub workflow install svmcrf from {installed_from()}")
-    print(f"Made {arguments.folder}. There, edit params.yaml and run: snakemake --cores 8")
+    place = "this folder" if folder == Path() else folder
+    print(f"Made a project in {place}. Edit its params.yaml, and run there: snakemake --cores 8")
 
 
 def _params_for(folder: Path, patterns: list[str], flags: dict[str, Any]) -> str:

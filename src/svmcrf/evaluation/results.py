@@ -58,10 +58,11 @@ class Result:
     features: str
     folds: tuple[FoldResult, ...]
     published: dict[str, float] = field(default_factory=dict)  # by metric
+    title: str = ""  # a name for readers, where the method and the feature set make a poor one
 
     @property
     def name(self) -> str:
-        return f"{self.method} {self.feature_set}".strip()
+        return self.title or f"{self.method} {self.feature_set}".strip()
 
     @property
     def feature_set(self) -> str:

@@ -20,12 +20,16 @@ from svmcrf.storage.atomic import replacing
 _STAGES = Path("dvc.yaml")
 
 
+def is_run_by_dvc() -> bool:
+    return "DVC_ROOT" in os.environ
+
+
 def add_sections() -> None:
     """Under DVC, append to `params.yaml` the sections that it lacks, with every key at `auto`.
 
     DVC fails a stage if a section that the stage lists is absent.
     """
-    if "DVC_ROOT" not in os.environ or not (stages := _stages()) or not PARAMETERS.is_file():
+    if not is_run_by_dvc() or not (stages := _stages()) or not PARAMETERS.is_file():
         return
     listed = [name for stage in stages.values() for name in stage.get("params", [])]
     file = read_yaml(PARAMETERS)
@@ -64,7 +68,7 @@ def link_outside_files(paths: Iterable[str]) -> None:
 
 def warn_of_unwatched_globs(patterns: Iterable[str]) -> None:
     """Under DVC, warn of each glob for which a new file would not make `dvc repro` run."""
-    if "DVC_ROOT" not in os.environ or not _stages():
+    if not is_run_by_dvc() or not _stages():
         return
     for pattern in patterns:
         files = matching_files(pattern)

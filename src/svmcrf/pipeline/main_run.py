@@ -11,7 +11,7 @@ from svmcrf.pipeline.configuration import Configuration, configure
 from svmcrf.pipeline.keys import Jobs
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.manifests import make_manifests, manifest_texts
-from svmcrf.pipeline.methods import NamedRun, labels, parents
+from svmcrf.pipeline.methods import NamedRun, main_runs
 from svmcrf.pipeline.process import run_process, warning_line
 from svmcrf.pipeline.publishing import Publication
 from svmcrf.pipeline.sources import tagged_names
@@ -43,8 +43,8 @@ class MainRun:
         self.manifests = make_manifests(main)
         papers = _papers_runs(main, folders)
         self._runs = {
-            name: NamedRun(each, labels(each), _published(each, papers))
-            for name, each in ({"main": main} | parents(main)).items()
+            name: NamedRun(each, labels, _published(each, papers))
+            for name, (each, labels) in main_runs(main).items()
         }
         self._report, self._export = jobs.report(self._runs), jobs.export(main, main.final_split)
 
@@ -68,13 +68,17 @@ class MainRun:
             for name, path in tagged_names(data.predict, data.predict_as).items()
         }
 
-    def describe(self) -> str:
+    def describe(self, with_data: bool = True) -> str:
         """Return the text that opens a run: the data, the method and the data's defaults."""
         main, names = self.configuration, self._runs["main"].labels
-        method = "{method} with {features} on {dataset}, protocol {protocol}".format_map(names)
-        lines = [*main.survey.summary, *map(warning_line, main.survey.warnings)]
-        lines.append(f"{method}, {len(main.folds)} of {main.split.count} folds")
-        if main.data_defaults:
+        method = names.get("title") or f"{names['method']} with {names['features']}"
+        survey = main.survey
+        lines = [*survey.summary, *map(warning_line, survey.warnings)] if with_data else []
+        lines.append(
+            f"{method} on {names['dataset']}, protocol {names['protocol']}, "
+            f"{len(main.folds)} of {main.split.count} folds"
+        )
+        if with_data and main.data_defaults:
             lines.append("Left at auto, and so chosen to suit the data:")
             lines += [f"  {key}: {json.dumps(value)}" for key, value in main.data_defaults.items()]
         if main.unread:

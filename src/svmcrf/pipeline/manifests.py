@@ -21,6 +21,7 @@ from svmcrf.settings.sections import section_of
 Manifest = dict[str, Any]
 
 _LONGEST_VALUE = 60
+_CAUSES = 3  # that are named for a stage
 # The stage under which `dvc.yaml` lists each section. Any other section counts for the last stage.
 _STAGE_OF = {"preset": "download", "data": "download", "choose": "svm", **{s: s for s in STAGES}}
 _UNHASHED = ("svm.jobs", "data.source", "data.predict", "data.predict_as")
@@ -92,12 +93,15 @@ def _reason(before: Manifest, now: Manifest) -> str:
     if before.get("key", now["key"]) == now["key"]:
         return "not in the store"
     old, new = before.get("depends_on", {}), now["depends_on"]
-    pairs = {key: (old.get(key, "auto"), new.get(key, "auto")) for key in old | new}
-    changes = [
-        "its code changed" if key == "code" else f"{key} {' -> '.join(map(_shown, pair))}"
-        for key, pair in pairs.items()
-        if digest(pair[0]) != digest(pair[1])
-    ]
+    changes = []
+    # The user's settings come first. They have dotted keys, and are at `auto` where absent.
+    for key in sorted(old | new, key=lambda key: "." not in key):
+        before_and_now = [each.get(key, "auto" if "." in key else "absent") for each in (old, new)]
+        if digest(before_and_now[0]) != digest(before_and_now[1]):
+            change = f"{key} {' -> '.join(map(_shown, before_and_now))}"
+            changes.append("its code changed" if key == "code" else change)
+    if len(changes) > _CAUSES + 1:
+        changes[_CAUSES:] = [f"and {len(changes) - _CAUSES} more changes"]
     return ", ".join(changes) or "an earlier stage changed"
 
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from svmcrf.model.defaults import chain_title
 from svmcrf.pipeline.configuration import Configuration
 from svmcrf.settings.learners import LEARNERS
+from svmcrf.settings.sections import Settings
 
 LABELS = ("dataset", "protocol", "method", "features")
 
@@ -41,6 +43,21 @@ def parents(configuration: Configuration) -> dict[str, Configuration]:
         "first-stage": configuration.with_values({"features.set": "none"}),
         "second-stage": configuration.with_values(second),
     }
+
+
+def main_runs(configuration: Configuration) -> dict[str, tuple[Configuration, dict[str, str]]]:
+    """Return the main method and its baselines, each with its labels.
+
+    If each fold selects its own model, there is no one method to name, so they also get titles.
+    """
+    runs = {"main": configuration} | parents(configuration)
+    found = {name: (each, labels(each)) for name, each in runs.items()}
+    if _searches_features(configuration):
+        titles = {"main": "The selected model", "first-stage": "The first stage alone"}
+        for name, (each, own) in found.items():
+            title = titles.get(name) or chain_title(Settings().updated(each.values))
+            own["title"] = title[0].upper() + title[1:]
+    return found
 
 
 def _searches_features(configuration: Configuration) -> bool:

@@ -13,7 +13,13 @@ from snakemake.exceptions import WorkflowError
 from svmcrf.config.checking import is_auto
 from svmcrf.pipeline import current, manifests, specs
 from svmcrf.pipeline.checksums import CHECKSUMS, is_intact
-from svmcrf.pipeline.dvc import add_sections, link_outside_files, unprotect, warn_of_unwatched_globs
+from svmcrf.pipeline.dvc import (
+    add_sections,
+    is_run_by_dvc,
+    link_outside_files,
+    unprotect,
+    warn_of_unwatched_globs,
+)
 from svmcrf.pipeline.keys import Jobs
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.locking import lock_store, usable_cores
@@ -59,14 +65,21 @@ class Planner:
         self._side_by_side.append(len(main.configuration.folds))
         if self._has_store:
             link_outside_files(main.configuration.files)
-            warn_of_unwatched_globs(named_patterns(self.parameters))
-        tell(main.describe())
         return main
+
+    def _open_run(self, stage: str) -> None:
+        """Describe the run. Of the runs that DVC starts, only the first describes the data."""
+        with_data = stage == STAGES[0] or not is_run_by_dvc()
+        if with_data and self._has_store:
+            warn_of_unwatched_globs(named_patterns(self.parameters))
+        tell(self.main.describe(with_data))
 
     def stage(self, stage: str) -> list[Job]:
         """Return the main run's jobs up to `stage`. The first call prints which will run."""
         if stage not in self._planned:
             main, stages = self.main, stages_to(stage)
+            if not self._planned:
+                self._open_run(stage)
             for job in main.jobs:  # `results/current` shows the later stages' files too
                 self._check(job)
             self._planned[stage] = wanted = [job for job in main.jobs if job.stage in stages]
