@@ -33,7 +33,7 @@ def test_compare_gives_b_minus_a_of_what_evaluate_measures(svmcrf, files, blind_
 
 def test_compare_goes_by_spans_where_there_are_any(svmcrf, files):
     done = svmcrf("compare", files.text_model, files.text_model, files.text_test)
-    assert "cannot tell B from A: span F1 differs by +0.0000" in done.out
+    assert "cannot tell B from A: span F1 differs by +0.0000 (B minus A;" in done.out
 
 
 @pytest.mark.parametrize(("metric", "cause"), [("f1", "use one of"), ("span_f1", "needs labels")])
@@ -120,7 +120,7 @@ def test_a_pause_in_a_recording_counts_for_no_label(svmcrf, files, tmp_path):
 
 def test_a_summary_of_spans_has_their_types(svmcrf, files):
     rows = svmcrf("tag", files.text_model, files.text_test, "--summary").out.splitlines()
-    assert rows[1:3] == ["0,NP,2.0,0.5,1,2.0,0.0", "0,VP,1.0,0.25,1,1.0,2.0"]
+    assert rows[1:3] == ["0,NP,2,0.5,1,2.0,0", "0,VP,1,0.25,1,1.0,2"]
     assert "leave --segments out" in svmcrf("tag", "m", "d", "--summary", "--segments").err
 
 

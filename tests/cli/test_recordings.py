@@ -118,6 +118,19 @@ def test_mistakes_with_unlabelled_recordings_get_the_right_remedy(svmcrf, songs)
         read_recordings(songs, like=songs.with_name("model"))
 
 
+def test_a_dead_microphone_draws_one_warning_that_names_the_file(svmcrf, songs):
+    soundfile.write("dead.wav", np.zeros(16_000), 8000)
+    result = svmcrf("tag", songs.with_name("model"), songs / "0.wav", "dead.wav", "--summary")
+    (warning,) = result.err.splitlines()
+    assert "dead.wav: the channel 'mono' is unlike the training data in 48 of its 48" in warning
+
+
+def test_a_tolerance_between_two_steps_is_shown_rounded_down(svmcrf, songs):
+    arguments = "evaluate", songs.with_name("model"), songs, "--intervals", songs, "--tolerance"
+    assert "(within 0.035 seconds, rounded down to 1 item)" in svmcrf(*arguments, 0.035).out
+    assert "(within 0.06 seconds)" in svmcrf(*arguments, 0.06).out
+
+
 def test_python_fits_a_model_that_the_command_line_can_use(svmcrf, songs):
     X, y = read_recordings(songs / "*.wav", songs, background="quiet")
     assert (X[1].name, np.shape(X[1]), y[1][9:11]) == ("1", (100, 48), ["quiet", "low"])

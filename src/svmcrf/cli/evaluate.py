@@ -44,6 +44,8 @@ def run(arguments: Namespace) -> None:
         data, reading = read_labelled(model, arguments.data, arguments)
         tested = tested_on(model, data, arguments)
     warn_of_strays(tested)
+    if arguments.tolerance is not None and tested.comparison.has_spans:
+        warnings.warn("--tolerance has no effect on spans, which must match exactly", stacklevel=1)
     if arguments.report is not None:
         _report(arguments, model, tested, reading, warned)
     if arguments.json:

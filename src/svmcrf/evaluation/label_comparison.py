@@ -159,6 +159,10 @@ class LabelComparison:
         usual = np.median(lengths) if len(lengths) else 0
         return max(int(usual // _TOLERANCES_A_SEGMENT), 1) * self.scale.step
 
+    @property
+    def tolerance_in_items(self) -> float:
+        return round(self.boundary_tolerance / self.scale.step, 4)
+
     @cached_property
     def boundaries(self) -> BoundaryMatching:
         """The matching of onsets with onsets, and offsets with offsets, of one label and sequence.
@@ -175,8 +179,7 @@ class LabelComparison:
         sequence = np.searchsorted(self.offsets, items, "right")
         # Only boundaries of one kind may match: the same label, end of a segment, and sequence.
         kinds = np.append(2 * labels, 2 * labels + 1) * np.int64(len(self.offsets)) + sequence
-        reach = round(self.boundary_tolerance / self.scale.step, 4)
-        distances = nearest_first(items, kinds, is_true, reach)
+        distances = nearest_first(items, kinds, is_true, self.tolerance_in_items)
         counted = (distances >= 0) | self.truth.known()[items]
         return BoundaryMatching(items[counted], distances[counted])
 

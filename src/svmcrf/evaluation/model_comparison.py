@@ -42,7 +42,8 @@ class ModelComparison:
         verdict = verdicts[self.winner]
         return (
             f"{verdict[0].upper()}{verdict[1:]}: {METRICS[self.metric].title} differs by "
-            f"{self.difference:+z.4f} (95% interval {self.low:+z.4f} to {self.high:+z.4f}, "
+            f"{self.difference:+z.4f} ({b} minus {a}; "
+            f"95% interval {self.low:+z.4f} to {self.high:+z.4f}, "
             f"over {self.units:,} {self.unit}s)."
         )
 

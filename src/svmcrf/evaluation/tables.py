@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import Result, Summary
+from svmcrf.io.readers.source import counted
 from svmcrf.storage.spreadsheet import escape_formula
 
 HANDWRITING = "ocr"  # the data set whose items are characters, and whose sequences are words
@@ -69,10 +70,12 @@ def title(metric: str, dataset: str = "") -> str:
 
 def exact_titles(comparison: LabelComparison) -> dict[str, str]:
     """Return the titles of the metrics that depend on an option or a unit, with that stated."""
-    scale = comparison.scale
+    scale, within = comparison.scale, comparison.scale.text(comparison.boundary_tolerance)
+    if comparison.tolerance_in_items % 1:
+        within += f", rounded down to {counted(int(comparison.tolerance_in_items), 'item')}"
     return {
         "span_f1": f"span F1 ({comparison.span_mode})",
-        "boundary_f1": f"boundary F1 (within {scale.text(comparison.boundary_tolerance)})",
+        "boundary_f1": f"boundary F1 (within {within})",
         "boundary_error": f"boundary error ({scale.unit})",
     }
 

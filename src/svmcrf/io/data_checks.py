@@ -18,7 +18,8 @@ from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.roles import ID
 
 RARE_ITEMS = 3  # a label with fewer items is more often a typing error than a class
-_SHOWN = 24
+_SHOWN, _SHOWN_IF_WIDE = 24, 5  # names in a list
+_WIDEST_LIST = 200  # characters
 _FEW = 0.05  # labelled items, as a share of all, that are suspiciously few
 _SAMPLE_ITEMS = 5000
 _MIN_ITEMS = 20  # a pattern in fewer items than this may be chance
@@ -331,7 +332,9 @@ def missing_counts(data: Sequences) -> dict[str, int]:
 
 
 def short_list(names: Sequence[str], most: int = _SHOWN) -> str:
-    """Join names with commas, leaving out the middle of a list of more than `most`."""
+    """Join names with commas, leaving out the middle of a wide list or one of over `most`."""
+    if sum(map(len, names[:most])) > _WIDEST_LIST:
+        most = min(most, _SHOWN_IF_WIDE)
     if len(names) <= most:
         return ", ".join(names)
     return f"{', '.join(names[: most - 2])}, ..., {', '.join(names[-2:])} ({len(names):,} in all)"

@@ -81,9 +81,12 @@ class Model:
 
     def warn_if_unlike(self, data: Sequences, complete: bool = True) -> None:
         """Warn where the data is unlike the training data. Live data is not `complete`."""
-        shifts = self.profile.shift_warnings(data, self.settings, complete) if self.profile else []
-        for message in shifts + rows_without_inputs(data):
-            warnings.warn(message, stacklevel=1)
+        messages = rows_without_inputs(data)
+        if self.profile:
+            messages[:0] = self.profile.shift_warnings(data, self.settings, complete, self.framing)
+        for message in messages:
+            files = data.files.distinct() if data.files else ()
+            warnings.warn(f"{files[0]}: {message}" if len(files) == 1 else message, stacklevel=1)
 
     def unchecked_inputs(
         self, data: Sequences, threads: int = 1

@@ -13,6 +13,7 @@ import numpy as np
 from svmcrf.arrays import Floats, require_array
 from svmcrf.data.columns import aligned_numbers
 from svmcrf.data.sequences import Sequences, SparseRows
+from svmcrf.io.recordings.framing import Framing
 from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.schema import stored
 
@@ -58,19 +59,25 @@ class Profile:
         )
 
     def shift_warnings(
-        self, data: Sequences, settings: Settings, complete: bool = True
+        self,
+        data: Sequences,
+        settings: Settings,
+        complete: bool = True,
+        framing: Framing | None = None,
     ) -> list[str]:
         """Return a sentence for each way in which `data` may mislead a model with these settings.
 
-        `complete` is false if the sequences are still arriving, and so may be short.
+        `complete` is false if the sequences are still arriving, and so may be short. With a
+        `framing`, all the bands of a channel share one sentence.
         """
         found = list(self._time_warnings(data))
         if self.ranges.shape[1] and not isinstance(data.numbers, SparseRows):
             values = np.asarray(aligned_numbers(data, self.names, self.ranges.shape[1]))
-            columns = self._column_warnings(values, settings)
+            columns = self._column_warnings(values, settings, framing)
             found += columns[:_NAMED]
             if len(columns) > _NAMED:
-                found.append(f"{len(columns) - _NAMED} more columns differ from the training data")
+                what = "channels" if framing else "columns"
+                found.append(f"{len(columns) - _NAMED} more {what} differ from the training data")
             if complete and _centres(settings):
                 found += self._recording_warnings(data, values, settings)
         return found
@@ -84,7 +91,9 @@ class Profile:
                     "unless only its unit differs, resample the data to that step, or retrain"
                 )
 
-    def _column_warnings(self, values: Floats, settings: Settings) -> list[str]:
+    def _column_warnings(
+        self, values: Floats, settings: Settings, framing: Framing | None
+    ) -> list[str]:
         first_stage = settings.svm if settings.reads_scores else SvmSettings()
         if first_stage.normalise or len(values) < _FEWEST_ITEMS:  # that removes offsets and units
             return []
@@ -92,8 +101,21 @@ class Profile:
         found = dict(self._changed_deviations(values))
         if not (removes_drift or first_stage.centre):
             found |= dict(self._changed_ranges(values))
+        changes = {column: f"{self._name(column)} {found[column]}" for column in sorted(found)}
+        if framing and framing.has_frames:
+            return list(self._channel_warnings(changes, framing))
         advice = "its labels may be wrong, so check the column's units, or retrain on such data"
-        return [f"{self._name(column)} {found[column]}; {advice}" for column in sorted(found)]
+        return [f"{change}; {advice}" for change in changes.values()]
+
+    def _channel_warnings(self, changes: dict[int, str], framing: Framing) -> Iterator[str]:
+        for channel in framing.channels:
+            names = framing.columns_of(channel)
+            if own := [text for column, text in changes.items() if self.names[column] in names]:
+                yield (
+                    f"the channel {channel.name!r} is unlike the training data in {len(own)} of "
+                    f"its {len(names)} columns ({own[0]}); the labels may be wrong, so check its "
+                    "sensor and gain, or retrain on such data"
+                )
 
     def _changed_ranges(self, values: Floats) -> Iterator[tuple[int, str]]:
         (low, high), sample = self.ranges, values[:: 1 + len(values) // _SAMPLE]
@@ -149,7 +171,7 @@ def rows_without_inputs(data: Sequences) -> list[str]:
         return []
     return [
         f"{is_empty.sum():,} of {data.items:,} rows have no inputs at all; their labels and "
-        "confidence are guessed from their neighbours, so leave them out of any count"
+        "confidence are guessed from their neighbours, and count in any summary or metric"
     ]
 
 

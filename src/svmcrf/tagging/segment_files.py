@@ -59,10 +59,17 @@ def write_summary(
 
     def rows(batch: list[Segmented]) -> list[LabelSummary]:
         names, lengths = [each.name for each in batch], [each.length for each in batch]
-        return summarise(names, lengths, [each.rows for each in batch], labels)
+        found = summarise(names, lengths, [each.rows for each in batch], labels)
+        return found if options.rate or options.time else list(map(_with_whole_counts, found))
 
     batches = predict_segments(model, paths, options, "summary", threads)
     _write_table(LabelSummary._fields, map(rows, batches), output)
+
+
+def _with_whole_counts(row: LabelSummary) -> LabelSummary:
+    """Make integers of a row's counts of items or characters, so that they are written as such."""
+    first_start = None if row.first_start is None else int(row.first_start)
+    return row._replace(duration=int(row.duration), first_start=first_start)
 
 
 def _label_file(recording: Segmented, to: SegmentFormat, background: str | None) -> str:
