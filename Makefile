@@ -27,17 +27,19 @@ test-kernels: .venv/.installed-dev
 test-bounds: .venv/.installed-dev
 	$(IN_VENV) scripts/kernel-check sanitizers
 
-# The checks that are too slow for every change. They also need GCC, Clang and micromamba.
+# The checks that are too slow for every change. They also need GCC, Clang and micromamba,
+# and they download the tutorials' data.
 check-release: test-bounds
 	$(IN_VENV) scripts/kernel-check clang
 	$(IN_VENV) scripts/kernel-check newest
 	$(IN_VENV) scripts/install-check
 	scripts/conda-check
+	$(IN_VENV) SVMCRF_REAL_TUTORIALS=1 pytest tests/tutorials -k real
 
 # The encoder, and the TCN's gradients against PyTorch's. It installs PyTorch, and downloads MiniLM.
 # Where pip would take PyTorch's CUDA build, of several GB, install this version's CPU build first.
 test-encoder: .venv/.installed-encoder
-	$(IN_VENV) SVMCRF_TEST_MINILM=1 pytest tests/text/test_encoder.py tests/text/test_pages.py
+	$(IN_VENV) SVMCRF_TEST_MINILM=1 pytest tests/text/test_encoder.py
 	$(IN_VENV) pytest tests/storage/test_released_models.py -k encoder
 	$(IN_VENV) pytest tests/scorers/test_tcn.py -k pytorch
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.fields.data import fetched
 from benchmarks.fields.recordings import write_birdsong_labels, write_rat_labels
 from benchmarks.labelling.data import protocol_files
-from benchmarks.measuring import DOWNLOADS
+from benchmarks.measuring import DOWNLOADS, ROOT
 from svmcrf.errors import InputError
 from svmcrf.io.datasets.catalogue import DATASETS
 from svmcrf.io.datasets.fetch import fetch, mirror
@@ -64,6 +64,7 @@ def conll2000(folder: Path) -> None:
     with zipfile.ZipFile(fetch(file, DOWNLOADS, mirror())) as archive:
         for name in ("train.txt", "test.txt"):
             (folder / name).write_bytes(archive.read(f"conll2000/{name}"))
+    shutil.copyfile(ROOT / "workflow/templates/chunking.txt", folder / "templates.txt")
 
 
 def copy(paths: Iterable[str | Path], folder: Path) -> None:

@@ -3,6 +3,8 @@
 Follow the tutorials first, and then give the folder that holds their folders:
 
     python -m scripts.tutorial_pictures ..
+
+The paper's picture comes from this repository's own results/report.html.
 """
 
 import argparse
@@ -16,7 +18,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageOps
 
-FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
+REPOSITORY = Path(__file__).parents[1]
+FOLDER = REPOSITORY / "docs" / "pictures"
 WINDOW = (1100, 1400)  # in CSS pixels; a picture is cropped to its content
 SCALE = 1.25
 COLOURS = 128
@@ -26,15 +29,17 @@ CHROMIUM_FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --hide-scrollbars"
 )
+# It keeps only the given elements of the page, and the first rows of the long table of disagreements.
 KEEP_ONLY = """<script>
 const find = path => document.evaluate(path, document).iterateNext();
 const parts = %s.map(find);
+document.querySelectorAll('.doubts tbody tr:nth-child(n + 7)').forEach(row => row.remove());
 document.body.replaceChildren(...(parts.includes(null) ? [] : parts));
 </script>"""
 
 
 class Picture(NamedTuple):
-    report: str
+    report: str | Path  # from the folder that holds the tutorials' folders
     parts: tuple[str, ...]  # the XPaths of the elements to show
 
 
@@ -42,9 +47,37 @@ def timeline(kind: str) -> str:
     return f"//figure[contains(@class, 'timeline')][starts-with(figcaption, '{kind}')]"
 
 
+def section(heading: str) -> tuple[str, str]:
+    """Select a heading, and the table or the figures after it."""
+    title = f"//h3[starts-with(., '{heading}')]"
+    return title, f"{title}/following-sibling::div"
+
+
+def examples(heading: str, count: int) -> tuple[str, ...]:
+    title, figures = section(heading)
+    return title, *(f"{figures}/figure[{number + 1}]" for number in range(count))
+
+
+KEY = "//p[span[@class='key']]"
 OPENING = ("//h1", "//*[@class='verdict']")
 PICTURES = {
     "report.png": Picture("birdsong/report.html", (*OPENING, timeline("Typical"))),
+    "recording-timeline.png": Picture("birdsong/report.html", (KEY, timeline("Worst"))),
+    "pose-timeline.png": Picture("rats/report.html", (KEY, timeline("Worst"))),
+    "pose-totals.png": Picture("rats/report.html", section("Time in each label, by sequence")),
+    "spans-errors.png": Picture(
+        "protocols/report.html",
+        (*section("Spans by outcome"), *examples("Wrong boundary", 2)),
+    ),
+    "gestures-timeline.png": Picture(
+        "gestures/results/report.html", (*section("Groups"), KEY, timeline("Typical"))
+    ),
+    "chunking-labels.png": Picture(
+        "conll2000/report.html", ("//table[contains(@class, 'doubts')]",)
+    ),
+    "paper-words.png": Picture(
+        REPOSITORY / "results/report.html", section("The second stage makes fewer errors")
+    ),
 }
 
 
