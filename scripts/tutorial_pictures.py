@@ -29,7 +29,7 @@ CHROMIUM_FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --hide-scrollbars"
 )
-# It keeps only the given elements of the page, and the first rows of the long table of disagreements.
+# This keeps only the given elements, and only the first rows of the table of disagreements.
 KEEP_ONLY = """<script>
 const find = path => document.evaluate(path, document).iterateNext();
 const parts = %s.map(find);

@@ -6,9 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import soundfile
-from pipeline.miniature import REPOSITORY, Project
-
-from svmcrf.pipeline.project import create_project
+from pipeline.miniature import REPOSITORY
 
 RATE = 8000
 PITCHES = {"0": 600, "1": 2400}
@@ -93,16 +91,3 @@ def conll2000(folder):
         sentences = [sentence.format(f"{name}{n}", f"rug{n}") for n in range(count)]
         write(folder / f"{name}.txt", "\n".join(sentences))
     shutil.copy(REPOSITORY / "workflow/templates/chunking.txt", folder / "templates.txt")
-
-
-def paper(folder):
-    """A project with the repository's `params.yaml`, on words of three noisy letters."""
-    create_project(folder)
-    shutil.copy(REPOSITORY / "params.yaml", folder)
-    random = np.random.default_rng(0)
-    shapes, letters = random.random((3, 128)) < 0.4, np.tile([0, 1, 2], 20)
-    table = pd.DataFrame((shapes[letters] ^ (random.random((60, 128)) < 0.1)).astype(int))
-    table = table.add_prefix("pixel").assign(sequence=np.arange(60) // 3, label=letters)
-    write(folder / "data/letters.csv", table.to_csv(index=False))
-    changes = {"data.name": "auto", "data.path": "data/letters.csv", "split.count": 2}
-    Project(folder).set(changes | {"split.folds": [0], "evaluate.baselines": False})

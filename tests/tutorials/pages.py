@@ -15,6 +15,9 @@ class Step(NamedTuple):
     commands: str
     shown: str  # the output that the page shows, in which `...` stands for what is left out
 
+    def replacing(self, old, new):
+        return self._replace(commands=self.commands.replace(old, new))
+
 
 def steps(page):
     text = (REPOSITORY / "docs/tutorials" / page).read_text("utf-8")

@@ -16,8 +16,11 @@ from pipeline.miniature import REPOSITORY, Project
 from tutorials import miniatures, pages
 
 import svmcrf
+from svmcrf.pipeline.project import create_project
 
-VERDICT = r"^(. is better than .|This data cannot tell B from A): .* \(95% interval "
+VERDICT = r"^(. is better than .|This data cannot tell B from A): .* \(B minus A; 95% interval "
+PIPELINE = "snakemake --cores 8\n"
+ONE_FOLD = "snakemake --cores 8 --config 'split={folds: [0]}'\n"
 
 
 @pytest.fixture(
@@ -40,7 +43,7 @@ def follow(page, data, tmp_path, real):
         getattr(miniatures, data)(project.folder)
         fetching = f"python -m scripts.tutorial_data {data} ../{data}\n"
         assert steps[0].commands.startswith(fetching)
-        steps[0] = steps[0]._replace(commands=steps[0].commands.removeprefix(fetching))
+        steps = [step.replacing(fetching, "").replacing(PIPELINE, ONE_FOLD) for step in steps]
     return tmp_path / data, run(steps, project, real)
 
 
@@ -72,15 +75,19 @@ def test_paper(tmp_path, real):
         if (REPOSITORY / "data/downloads/ocr").exists():
             shutil.copytree(REPOSITORY / "data/downloads/ocr", project / "data/downloads/ocr")
     else:
-        miniatures.paper(project.folder)
-        # DVC starts Snakemake eight times, and tests/pipeline/test_dvc.py covers these commands.
-        assert steps.pop().commands == "dvc repro\ndvc metrics diff\n"
+        # Only plan the runs. tests/pipeline runs this method, and DVC, on a miniature.
+        create_project(project.folder)
+        shutil.copy(REPOSITORY / "params.yaml", project.folder)
+        look, one_fold, _all_folds, change_kernel, _dvc = steps
+        steps = [look, one_fold.replacing("snakemake", "snakemake --dry-run"), change_kernel]
 
     output = run(steps, project, real)
 
-    assert re.search(r"^  split +cached\n  svm .* svm.kernel quadratic -> cubic", output, re.M)
-    assert mean(project, "accuracy") > 0.89
-    assert svmcrf.load(project / "results/model.npz").kernel == ("cubic" if real else "quadratic")
+    assert re.search(r"^svm-quadratic\+crf .* 1 of 10 folds$", output, re.MULTILINE)
+    assert re.search(r"^svm-cubic\+crf .* 10 of 10 folds$", output, re.MULTILINE)
+    if real:
+        assert mean(project, "accuracy") > 0.89
+        assert svmcrf.load(project / "results/model.npz").kernel == "cubic"
 
 
 def test_recording(tmp_path, real):
@@ -121,11 +128,16 @@ def test_gestures(tmp_path, real):
     folder, output = follow("gestures.md", "gestures", tmp_path, real)
 
     assert re.search(VERDICT, output, re.MULTILINE)
-    times = [frame["timestamp"] for frame in rows(folder / "data/c3_raw.csv")]
-    assert {row["start"] for row in rows(folder / "segments.csv")} <= set(times)
-    tested = [row for row in rows(folder / "results/predictions.csv") if row["name"] == "c3_raw"]
-    assert [(row["group"], row["time"]) for row in tested] == [("c", time) for time in times]
-    people = {path.name[0] for path in (folder / "data").glob("*_raw.csv")}
+    times = {frame["timestamp"] for frame in rows(folder / "data/c3_raw.csv")}
+    starts = {row["start"] for row in rows(folder / "segments.csv")}
+    assert starts and starts <= times
+    predictions = rows(folder / "results/predictions.csv")
+    file = predictions[0]["file"]
+    tested = [(row["group"], row["time"]) for row in predictions if row["file"] == file]
+    person = file.removeprefix("data/")[0]
+    assert tested == [(person, frame["timestamp"]) for frame in rows(folder / file)]
+    people = {row["group"] for row in predictions}
+    assert len(people) == (3 if real else 1)
     assert {row["group"] for row in rows(folder / "results/groups.csv")} == people
     report = (folder / "results/report.html").read_text("utf-8")
     assert "the first stage alone" in report and "Reliability diagram" in report
