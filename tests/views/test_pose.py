@@ -43,6 +43,36 @@ def test_distances_speeds_and_trust_agree_with_a_hand_calculation():
     np.testing.assert_allclose(moved[:, :3], found[:, :3])
 
 
+@pytest.mark.parametrize(
+    ("points", "individuals"),
+    [
+        ("a_nose a_tail b_tail b_nose", 2),
+        ("rat_1_nose rat_1_tail rat_2_nose rat_2_tail rat_3_nose rat_3_tail", 3),
+        ("nose tail", None),
+        ("a_nose a_tail b_nose", None),
+    ],
+)
+def test_a_symmetric_pose_does_not_change_when_individuals_swap(points, individuals):
+    names = tuple(f"{point}_{axis}" for point in points.split() for axis in "xy")
+    pose = Pose.find(names, symmetric=True)
+    assert (pose and pose.individuals) == individuals
+    if pose:
+        rows = np.random.default_rng(0).normal(size=(6, len(names)))
+        rows[2, :2] = np.nan
+        swapped, data = rows.copy(), Sequences(np.array([0, 6]), rows)
+        swapped[:, pose.coordinates] = rows[:, np.roll(pose.coordinates, 2, axis=0)]
+        assert pose.apply(data, rows).shape == (6, pose.width)
+        np.testing.assert_allclose(pose.apply(data, swapped), pose.apply(data, rows), atol=1e-6)
+
+
+def test_a_symmetric_pose_has_the_least_and_greatest_of_each_distance():
+    names = tuple(f"{a}_{part}_{axis}" for a in "ab" for part in ("nose", "tail") for axis in "xy")
+    rows = np.array([[0.0, 0, 1, 0, 5, 0, 9, 0]])
+    found = Pose.find(names, symmetric=True).apply(Sequences(np.array([0, 1]), rows), rows)
+    # Each one's length, nose to nose, nose to the other's tail, and tail to tail.
+    np.testing.assert_allclose(found[0, :8] ** 2, [1, 4, 5, 5, 4, 9, 8, 8], rtol=1e-6)
+
+
 def animals(seed):
     """Two animals wander over a large arena, and the label is whether they are near each other."""
     rng = np.random.default_rng(seed)

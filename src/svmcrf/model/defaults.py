@@ -137,7 +137,7 @@ def describe_first_stage(settings: Settings) -> str:
     elif svm.scale:
         text += " on scaled columns"
     if svm.pose:
-        text += " of the pose"
+        text += " of the symmetric pose" if svm.symmetric else " of the pose"
     if svm.normalise:
         text += ", normalised"
     elif svm.centre:

@@ -31,6 +31,9 @@ _MANY_LABELS = 30  # with more, boosted trees are too slow for what they gain
 _DRIFT = 8  # the running mean that counts as drift spans this many times the longest window
 _LONGER = 4  # the typical runs of a label that the widest of the longer windows spans
 _POSE = Candidate("of the pose", {"svm.pose": True})
+_SYMMETRIC_POSE = Candidate(
+    "of the symmetric pose", {"svm.pose": True, "svm.symmetric": True}, wins_by_any_lead=True
+)
 _WHOLE_RECORDINGS = (
     "It measures each sequence against its own mean, so new sequences must be whole recordings "
     "with a mix of labels like that of the training recordings. To rule it out, set "
@@ -155,6 +158,9 @@ def _column_variants(view: Candidate, context: SearchContext) -> Iterator[Candid
     pose = Pose.find(context.data.number_names)
     is_tracked = pose and pose.is_from_tracker and context.is_free("svm.pose")
     yield (base := view + _POSE if is_tracked else view)
+    has_pose = context.settings(base.values).svm.pose and context.is_free("svm.symmetric")
+    if has_pose and Pose.find(context.data.number_names, symmetric=True):
+        yield view + _SYMMETRIC_POSE
     if is_tracked:
         yield view
     if not context.data.numbers.shape[1]:

@@ -174,6 +174,11 @@ class SvmSettings:
     pose: bool = setting(
         False, "read columns such as nose_x and nose_y as points: their distances and speeds"
     )
+    symmetric: bool = setting(
+        False,
+        "in a pose of several animals or people, ignore which of them is which",
+        when=lambda settings: settings.reads_scores and settings.svm.pose,
+    )
 
     @property
     def cost(self) -> float:

@@ -169,6 +169,13 @@ class Preparation:
             "svm.pose needs columns that pair up by name, such as nose_x and nose_y; "
             "name them so, or unset it",
         )
+        if settings.pose and settings.symmetric:
+            pose = Pose.find(train.number_names, symmetric=True)
+            require(
+                pose,
+                "svm.symmetric needs several individuals that have the same points, such as "
+                "rat1_nose_x, rat1_tail_x, rat2_nose_x and rat2_tail_x; name them so, or unset it",
+            )
         wide = isinstance(train.numbers, SparseRows) and columns > _NARROW
         signal = settings.centre or settings.normalise, settings.changes
         categories = Indicators.fit(train) if settings.categories and train.text else None
