@@ -144,7 +144,9 @@ def test_a_node_gives_a_job_the_threads_that_were_planned(project):
 def test_under_dvc_only_the_first_stage_describes_the_data(here, monkeypatch, capsys):
     monkeypatch.setenv("DVC_ROOT", ".")
     for stage in ("download", "split"):
-        Planner({}, Folders()).stage(stage)
+        planner = Planner({}, Folders())
+        planner.tagging()  # Snakemake may ask for this first
+        planner.stage(stage)
         told = capsys.readouterr().err
         assert ("chosen to suit the data" in told) == (stage == "download") and "protocol" in told
 

@@ -78,7 +78,7 @@ class Planner:
         """Return the main run's jobs up to `stage`. The first call prints which will run."""
         if stage not in self._planned:
             main, stages = self.main, stages_to(stage)
-            if not self._planned:
+            if self._planned.keys().isdisjoint(STAGES):
                 self._open_run(stage)
             for job in main.jobs:  # `results/current` shows the later stages' files too
                 self._check(job)
