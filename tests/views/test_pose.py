@@ -94,6 +94,19 @@ def test_a_trackers_points_are_read_as_a_pose_by_default(tmp_path):
     assert np.mean(without.codes == test.truth.codes) < 0.8
 
 
+@pytest.mark.parametrize("identity_matters", [False, True])
+def test_the_search_keeps_identities_only_if_the_labels_depend_on_them(identity_matters):
+    rng = np.random.default_rng(0)
+    state = np.repeat(rng.integers(2, size=48, dtype=np.int32), 25)
+    lengths = 1 + np.column_stack([state, 1 - state if identity_matters else state])
+    noses = rng.uniform(0, 100, (1200, 2, 2))
+    points = np.stack([noses, noses + lengths[:, :, None]], axis=2).reshape(1200, -1)
+    names = tuple(f"{a}_{part}_{axis}" for a in "ab" for part in ("nose", "tail") for axis in "xy")
+    data = Sequences(np.arange(0, 1201, 400), points, names, labels=Column(state, ("p", "q")))
+    cheap = {"svm.model": "trees", "trees.rounds": 5, "scales.reaches": [2], "svm.normalise": False}
+    assert trained(data, {"svm.pose": True} | cheap).settings.svm.symmetric != identity_matters
+
+
 def test_a_pose_without_points_is_refused():
     data = animals(0)
     unnamed = Sequences(data.offsets, data.numbers, labels=data.labels)

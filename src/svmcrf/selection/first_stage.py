@@ -31,9 +31,7 @@ _MANY_LABELS = 30  # with more, boosted trees are too slow for what they gain
 _DRIFT = 8  # the running mean that counts as drift spans this many times the longest window
 _LONGER = 4  # the typical runs of a label that the widest of the longer windows spans
 _POSE = Candidate("of the pose", {"svm.pose": True})
-_SYMMETRIC_POSE = Candidate(
-    "of the symmetric pose", {"svm.pose": True, "svm.symmetric": True}, wins_by_any_lead=True
-)
+_SYMMETRIC_POSE = Candidate("of the symmetric pose", {"svm.pose": True, "svm.symmetric": True})
 _WHOLE_RECORDINGS = (
     "It measures each sequence against its own mean, so new sequences must be whole recordings "
     "with a mix of labels like that of the training recordings. To rule it out, set "
@@ -157,12 +155,11 @@ def _column_variants(view: Candidate, context: SearchContext) -> Iterator[Candid
     """Yield a view of a signal, and its variants that remove what differs between recordings."""
     pose = Pose.find(context.data.number_names)
     is_tracked = pose and pose.is_from_tracker and context.is_free("svm.pose")
-    yield (base := view + _POSE if is_tracked else view)
-    has_pose = context.settings(base.values).svm.pose and context.is_free("svm.symmetric")
-    if has_pose and Pose.find(context.data.number_names, symmetric=True):
-        yield view + _SYMMETRIC_POSE
-    if is_tracked:
-        yield view
+    poses = [view + _POSE, view] if is_tracked else [view]
+    if context.settings(poses[0].values).svm.pose and _may_be_symmetric(context):
+        poses.insert(0, view + _SYMMETRIC_POSE)
+    yield from poses
+    base = poses[0]
     if not context.data.numbers.shape[1]:
         return
     if view.values.get("svm.view") == "scales":
@@ -174,6 +171,12 @@ def _column_variants(view: Candidate, context: SearchContext) -> Iterator[Candid
     if context.effort.exhaustive:
         centred = {"svm.centre": True}
         yield base + Candidate("centred by sequence", centred, np.inf, _WHOLE_RECORDINGS)
+
+
+def _may_be_symmetric(context: SearchContext) -> bool:
+    """Whether to start from a symmetric pose. Only a comparison shows if identities matter."""
+    is_open = context.effort.compares and context.is_free("svm.symmetric")
+    return is_open and bool(Pose.find(context.data.number_names, symmetric=True))
 
 
 def _of_pose(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
