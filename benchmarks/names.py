@@ -26,7 +26,7 @@ from svmcrf.data.spans import spans
 from svmcrf.errors import InputError
 from svmcrf.features.text import fit_text
 from svmcrf.io.datasets.load import DEVELOPMENT, TEST, TRAIN, load_dataset
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.model.model import Model
 from svmcrf.model.segments import segments
 from svmcrf.model.span_rules import Spans
@@ -65,7 +65,7 @@ def encoded(dataset: str, method: str, folder: Path) -> list[Sequences]:
 
 
 def ours(words: Sequences, fit: Sequences, held: list[Sequences], shifted: bool) -> Row:
-    resolved = resolve({}, suggest(words, tokens=True))
+    resolved = resolve({}, defaults_for(words, tokens=True))
     seconds, model = timed(lambda: train(fit, resolved.settings, explicit=resolved.explicit))
     row: Row = {key: model.settings.values()[key] for key in _CHOSEN} | {"seconds": seconds}
     row |= _scores(held, [model.predict(part).strings() for part in held])
@@ -87,7 +87,9 @@ def rebalanced(model: Model, test: Sequences, development: Sequences) -> Row:
 
 def crfsuite(words: Sequences, held: list[Sequences]) -> Row:
     """With the very attributes that svmcrf has under `features.text: names`."""
-    features = resolve({"features.text": "names"}, suggest(words, tokens=True)).settings.features
+    features = resolve(
+        {"features.text": "names"}, defaults_for(words, tokens=True)
+    ).settings.features
     text, _ = fit_text(words, features, features.min_count or 1)
 
     def items(data: Sequences) -> Iterator[list[list[str]]]:

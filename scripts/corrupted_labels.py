@@ -17,7 +17,7 @@ from svmcrf.data.splits import k_folds, natural_unit
 from svmcrf.evaluation.disagreements import ranked_disagreements
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.io.datasets.load import load_dataset
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.selection.training import train
 
 SHARE, FOLDS, TOP, SEED = 0.02, 5, 100, 0
@@ -39,7 +39,7 @@ def main(name: str) -> None:
     folds, predictions = k_folds(data, FOLDS, natural_unit(data), SEED), []
     for fold in np.unique(folds):
         fit, test = data.take(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
-        resolved = resolve({}, suggest(fit, tokens=bool(data.text)))
+        resolved = resolve({}, defaults_for(fit, tokens=bool(data.text)))
         model = train(fit, resolved.settings, resolved.candidates)
         predicted, confidence = model.predict_with_confidence(data.take(test))
         predictions.append(Predictions(test, predicted, confidence=confidence))

@@ -9,7 +9,7 @@ from benchmarks.fields.synthetic import made
 from svmcrf.arrays import Floats
 from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.model.model import Model
 from svmcrf.selection.training import train
 
@@ -27,7 +27,7 @@ _EFFORTS = {"default": "auto", "fast": "fast", "rules": "none", "best": "best"}
 
 def trained(data: Sequences, written: dict[str, Any]) -> Model:
     """As `svmcrf train` does it."""
-    resolved = resolve(written, suggest(data))
+    resolved = resolve(written, defaults_for(data))
     return train(data, resolved.settings, explicit=resolved.explicit)
 
 

@@ -12,7 +12,7 @@ from svmcrf.arrays import Bools
 from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.evaluation.metrics import measure
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.model.model import Model
 from svmcrf.selection.training import train
 
@@ -69,7 +69,7 @@ class Simulation:
         data = replace(self.pool, labels=Column.of([*truth.values, UNKNOWN]).take(codes))
         data = data.take(np.flatnonzero(np.logical_or.reduceat(asked, data.offsets[:-1])))
         written = {"choose.effort": "fast"} | ({} if self.task.is_text else {"svm.model": "trees"})
-        resolved = resolve(written | settings, suggest(data, self.task.is_text))
+        resolved = resolve(written | settings, defaults_for(data, self.task.is_text))
         return train(data, resolved.settings, explicit=resolved.explicit)
 
     def _measured(self, model: Model, asked: Bools) -> Row:

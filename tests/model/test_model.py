@@ -12,7 +12,7 @@ from svmcrf.data.sequences import Column, Sequences
 from svmcrf.errors import InputError
 from svmcrf.features.bins import dense_rows
 from svmcrf.model import labeller as module
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.model.model import Model
 from svmcrf.selection.training import train
 from svmcrf.settings.sections import Settings
@@ -90,7 +90,7 @@ def as_words(data):
 )
 @pytest.mark.filterwarnings("error")
 def test_suggested_settings_are_valid_and_suit_the_data(form):
-    values, candidates = check_values(suggest(form(TRAIN)))
+    values, candidates = check_values(defaults_for(form(TRAIN)))
     model = train(form(TRAIN), Settings().updated(values), candidates)
     assert accuracy(model, form(TEST)) > 0.75
 
@@ -102,7 +102,7 @@ def test_the_suggested_scores_beat_the_papers_bins_where_items_are_noisy():
     x = random.normal(0, 0.6, (12, 10))[y] + random.normal(size=(len(y), 10))
     data = Sequences(np.arange(201) * 20, x.astype(np.float32), labels=Column.of([*map(str, y)]))
     fit, test = data.take(np.arange(100)), data.take(np.arange(100, 200))
-    suggested = Settings().updated(suggest(fit) | {"choose.effort": "none"})
+    suggested = Settings().updated(defaults_for(fit) | {"choose.effort": "none"})
     bins = suggested.updated({"discretize.rule": "ceiling", "discretize.pool": False})
 
     assert accuracy(train(fit, suggested), test) > accuracy(train(fit, bins), test) + 0.05

@@ -12,7 +12,7 @@ from svmcrf.config.resolve import resolve
 from svmcrf.data.splits import k_folds
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.pipeline.keys import Jobs
 from svmcrf.pipeline.location import Folders
 from svmcrf.pipeline.main_run import MainRun
@@ -44,7 +44,7 @@ def test_a_fold_gives_what_training_on_its_own_part_gives(here, kind):
     data, reading = read(["data/mine.csv"], ReadOptions())
     tested = k_folds(data, 3, "sequence", 0) == 0
     fit, test = data.take(np.flatnonzero(~tested)), data.take(np.flatnonzero(tested))
-    resolved, choices = resolve(written, suggest(data, reading.tokens)), []
+    resolved, choices = resolve(written, defaults_for(data, reading.tokens)), []
     model = train(fit, resolved.settings, explicit=resolved.explicit, show=choices.append)
     labels, confidence = model.predict_with_confidence(replace(test, labels=None))
     found = pd.read_csv("results/predictions.csv", dtype={"predicted": str})

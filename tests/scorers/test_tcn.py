@@ -13,7 +13,7 @@ from svmcrf import TCN, Average, Choose, ClassWeights, InputError, Scales, Trees
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.model.live import Live
 from svmcrf.scorers.tcn import adamw
-from svmcrf.scorers.tcn.network import TrainingPass, Weights, cross_entropy_gradient, predict
+from svmcrf.scorers.tcn.network import Parameters, TrainingPass, cross_entropy_gradient, predict
 from svmcrf.selection.training import train
 from svmcrf.settings.sections import Settings
 from svmcrf.storage import archive
@@ -26,8 +26,8 @@ TAPS = np.array([(-1, 0, 1), (-4, 0, 4), (-2, -1, 0), (-16, 0, 16)])
 def problem():
     """Weights in float64 with no zeros or ones, and a batch with some unlabelled items."""
     rng = np.random.default_rng(0)
-    start = Weights.random(INPUTS, CHANNELS, len(TAPS), LABELS, rng)
-    weights = Weights(*(each + rng.normal(0, 0.3, each.shape) for each in start.arrays()))
+    start = Parameters.random(INPUTS, CHANNELS, len(TAPS), LABELS, rng)
+    weights = Parameters(*(each + rng.normal(0, 0.3, each.shape) for each in start.arrays()))
     rows = POSITIONS * CROPS
     dropout = (rng.random((len(TAPS), CROPS, CHANNELS)) > 0.2) / 0.8
     batch = rng.normal(size=(rows, INPUTS)), rng.integers(LABELS, size=rows)
@@ -59,7 +59,7 @@ def test_the_gradient_the_optimiser_and_prediction_agree_with_pytorch(problem):
     torch = pytest.importorskip("torch")
     functional = torch.nn.functional
     weights, inputs, codes, item_weights, dropout = problem
-    theirs = Weights(*(torch.tensor(each, requires_grad=True) for each in weights.arrays()))
+    theirs = Parameters(*(torch.tensor(each, requires_grad=True) for each in weights.arrays()))
     means, variances = np.random.default_rng(1).uniform(0.5, 2, (2, len(TAPS), CHANNELS))
 
     def outputs(rows, crops, training):

@@ -24,7 +24,7 @@ from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.evaluation.metrics import measure
 from svmcrf.model.calibration import Calibration
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.selection.folds import assign_folds, some_of
 from svmcrf.selection.training import train
 from svmcrf.storage import archive
@@ -33,7 +33,7 @@ FAST = [Choose(effort="fast")]
 
 
 def trained(data, written=(), threads=1):
-    resolved, choices = resolve(dict(written), suggest(data)), []
+    resolved, choices = resolve(dict(written), defaults_for(data)), []
     model = train(
         data,
         resolved.settings,
@@ -137,7 +137,7 @@ def test_on_noise_the_default_stays_and_the_user_is_told_that_nothing_was_learnt
     rng, choices = np.random.default_rng(0), []
     labels = Column((rng.random(1200) < 0.2).astype(np.int32), ("a", "b"))
     data = Sequences(np.arange(0, 1201, 20), rng.normal(size=(1200, 2)), labels=labels)
-    resolved = resolve({}, suggest(data))
+    resolved = resolve({}, defaults_for(data))
     train(data, resolved.settings, show=choices.append)
     assert len(choices) == 2
     for choice in choices:

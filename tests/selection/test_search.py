@@ -5,7 +5,7 @@ import pytest
 
 from svmcrf.data.sequences import Column, Sequences
 from svmcrf.selection.search import Candidate, Search, Trial
-from svmcrf.selection.validation import Predictions, Validation
+from svmcrf.selection.validation import HeldOutLabels, Validation
 from svmcrf.settings.sections import Settings
 
 ITEMS = 4000
@@ -20,7 +20,7 @@ def validation(sequences):
 
 def wrong_in_runs(rng, share):
     """Errors come 25 at a time, as they do in a signal."""
-    return Predictions(TRUTH ^ np.repeat(rng.random(ITEMS // 25) < share, 25))
+    return HeldOutLabels(TRUTH ^ np.repeat(rng.random(ITEMS // 25) < share, 25))
 
 
 @pytest.mark.parametrize("sequences", [2, 100])
@@ -42,7 +42,7 @@ def test_equal_models_differ_one_time_in_twenty_and_a_real_gain_is_found(sequenc
 def test_a_candidate_that_assumes_more_needs_a_larger_gain(errors, assumption, wins):
     order, search = np.random.default_rng(0).permutation(ITEMS), Search(validation(100))
     for candidate, count in (Candidate("a", {}), 800), (Candidate("b", {}, 0, assumption), errors):
-        trial = Trial(candidate, Predictions(TRUTH ^ (order < count)), dict)
+        trial = Trial(candidate, HeldOutLabels(TRUTH ^ (order < count)), dict)
         search.add(lambda _, trial=trial: trial)
     winner = search.winner()
     assert winner.candidate.name == "ab"[wins]
@@ -57,4 +57,4 @@ def test_a_sliver_that_the_folds_cut_off_counts_for_only_its_items():
     codes = judged.truth.codes.copy()
     codes[judged.offsets[judged.lengths.argmin()]] ^= 1
     assert judged.lengths.min() == 1
-    assert held_out.loss(Predictions(codes)) == pytest.approx(1 / 2001)
+    assert held_out.loss(HeldOutLabels(codes)) == pytest.approx(1 / 2001)

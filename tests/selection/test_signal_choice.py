@@ -10,12 +10,12 @@ from benchmarks.fields.synthetic import made
 from svmcrf import Choose, Counts, InputError, Trees, TwoStage
 from svmcrf.config.resolve import resolve
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.selection.search import Choice
 from svmcrf.selection.smoothing import Smoother, Smoothing
 from svmcrf.selection.training import train
 from svmcrf.selection.unlike_folds import warnings_if_unlike_folds
-from svmcrf.selection.validation import Predictions, Validation
+from svmcrf.selection.validation import HeldOutLabels, Validation
 from svmcrf.settings.sections import Settings
 
 
@@ -25,10 +25,10 @@ def test_the_blend_and_the_table_of_labels_agree_with_a_hand_count():
     validation = Validation(Settings().updated({"choose.metric": "blend"}), [(data, data)])
     segment_f1 = 2 * 3 / (3 + 5)  # all three true segments are matched, among five predicted
     parts = accuracy_score(true, predicted), f1_score(true, predicted, average="macro"), segment_f1
-    assert 1 - validation.loss(Predictions(predicted)) == pytest.approx(
+    assert 1 - validation.loss(HeldOutLabels(predicted)) == pytest.approx(
         np.dot(parts, [2, 1, 1]) / 4
     )
-    by_label = validation.by_label(Predictions(predicted))
+    by_label = validation.by_label(HeldOutLabels(predicted))
     assert by_label == {"a": (5 / 6, 3, 2), "b": (3 / 4, 2, 1)}
     assert Choice({}, by_label=by_label).text("blend").splitlines()[-1].split() == [
         *("b", "0.750", "2", "1")
@@ -38,13 +38,13 @@ def test_the_blend_and_the_table_of_labels_agree_with_a_hand_count():
 def test_only_a_signal_is_chosen_by_the_blend_and_a_given_metric_stands():
     signal, symbols = made("levels", 2, 600, seed=0), made("motifs", 2, 600, seed=0)
     cases = (signal, {}), (symbols, {}), (signal, {"choose.metric": "kappa"})
-    metrics = [resolve(given, suggest(data)).settings.choose.metric for data, given in cases]
+    metrics = [resolve(given, defaults_for(data)).settings.choose.metric for data, given in cases]
     assert metrics == ["blend", "average_loss", "kappa"]
 
 
 def test_the_search_tries_longer_windows_and_a_network_and_reports_each_label():
     data, choices = made("tones", 3, 400, seed=0), []
-    train(data, resolve({}, suggest(data)).settings, show=choices.append)
+    train(data, resolve({}, defaults_for(data)).settings, show=choices.append)
     tried = [values["name"] for values, _ in choices[0].trials]
     for words in ("longer windows", "a TCN + ", "a TCN on the items"):
         assert any(words in name for name in tried)
@@ -75,7 +75,9 @@ def test_a_model_for_live_use_gets_no_minimum_durations_and_warns_of_written_one
     data = made("levels", 3, 400, seed=0)
 
     def trained(written):
-        resolved = resolve({"choose.effort": "fast", "choose.lag": 50} | written, suggest(data))
+        resolved = resolve(
+            {"choose.effort": "fast", "choose.lag": 50} | written, defaults_for(data)
+        )
         return train(data, resolved.settings, explicit=resolved.explicit)
 
     assert trained({}).labeller.min_durations is None

@@ -1,7 +1,7 @@
 import numpy as np
 
 from svmcrf.data.sequences import Column, Sequences
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.scorers.first_stage import fit_first_stage
 from svmcrf.settings.sections import SvmSettings
 from svmcrf.views.preparation import centred, with_changes
@@ -31,4 +31,4 @@ def test_changes_tell_rising_from_falling_and_are_suggested_for_non_text():
     stage = fit_first_stage(wave, SvmSettings(kernel="rbf", scale=True, changes=2))
 
     assert np.mean(np.array(stage.scores(wave).vote().strings()) == labels) > 0.95
-    assert (suggest(wave)["svm.changes"], suggest(noise)["svm.changes"]) == (2, 0)
+    assert (defaults_for(wave)["svm.changes"], defaults_for(noise)["svm.changes"]) == (2, 0)

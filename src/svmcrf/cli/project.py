@@ -13,7 +13,7 @@ from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.paths import data_files
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.pipeline.housekeeping import clean, damaged_files, project_folders, sizes
 from svmcrf.pipeline.project import create_project, installed_from
 
@@ -59,7 +59,9 @@ def _params_for(folder: Path, patterns: list[str], flags: dict[str, Any]) -> str
     values["data.path"] = located if len(located) > 1 else located[0]
     if "intervals" in flags:
         values["data.intervals"] = _seen_from(folder, flags["intervals"])
-    return short_params(values, is_text=suggest(data, reading.tokens)["features.text"] == "words")
+    return short_params(
+        values, is_text=defaults_for(data, reading.tokens)["features.text"] == "words"
+    )
 
 
 def _seen_from(folder: Path, pattern: str) -> str:

@@ -17,7 +17,7 @@ from svmcrf.io import summary
 from svmcrf.io.copies import warn_of_copies
 from svmcrf.io.data_checks import warn_of_suspect_data
 from svmcrf.io.readers.read import read
-from svmcrf.model.defaults import TINY, describe, suggest
+from svmcrf.model.defaults import TINY, defaults_for, describe
 from svmcrf.selection.training import train
 from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.sections import LINK
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
     say("\n".join(summary.describe(data, reading)))
     warn_of_suspect_data(data, reading)
 
-    resolved = resolve(explicit, suggest(data, reading.tokens))
+    resolved = resolve(explicit, defaults_for(data, reading.tokens))
     warn_of_unread([key for key in resolved.unread if key in explicit], resolved.settings)
     if resolved.candidates or resolved.settings.choose.effort != "none":
         warn_of_copies(data)

@@ -37,7 +37,7 @@ from svmcrf.estimators.model_selection import sequence_scorer
 from svmcrf.estimators.pruning import pruned
 from svmcrf.evaluation.label_summary import LabelSummary
 from svmcrf.evaluation.record import evaluation_record
-from svmcrf.model.defaults import suggest
+from svmcrf.model.defaults import defaults_for
 from svmcrf.model.evaluating import predictions_on
 from svmcrf.model.importance import explanation, input_importance
 from svmcrf.model.inspection import Weight, carried_over, strongest_weights
@@ -160,7 +160,7 @@ class SequenceEstimator(BaseEstimator):
         labels, originals = named(flattened(y, source.lengths))
         data = source.for_training(given.get("features.min_count", 1))
         data = replace(data, labels=labels, groups=_groups(groups, source))
-        data_defaults = suggest(data, tokens=source.form == TOKENS)
+        data_defaults = defaults_for(data, tokens=source.form == TOKENS)
         if sample_weight is not None:
             data = replace(data, weights=item_weights(sample_weight, source.lengths))
             data_defaults |= ClassWeights.implied()

@@ -21,7 +21,7 @@ MOST_SYMBOLS = 64  # a text column with more values holds words
 LONG = 50  # items in an average sequence
 
 
-def suggest(data: Sequences, tokens: bool = False) -> dict[str, Any]:
+def defaults_for(data: Sequences, tokens: bool = False) -> dict[str, Any]:
     """Return, by dotted key, the defaults that suit this data.
 
     `tokens` says that the first text column holds running words.

@@ -13,7 +13,7 @@ from typing import Any
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError
 from svmcrf.io.datasets.catalogue import WITH_PARTS
-from svmcrf.model.defaults import may_be_words, suggest
+from svmcrf.model.defaults import defaults_for, may_be_words
 from svmcrf.model.preflight import outline
 from svmcrf.pipeline.checksums import checksum, digest, has_checksum, read_record
 from svmcrf.pipeline.code import fingerprint
@@ -89,7 +89,7 @@ def _read_files(data: DataSource) -> tuple[Survey, Sequences]:
     from svmcrf.pipeline.jobs.frames import Preview, job_values
 
     training, whole, reading, warnings = read_files(data.values, str(data.base), Preview())
-    defaults = suggest(training, tokens=reading.tokens)
+    defaults = defaults_for(training, tokens=reading.tokens)
     defaults["split.protocol"] = "given" if data.test else "k-fold"
     summary = describe(training, reading)
     found = Survey(defaults, _units(training), summary, warnings, may_be_words(training))
@@ -104,7 +104,7 @@ def _load_dataset(data: DataSource, folders: Folders) -> tuple[Survey, Sequences
     if folders.downloads is None:
         raise InputError(f"the data set {data.name} has not been downloaded in this project")
     training = load_dataset(data.name, folders.downloads)
-    defaults = suggest(training, tokens=False)
+    defaults = defaults_for(training, tokens=False)
     defaults["split.protocol"] = "given" if data.name in WITH_PARTS else "k-fold"
     if data.is_ocr:
         defaults |= _LETTERS

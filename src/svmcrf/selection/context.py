@@ -32,7 +32,7 @@ class SearchContext:
 
     run: Run
     data: Sequences
-    thins: bool = False  # whether to judge only every k-th item, where that saves scoring them
+    may_subsample: bool = False  # whether to judge only every k-th item, to save scoring the rest
 
     @property
     def effort(self) -> Effort:
@@ -55,7 +55,7 @@ class SearchContext:
     def validation(self) -> Validation:
         if self.run.is_text:
             return Validation.for_text(self.data, self.run.settings)
-        return Validation.for_non_text(self.data, self.run.settings, self.thins)
+        return Validation.for_non_text(self.data, self.run.settings, self.may_subsample)
 
     def why_cannot_validate(self) -> str | None:
         """Return a sentence on why nothing can be validated on this data, or None if it can."""

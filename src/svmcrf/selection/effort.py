@@ -19,7 +19,7 @@ class ScorerSize:
     rounds: int
     landmarks: int
     steps: int  # the most that a network trains for
-    items_a_step: int  # on less data, it gets a step for each so many labelled items
+    items_a_step: int  # on small data, a network trains for one step per this many labelled items
 
     def values(self, labels: int, items: int, keeps_boosting: bool) -> dict[str, Any]:
         """Return the settings that give this size for so many labels and items, by dotted key.
@@ -44,9 +44,7 @@ class Effort:
     exhaustive: bool  # whether candidates that seldom win are tried too
     folds: int  # the most that are held out in turn
     max_items: int  # the most items of a signal that the search reads
-    max_judged_items: (
-        int  # the most of them that it scores; where labels last, it scores every k-th
-    )
+    max_judged_items: int  # the most of those that it scores, by taking every k-th
     tokens: int  # for running text, folds are added until they hold out this many
     candidate: ScorerSize  # while candidates are compared
     winner: ScorerSize  # for the final model
@@ -60,8 +58,8 @@ EFFORTS = {
         max_items=150_000,
         max_judged_items=15_000,
         tokens=1000,
-        candidate=ScorerSize(4_000, 20, 100, 100, 200),
-        winner=ScorerSize(10_000, 40, 200, 300, 50),
+        candidate=ScorerSize(4_000, rounds=20, landmarks=100, steps=100, items_a_step=200),
+        winner=ScorerSize(10_000, rounds=40, landmarks=200, steps=300, items_a_step=50),
     ),
     "normal": Effort(
         compares=True,
@@ -70,8 +68,8 @@ EFFORTS = {
         max_items=300_000,
         max_judged_items=40_000,
         tokens=5000,
-        candidate=ScorerSize(10_000, 40, 250, 300, 80),
-        winner=ScorerSize(40_000, 100, 700, 2000, 20),
+        candidate=ScorerSize(10_000, rounds=40, landmarks=250, steps=300, items_a_step=80),
+        winner=ScorerSize(40_000, rounds=100, landmarks=700, steps=2000, items_a_step=20),
     ),
     "best": Effort(
         compares=True,
@@ -80,7 +78,7 @@ EFFORTS = {
         max_items=1_200_000,
         max_judged_items=150_000,
         tokens=50_000,
-        candidate=ScorerSize(30_000, 100, 700, 600, 20),
-        winner=ScorerSize(150_000, 300, 2000, 6000, 8),
+        candidate=ScorerSize(30_000, rounds=100, landmarks=700, steps=600, items_a_step=20),
+        winner=ScorerSize(150_000, rounds=300, landmarks=2000, steps=6000, items_a_step=8),
     ),
 }

@@ -29,7 +29,7 @@ from svmcrf.views.scales import default_reaches
 
 _MANY_LABELS = 30  # with more, boosted trees are too slow for what they gain
 _DRIFT = 8  # the running mean that counts as drift spans this many times the longest window
-_LONGER = 4  # the typical runs of a label that the widest of the longer windows spans
+_LONGER = 4  # the widest of the longer windows spans this many typical runs of a label
 _POSE = Candidate("of the pose", {"svm.pose": True})
 _SYMMETRIC_POSE = Candidate("of the symmetric pose", {"svm.pose": True, "svm.symmetric": True})
 _WHOLE_RECORDINGS = (
@@ -41,7 +41,7 @@ _WHOLE_RECORDINGS = (
 
 def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
     """Choose the first stage's open settings, and return the winner's out-of-fold scores too."""
-    context = SearchContext(_for_first_stage(run), fit, thins=True)
+    context = SearchContext(_for_first_stage(run), fit, may_subsample=True)
     if not (groups := _candidates(context)):
         warn_of_unread(context.ignored_keys(context.run.settings), context.run.settings)
         groups = [[Candidate(scorer_title(context.run.settings), {})]]

@@ -58,8 +58,7 @@ def some_of(data: Sequences, items: int) -> Sequences:
 
 
 def _cuts(data: Sequences, longest: int) -> Ints:
-    position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
-    return np.flatnonzero(position % longest == 0)
+    return np.flatnonzero(data.positions % longest == 0)
 
 
 def _labelled(data: Sequences) -> Ints:

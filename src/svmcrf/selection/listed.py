@@ -13,7 +13,7 @@ from svmcrf.evaluation.blend import CRITERIA
 from svmcrf.model.steps import SVM, Run, StepCache, StepOutputs
 from svmcrf.scorers.first_stage import FirstStage
 from svmcrf.selection.search import Choice
-from svmcrf.selection.validation import Predictions, Validation
+from svmcrf.selection.validation import HeldOutLabels, Validation
 from svmcrf.settings.compatible import check_compatible, require_probabilities
 from svmcrf.settings.sections import Candidates
 
@@ -28,7 +28,7 @@ def choose_first_stage(run: Run, fit: Sequences, apply: Sequences) -> tuple[Choi
         made = cache.make(run.updated(values | {"features.set": "none"}), (SVM,))
         scores = made["first_stage"].scores(apply, run.threads)
         codes = scores.vote().coded_as(validation.labels)
-        return validation.loss(Predictions(codes, scores.confidence()))
+        return validation.loss(HeldOutLabels(codes, scores.confidence()))
 
     return (grid_search(run.candidates, loss),)
 
@@ -64,7 +64,7 @@ def choose_model(
             predicted, confidence = labeller.predict_with_confidence(*question)
         else:
             predicted, confidence = labeller.predict(*question), None
-        return validation.loss(Predictions(predicted.coded_as(validation.labels), confidence))
+        return validation.loss(HeldOutLabels(predicted.coded_as(validation.labels), confidence))
 
     return (grid_search(run.candidates, loss),)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from svmcrf.evaluation.blend import BLEND, CRITERIA
-from svmcrf.selection.validation import LabelFigures, Predictions, Validation
+from svmcrf.selection.validation import HeldOutLabels, LabelFigures, Validation
 
 _BEHIND_FACTOR, _BEHIND_MARGIN = 1.3, 0.02  # on the least loss, beyond which a candidate is dropped
 _MARGIN_FOR_ASSUMPTIONS = 0.1  # the share of the loss that a candidate with an assumption must save
@@ -26,12 +26,12 @@ class Choice:
 
     def text(self, metric: str) -> str:
         """Format a line for each trial, the notes or else the selected values, and `by_label`."""
-        names = [values.get("name") or _spelt(values) for values, _ in self.trials]
+        names = [values.get("name") or _as_text(values) for values, _ in self.trials]
         width = max(map(len, names), default=0)
         lines = [f"  {'tried':<{width}}  {metric}"] if names else []
         for name, (_, loss) in zip(names, self.trials, strict=True):
             lines.append(f"  {name:<{width}}  {CRITERIA[metric].as_loss(loss):.4f}")
-        selected = [f"Selected {_spelt(self.values)}."] if self.trials else []
+        selected = [f"Selected {_as_text(self.values)}."] if self.trials else []
         return "\n".join([*lines, *(self.notes or selected), *self._label_lines()])
 
     def _label_lines(self) -> list[str]:
@@ -44,7 +44,7 @@ class Choice:
         ]
 
 
-def _spelt(values: dict[str, Any]) -> str:
+def _as_text(values: dict[str, Any]) -> str:
     return ", ".join(f"{key}={value}" for key, value in values.items())
 
 
@@ -72,7 +72,7 @@ class Trial(Generic[Result]):
     """A candidate with its held-out predictions."""
 
     candidate: Candidate
-    predictions: Predictions
+    predictions: HeldOutLabels
     finish: Callable[[], Result]  # the work that is done only for the winner
 
 

@@ -12,7 +12,7 @@ from svmcrf.chain.durations import without_brief_segments
 from svmcrf.chain.hmm import HmmSmoothing, log_frequencies
 from svmcrf.chain.patterns import Patterns
 from svmcrf.evaluation.blend import BLEND
-from svmcrf.selection.validation import Predictions, Validation
+from svmcrf.selection.validation import HeldOutLabels, Validation
 
 SMOOTHED = {"features.set": "two-stage", "crf.learner": "counts"}  # the settings that turn it on
 _WEIGHTS = (4.0, 1.0, 0.25, 0.06, 0.015)  # from hardly any smoothing to a great deal
@@ -90,7 +90,7 @@ class Smoother:
                 return limited
         return best
 
-    def predict(self, smoothing: Smoothing) -> tuple[Predictions, Floats]:
+    def predict(self, smoothing: Smoothing) -> tuple[HeldOutLabels, Floats]:
         """Return the predictions, and the marginals as (items, labels)."""
         # A judged item stands for the `stride` items around it.
         weight = smoothing.weight * (self._validation.stride if smoothing.order else 1)
@@ -107,7 +107,7 @@ class Smoother:
                 path = without_brief_segments(path, lattice, np.array(smoothing.min_durations))
             paths.append(path)
         codes, marginals = np.concatenate(paths), np.concatenate(tables)
-        return Predictions(codes, marginals[np.arange(len(codes)), codes]), marginals
+        return HeldOutLabels(codes, marginals[np.arange(len(codes)), codes]), marginals
 
     def _is_clearly_better(self, new: Smoothing, old: Smoothing) -> bool:
         return self._validation.is_better(self.predict(new)[0], self.predict(old)[0])
@@ -117,10 +117,10 @@ class Smoother:
         return loss - max(_MIN_GAIN, _MIN_SHARE_OF_BLEND * loss if is_blend else 0)
 
     def _for_viterbi(self, hmm: HmmSmoothing, smoothing: Smoothing) -> HmmSmoothing:
-        """Make a change of label as dear as it will be when every item is decoded.
+        """Make a change of label cost as much as it will when every item is decoded.
 
-        A change between two judged items has the summed chance of the `stride` places where it may
-        lie. Marginals add those up too, but Viterbi's one path gets the chance of only one.
+        A change between two judged items has the summed probability of the `stride` places where it
+        may lie. Marginals add those up too, but Viterbi's one path gets that of only one.
         """
         changes = 1 - np.eye(len(hmm.bias), dtype=np.float32)
         cost = np.float32(smoothing.order * np.log(self._validation.stride))

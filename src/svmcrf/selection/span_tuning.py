@@ -17,7 +17,7 @@ from svmcrf.model.confidence import span_probabilities
 from svmcrf.model.labeller import Labeller
 from svmcrf.model.span_rules import Spans
 from svmcrf.selection.context import SearchContext
-from svmcrf.selection.validation import Predictions, Validation
+from svmcrf.selection.validation import HeldOutLabels, Validation
 
 _BALANCES = np.arange(-2.5, 7.0, 0.5)
 _MIN_GAIN = 0.001  # what a balance must gain for each unit that it lies from 0
@@ -56,7 +56,7 @@ class SpanTuner:
         rules = labellers[-1].spans or Spans()
         return cls(context.validation, rules, batches, np.concatenate(judged))
 
-    def predictions(self) -> Predictions:
+    def predictions(self) -> HeldOutLabels:
         labels, codes, confidence = self.validation.labels, [], []
         for batch, lattice in self._lattices():
             best = batch.labeller.decode(lattice)
@@ -64,7 +64,7 @@ class SpanTuner:
             if METRICS[self.validation.metric].needs_confidence:
                 confidence.append(lattice.marginals()[0][np.arange(len(best)), best])
         sureness = np.concatenate(confidence)[self.judged] if confidence else None
-        return Predictions(np.concatenate(codes)[self.judged], sureness)
+        return HeldOutLabels(np.concatenate(codes)[self.judged], sureness)
 
     def balanced(self) -> "SpanTuner":
         """Return a copy with the highest `spans.balance` that does nearly as well as the best.

@@ -18,7 +18,7 @@ from svmcrf.selection.context import SearchContext
 from svmcrf.selection.plan import CHAIN_SEARCH
 from svmcrf.selection.search import Candidate, Trial
 from svmcrf.selection.span_tuning import SpanTuner
-from svmcrf.selection.validation import Predictions
+from svmcrf.selection.validation import HeldOutLabels
 
 _SIGMA_FACTOR, _MOST_STEPS = 3.0, 3
 _TOLERANCE = 1e-3  # a candidate's labels settle long before its weights do
@@ -98,9 +98,9 @@ class TrainedChainTrials:
         answers = [self._predict(each, fold, scores[fold]) for fold, each in enumerate(labellers)]
         codes, marginals = map(np.concatenate, zip(*answers, strict=True))
         if not settings.gives_probabilities:
-            return Trial(candidate, Predictions(codes), dict)
-        predictions = Predictions(codes, marginals[np.arange(len(codes)), codes])
-        by_item = Predictions(marginals.argmax(axis=1), marginals.max(axis=1))
+            return Trial(candidate, HeldOutLabels(codes), dict)
+        predictions = HeldOutLabels(codes, marginals[np.arange(len(codes)), codes])
+        by_item = HeldOutLabels(marginals.argmax(axis=1), marginals.max(axis=1))
         if context.is_free("crf.decoding") and validation.is_better(by_item, predictions):
             candidate, predictions = (
                 candidate + Candidate("", {"crf.decoding": "marginal"}),

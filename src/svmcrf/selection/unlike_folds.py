@@ -26,14 +26,14 @@ def warnings_if_unlike_folds(
         differences.append(f"it has {_kind(final.values)}, which no fold chose")
     weights = [each["counts.weight"] for each in chosen if "counts.weight" in each]
     if _is_far(weight := final.values.get("counts.weight"), weights, _WEIGHT_FACTOR):
-        differences.append(f"counts.weight is {weight:g}, and the folds' is {_span(weights)}")
+        differences.append(f"counts.weight is {weight:g}, and the folds' is {_range_text(weights)}")
     if final.by_label:
         _, predicted, true = map(sum, zip(*final.by_label.values(), strict=True))
         ratios = [ours / theirs for ours, theirs in segments]
         if _is_far(predicted / true, ratios, _SEGMENTS_FACTOR):
             differences.append(
                 f"in validation it predicted {predicted:,} segments where there are {true:,}, "
-                f"and the folds predicted {_span(ratios)} times the true number"
+                f"and the folds predicted {_range_text(ratios)} times the true number"
             )
     return [f"the final model is unlike the folds' ({each}), {_ADVICE}" for each in differences]
 
@@ -50,5 +50,5 @@ def _is_far(value: float | None, others: Sequence[float], factor: float) -> bool
     return not min(others) / factor <= value <= max(others) * factor
 
 
-def _span(values: Sequence[float]) -> str:
+def _range_text(values: Sequence[float]) -> str:
     return " to ".join(dict.fromkeys(f"{each:.2g}" for each in (min(values), max(values))))

@@ -37,7 +37,7 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class HeldOutLabels:
     """A candidate's labels for the judged items of the first few folds, end to end."""
 
     codes: Ints  # indices into `Validation.labels`
@@ -66,11 +66,8 @@ class Validation:
         stride: int = 1,
         cuts_sequences: bool = False,
     ) -> None:
-        self.metric, self.stride, self.cuts_sequences = (
-            settings.choose.metric,
-            stride,
-            cuts_sequences,
-        )
+        self.metric = settings.choose.metric
+        self.stride, self.cuts_sequences = stride, cuts_sequences
         self.folds = [
             Fold(fit, held_out, some_of(fit, sample_size or fit.items), self._rows(held_out))
             for fit, held_out in splits
@@ -80,14 +77,19 @@ class Validation:
         self._class_weights = ClassWeights.of(settings)
 
     @classmethod
-    def for_non_text(cls, data: Sequences, settings: Settings, thins: bool = False) -> "Validation":
-        """Make the folds for any data that is not running text. `thins` changes only the stride."""
+    def for_non_text(
+        cls, data: Sequences, settings: Settings, may_subsample: bool = False
+    ) -> "Validation":
+        """Make the folds for any data that is not running text.
+
+        With `may_subsample`, only every k-th held-out item may be judged. The folds are the same.
+        """
         budget, data = EFFORTS[settings.choose.effort], _without_zero_weights(data, settings)
         longest, count = longest_stride(data), max(budget.folds, 3)
         sample = sample_for_folds(
             data, min(budget.max_items, budget.max_judged_items * longest), count
         )
-        stride = min(longest, -(-sample.items // budget.max_judged_items)) if thins else 1
+        stride = min(longest, -(-sample.items // budget.max_judged_items)) if may_subsample else 1
         cut, folds = assign_folds(sample, count, settings.svm.seed)
         splits = _usable_splits(cut, folds, budget.folds)
         cuts_sequences = len(cut) > len(sample) or not np.isin(sample.lengths, data.lengths).all()
@@ -101,13 +103,13 @@ class Validation:
         data, folds = assign_folds(in_blocks(data), _TEXT_FOLDS, settings.crf.seed)
         return cls(settings, _usable_splits(data, folds, count))
 
-    def loss(self, predictions: Predictions, metric: str | None = None) -> float:
+    def loss(self, predictions: HeldOutLabels, metric: str | None = None) -> float:
         """Return the metric as a loss: its value if lower is better, and otherwise 1 minus that."""
         metric = metric or self.metric
         value = self._tally(predictions, self._offsets(predictions), metric).value()
         return CRITERIA[metric].as_loss(value)
 
-    def is_better(self, new: Predictions, old: Predictions, metric: str | None = None) -> bool:
+    def is_better(self, new: HeldOutLabels, old: HeldOutLabels, metric: str | None = None) -> bool:
         """Whether `new` has a lower loss than `old` by more than the noise of the held-out data.
 
         Neighbouring items share their errors, so the standard error of the difference comes from a
@@ -126,7 +128,7 @@ class Validation:
         standard_error = np.sqrt((count - 1) * np.nan_to_num(ours - theirs).var())
         return bool(gain > _STANDARD_ERRORS * standard_error)
 
-    def by_label(self, predictions: Predictions) -> dict[str, LabelFigures]:
+    def by_label(self, predictions: HeldOutLabels) -> dict[str, LabelFigures]:
         """Return the figures of each label that the judged items have."""
         comparison = self._comparison(predictions, self._offsets(predictions))
         right, true, _ = (count.total() for count in label_counts(comparison))
@@ -145,14 +147,14 @@ class Validation:
         """Whether some items count for more than others."""
         return self._weights is not None
 
-    def most_frequent_label(self) -> Predictions:
+    def most_frequent_label(self) -> HeldOutLabels:
         """Return the predictions of a model that has learnt only which label is commonest."""
         parts = []
         for fold in self.folds:
             codes = fold.fit.truth.coded_as(self.labels)
             parts.append(np.full(len(fold.rows), np.bincount(codes[codes >= 0]).argmax()))
         codes = np.concatenate(parts)
-        return Predictions(codes, np.ones(len(codes), np.float32))
+        return HeldOutLabels(codes, np.ones(len(codes), np.float32))
 
     def thinned(self, data: Sequences) -> Sequences:
         """Return the labels and the weights of every `stride`-th item, with no inputs."""
@@ -178,13 +180,12 @@ class Validation:
         )
 
     def _rows(self, data: Sequences) -> Ints:
-        position = np.arange(data.items) - np.repeat(data.offsets[:-1], data.lengths)
-        return np.flatnonzero(position % self.stride == 0)
+        return np.flatnonzero(data.positions % self.stride == 0)
 
-    def _offsets(self, predictions: Predictions) -> Ints:
+    def _offsets(self, predictions: HeldOutLabels) -> Ints:
         return self.judged.offsets[self.judged.offsets <= len(predictions.codes)]
 
-    def _tally(self, predictions: Predictions, offsets: Ints, metric: str) -> Tally:
+    def _tally(self, predictions: HeldOutLabels, offsets: Ints, metric: str) -> Tally:
         if self.cuts_sequences and metric in _MEANS_OVER_SEQUENCES:
             # A sliver that the cuts left must not count as much as a long stretch.
             offsets = np.arange(len(predictions.codes) + 1)
@@ -200,7 +201,7 @@ class Validation:
 
         return blended(tally_of) if metric == BLEND else tally_of(metric)
 
-    def _comparison(self, predictions: Predictions, offsets: Ints) -> LabelComparison:
+    def _comparison(self, predictions: HeldOutLabels, offsets: Ints) -> LabelComparison:
         truth = self.judged.truth.take(slice(len(predictions.codes)))
         predicted = Column(predictions.codes.astype(np.int32), self.labels)
         return LabelComparison(truth, predicted, offsets, confidence=predictions.confidence)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints
+from svmcrf.arrays import Floats, Ints, owner_of
 
 CROPS = 8  # in a batch
-_STRETCH = 0.15  # the most by which a crop is made faster or slower
+_SPEED_CHANGE = 0.15  # the most by which a crop is made faster or slower
 _NOISE = 0.15  # the deviation of a crop's gain, and of its columns' offsets
-_MANY_INPUTS, _DROPPED_INPUTS = 32, 0.2
+_MANY_INPUTS, _DROPPED_INPUTS = 32, 0.2  # with more columns than that, a crop drops this share
 
 
 def items_read(positions: int, stride: int) -> Ints:
@@ -32,7 +32,8 @@ class Batch:
 class Crops:
     """Draws crops around labelled items, and varies their speed, gain and offsets.
 
-    `weights` has 0 for each item that is not to be learnt from.
+    `values`, `codes` and `weights` have a row for each item: its inputs, its label, and its weight,
+    which is 0 if it is not to be learnt from. `read` is `items_read` for one crop.
     """
 
     def __init__(
@@ -43,10 +44,11 @@ class Crops:
 
     def draw(self, rng: np.random.Generator) -> Batch:
         centres = rng.choice(self._labelled, CROPS)
-        sequences = np.searchsorted(self._offsets, centres, "right")
-        firsts, ends = self._offsets[sequences - 1], self._offsets[sequences]
-        speeds = rng.uniform(1 - _STRETCH, 1 + _STRETCH, CROPS)
+        sequences = owner_of(self._offsets, centres)
+        firsts, ends = self._offsets[sequences], self._offsets[sequences + 1]
+        speeds = rng.uniform(1 - _SPEED_CHANGE, 1 + _SPEED_CHANGE, CROPS)
         lengths = len(self._read) * self._stride * speeds
+        # Each crop holds its centre at a random place, and is then moved inside its sequence.
         starts = np.maximum(
             np.minimum(centres + 1 - lengths * rng.random(CROPS), ends - lengths), firsts
         )
@@ -63,7 +65,7 @@ class Crops:
         return Batch(inputs.reshape(-1, inputs.shape[2]), codes.ravel(), weights.ravel())
 
     def _distortions(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Return a gain and an offset for each crop and column. Of many, some are dropped."""
+        """Return a gain and an offset for each crop and column. A dropped column has the gain 0."""
         shape = CROPS, self._values.shape[1]
         gains = rng.normal(1, _NOISE, (CROPS, 1)) * np.ones(shape)
         if shape[1] > _MANY_INPUTS:

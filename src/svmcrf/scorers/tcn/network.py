@@ -24,7 +24,7 @@ _EPSILON = 1e-5  # added to batch norm's variance
 
 @stored("tcn-weights")
 @dataclass(frozen=True, eq=False)
-class Weights:
+class Parameters:
     """The network's parameters, or a gradient with respect to them."""
 
     first: Floats  # (inputs, channels)
@@ -40,7 +40,7 @@ class Weights:
     @classmethod
     def random(
         cls, inputs: int, channels: int, blocks: int, outputs: int, rng: np.random.Generator
-    ) -> "Weights":
+    ) -> "Parameters":
         """Draw each matrix uniformly from within 1 / sqrt(its inputs), as PyTorch does."""
 
         def uniform(fan_in: int, *shape: int) -> Floats:
@@ -73,13 +73,13 @@ class Weights:
         for array, shape in zip(self.arrays(), shapes, strict=True):
             require_array("the network's weights", array, np.float32, *shape)
 
-    def with_fixed_norm(self, means: Floats, variances: Floats) -> "Weights":
+    def with_fixed_norm(self, means: Floats, variances: Floats) -> "Parameters":
         """Fold these statistics, as (blocks, channels), into the gains and shifts for `predict`."""
         gains = self.gains / np.sqrt(variances + _EPSILON)
         return replace(self, gains=gains, shifts=self.shifts - means * gains)
 
 
-def predict(weights: Weights, taps: Ints, inputs: Floats) -> Floats:
+def predict(weights: Parameters, taps: Ints, inputs: Floats) -> Floats:
     """Return the outputs for one sequence, given weights from `with_fixed_norm`.
 
     `taps` has a row for each block: the positions that it reads, relative to the one it writes.
@@ -101,7 +101,7 @@ class TrainingPass:
     `means` and `variances` are the statistics that batch norm found.
     """
 
-    def __init__(self, weights: Weights, taps: Ints, inputs: Floats, dropout: Floats) -> None:
+    def __init__(self, weights: Parameters, taps: Ints, inputs: Floats, dropout: Floats) -> None:
         self._weights, self._inputs, self._dropout = weights, inputs, dropout
         self._taps = taps * dropout.shape[1]  # in rows
         self.means, self.variances = np.empty_like(weights.gains), np.empty_like(weights.gains)
@@ -112,9 +112,9 @@ class TrainingPass:
         self._hidden = hidden
         self.outputs = hidden @ weights.last + weights.last_bias
 
-    def gradient(self, d_outputs: Floats) -> Weights:
+    def gradient(self, d_outputs: Floats) -> Parameters:
         """Return a loss's gradient, given its gradient with respect to `outputs`."""
-        gradient = Weights(*map(np.empty_like, self._weights.arrays()))
+        gradient = Parameters(*map(np.empty_like, self._weights.arrays()))
         gradient.last[:], gradient.last_bias[:] = self._hidden.T @ d_outputs, _sums(d_outputs)
         d_hidden = d_outputs @ self._weights.last.T
         for block in reversed(range(len(self._taps))):
@@ -138,7 +138,7 @@ class TrainingPass:
         result += hidden
         return result
 
-    def _backward(self, block: int, d_hidden: Floats, gradient: Weights) -> None:
+    def _backward(self, block: int, d_hidden: Floats, gradient: Parameters) -> None:
         """Fill in one block's part of `gradient`, and add its share to `d_hidden`."""
         weights, (hidden, centred, active) = self._weights, self._kept[block]
         gradient.mixers[block], gradient.mixer_biases[block] = active.T @ d_hidden, _sums(d_hidden)
@@ -169,10 +169,10 @@ class TrainingPass:
 def cross_entropy_gradient(outputs: Floats, codes: Ints, weights: Floats) -> Floats:
     """Return the gradient of the weighted mean of -log softmax(outputs)[codes], over the rows."""
     by_label = np.ascontiguousarray(outputs.T)  # NumPy is slow to reduce short rows
-    chances = np.exp(by_label - by_label.max(axis=0))
-    chances /= chances.sum(axis=0)
-    chances[codes, np.arange(len(codes))] -= 1
-    return (chances * (weights / (weights.sum() or 1))).T
+    probabilities = np.exp(by_label - by_label.max(axis=0))
+    probabilities /= probabilities.sum(axis=0)
+    probabilities[codes, np.arange(len(codes))] -= 1
+    return (probabilities * (weights / (weights.sum() or 1))).T
 
 
 def _convolve(values: Floats, kernel: Floats, offsets: Ints) -> Floats:

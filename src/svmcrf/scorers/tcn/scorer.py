@@ -18,7 +18,13 @@ from svmcrf.progress import counting
 from svmcrf.scorers.base import ABSENT, FittedScorer, Scorer, TrainingSequences
 from svmcrf.scorers.tcn.adamw import AdamW, one_cycle
 from svmcrf.scorers.tcn.crops import CROPS, Crops, dropout_mask, items_read
-from svmcrf.scorers.tcn.network import TAPS, TrainingPass, Weights, cross_entropy_gradient, predict
+from svmcrf.scorers.tcn.network import (
+    TAPS,
+    Parameters,
+    TrainingPass,
+    cross_entropy_gradient,
+    predict,
+)
 from svmcrf.settings.declare import setting
 from svmcrf.storage.schema import stored
 from svmcrf.views.preparation import Preparation, PreparedSequences
@@ -26,7 +32,7 @@ from svmcrf.views.preparation import Preparation, PreparedSequences
 _BLOCKS, _DROPOUT = 8, 0.1
 _CROP = 256  # positions
 _NORM_MOMENTUM = 0.05  # of the running means that replace batch norm's statistics after training
-_FEW_COLUMNS = 16  # up to which their differences are inputs too
+_FEW_COLUMNS = 16  # with at most this many columns, their differences are inputs too
 _POSITIONS_AT_ONCE = 4096  # when scoring
 
 
@@ -75,7 +81,7 @@ class TCN(Scorer, name="tcn"):
 
         rng = np.random.default_rng(train.settings.seed)
         inputs, outputs = read.shape[1] * values.shape[1], stride * len(train.labels)
-        start = Weights.random(inputs, self.channels, _BLOCKS, outputs, rng)
+        start = Parameters.random(inputs, self.channels, _BLOCKS, outputs, rng)
         with one_blas_thread():
             network = self._trained(start, taps, crops, rng, train.progress)
         absent = np.tile(np.bincount(train.codes, minlength=len(train.labels)) == 0, stride)
@@ -107,8 +113,13 @@ class TCN(Scorer, name="tcn"):
         return np.array(taps, np.int32)
 
     def _trained(
-        self, weights: Weights, taps: Ints, crops: Crops, rng: np.random.Generator, progress: bool
-    ) -> Weights:
+        self,
+        weights: Parameters,
+        taps: Ints,
+        crops: Crops,
+        rng: np.random.Generator,
+        progress: bool,
+    ) -> Parameters:
         optimiser = AdamW(weights.arrays())
         means, variances = np.zeros_like(weights.gains), np.zeros_like(weights.gains)
         with counting("network", "steps", progress, self.steps) as advance:
@@ -117,8 +128,8 @@ class TCN(Scorer, name="tcn"):
                 dropout = dropout_mask(rng, _DROPOUT, (_BLOCKS, CROPS, self.channels))
                 forward = TrainingPass(weights, taps, batch.inputs, dropout)
                 by_item = forward.outputs.reshape(len(batch.codes), -1)
-                errors = cross_entropy_gradient(by_item, batch.codes, batch.weights)
-                gradient = forward.gradient(errors.reshape(forward.outputs.shape))
+                d_outputs = cross_entropy_gradient(by_item, batch.codes, batch.weights)
+                gradient = forward.gradient(d_outputs.reshape(forward.outputs.shape))
                 optimiser.step(gradient.arrays(), one_cycle(step / self.steps))
                 momentum = max(_NORM_MOMENTUM, 4 / (step + 4))
                 means += momentum * (forward.means - means)
@@ -128,7 +139,7 @@ class TCN(Scorer, name="tcn"):
 
 
 def _own_reach(stride: int) -> int:
-    """Return how far, on either side, an item may lie from one that its own position reads."""
+    """Return the greatest distance from an item to another that the same position reads."""
     return int(items_read(1, stride).max())
 
 
@@ -139,7 +150,7 @@ class InputScaling:
 
     bounds: Floats  # float32 (2, columns): values are clipped to these
     scaling: Scaling
-    steps: Floats  # float32: each standardised column's usual difference, or empty for no columns
+    steps: Floats  # float32: each standardised column's usual difference; empty if none is added
 
     def __post_init__(self) -> None:
         require_array("the columns' bounds", self.bounds, np.float32, 2, len(self.scaling.mean))
@@ -179,7 +190,7 @@ class FittedTCN(FittedScorer):
     inputs: InputScaling
     stride: Literal[1, 2, 4, 8]
     taps: Ints  # int32 (blocks, TAPS)
-    weights: Weights
+    weights: Parameters
 
     def __post_init__(self) -> None:
         require_array("the network's taps", self.taps, np.int32, None, TAPS)
