@@ -8,7 +8,8 @@ from scipy import stats
 
 from benchmarks.labelling.data import TASKS
 from benchmarks.measuring import ROOT
-from svmcrf.evaluation.tables import Table, title
+from svmcrf.evaluation.shown_metrics import title
+from svmcrf.evaluation.tables import Table
 from svmcrf.storage.atomic import write_text
 
 FOLDER = ROOT / "results" / "studies" / "labelling"

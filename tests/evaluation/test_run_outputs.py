@@ -27,8 +27,8 @@ from svmcrf.evaluation.pages import write_examples
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions
 from svmcrf.evaluation.report import ReportHeader, write_report
 from svmcrf.evaluation.results import Curve, FoldResult, Result
+from svmcrf.evaluation.run_summary import closing_table, metrics_json
 from svmcrf.evaluation.span_errors import span_errors
-from svmcrf.evaluation.tables import closing_table, metrics_json
 from svmcrf.evaluation.timelines import timelines
 from svmcrf.evaluation.unit_metrics import by_sequence
 

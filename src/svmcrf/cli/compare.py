@@ -19,7 +19,8 @@ from svmcrf.errors import require
 from svmcrf.evaluation.headline import headline_metric
 from svmcrf.evaluation.metrics import metric_named
 from svmcrf.evaluation.model_comparison import compare
-from svmcrf.evaluation.tables import Table, fraction, title
+from svmcrf.evaluation.shown_metrics import title
+from svmcrf.evaluation.tables import Table, fraction
 from svmcrf.tagging.files import warn_of_unknown_values
 
 

@@ -19,7 +19,8 @@ from svmcrf.evaluation.metrics import figures
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.record import evaluation_record
 from svmcrf.evaluation.results import Curve, FoldResult, Result
-from svmcrf.evaluation.tables import COUNTS, Table, exact_titles, fraction, shown_metrics, title
+from svmcrf.evaluation.shown_metrics import COUNTS, exact_titles, shown_metrics, title
+from svmcrf.evaluation.tables import Table, fraction
 from svmcrf.evaluation.thresholds import Thresholds
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
 from svmcrf.io import summary
@@ -89,7 +90,7 @@ def _report(
         warnings=warned,
         gave_spans=reading.format in SPAN_FORMATS,
     )
-    relied_on = reliance(model, tested.data, tested.is_signal, arguments.threads)
+    relied_on = reliance(model, tested.data, tested.is_time_series, arguments.threads)
     write_report(Path(arguments.report), [result], tested, header, relied_on)
 
 
@@ -106,7 +107,7 @@ def _text(tested: PooledPredictions, gave_spans: bool) -> str:
         tables = [_score_table(per_type(comparison), "type", "spans"), _metrics(tested, metrics)]
         if not gave_spans:  # such a user never wrote B- or I-
             tables.append(of_labels)
-    elif tested.is_signal:
+    elif tested.is_time_series:
         opening.append(f"macro F1 {metrics['macro_f1']:.4f}")
         heading = f"{comparison.scale.unit} per sequence"
         times = agreement_table(agreements(tested)["duration"], heading)
@@ -126,7 +127,7 @@ def _metrics(tested: PooledPredictions, metrics: dict[str, float]) -> Table:
     titles = exact_titles(tested.comparison)
     rows = [
         [titles.get(name, title(name)), f"{metrics[name]:{',' if name in COUNTS else '.4f'}}"]
-        for name in shown_metrics(metrics, tested.is_signal)
+        for name in shown_metrics(metrics, tested.is_time_series)
     ]
     return Table(["metric", "value"], rows)
 

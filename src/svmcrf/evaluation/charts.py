@@ -17,7 +17,7 @@ from svmcrf.arrays import Floats
 from svmcrf.evaluation.agreement import Agreement
 from svmcrf.evaluation.reliability import Reliability
 from svmcrf.evaluation.results import Curve, Result
-from svmcrf.evaluation.tables import title
+from svmcrf.evaluation.shown_metrics import title
 
 _BLUE, _RED, _GREY = "#2563a8", "#c0362c", "#8a929c"
 _COLOURS = (_BLUE, "#d98a1f", "#3d9970", "#8e5ea2", _RED, _GREY)

@@ -45,7 +45,7 @@ class PooledPredictions:
     image: Image | None = None  # the shape of an item, if its numbers are pixels
 
     @cached_property
-    def is_signal(self) -> bool:
+    def is_time_series(self) -> bool:
         """True if the labels are stretches of time, rather than tags of words or of images.
 
         This sets the layout of the results, so unlike `label_runs.is_signal` it goes by the

@@ -32,7 +32,7 @@ def evaluation_record(tested: PooledPredictions) -> dict[str, Any]:
     else:
         record["review"] = [row._asdict() for row in thresholds.review]
         record |= {"tolerance": comparison.boundary_tolerance, "time_unit": comparison.scale.unit}
-    if tested.is_signal:
+    if tested.is_time_series:
         found = agreements(tested)
         record["agreement"] = {name: [each.record() for each in found[name]] for name in found}
     if groups := by_group(tested):

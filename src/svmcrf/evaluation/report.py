@@ -29,20 +29,16 @@ from svmcrf.evaluation.pages import render
 from svmcrf.evaluation.predictions import PooledPredictions
 from svmcrf.evaluation.reliability import Reliability
 from svmcrf.evaluation.results import Result
-from svmcrf.evaluation.span_errors import span_errors
-from svmcrf.evaluation.tables import (
-    Table,
+from svmcrf.evaluation.run_summary import (
     choice_notes,
     choice_warnings,
     convergence_warnings,
-    exact_titles,
-    fraction,
-    main_metrics,
     metric_table,
-    signed,
     summary_table,
-    title,
 )
+from svmcrf.evaluation.shown_metrics import exact_titles, main_metrics, title
+from svmcrf.evaluation.span_errors import span_errors
+from svmcrf.evaluation.tables import Table, fraction, signed
 from svmcrf.evaluation.thresholds import Thresholds
 from svmcrf.evaluation.timelines import Timeline, timelines
 from svmcrf.evaluation.unit_metrics import by_group, by_sequence
@@ -107,7 +103,7 @@ def write_report(
         result=results[0],
         data=tested.data,
         comparison=comparison,
-        signal=tested.is_signal,
+        signal=tested.is_time_series,
         as_types=as_types,
         header=header,
         reliance=reliance or Reliance(),
@@ -129,7 +125,7 @@ def write_report(
 
 
 def _overview(results: Sequence[Result], tested: PooledPredictions) -> dict[str, Any]:
-    comparison, main, signal = tested.comparison, Headline.of(tested), tested.is_signal
+    comparison, main, signal = tested.comparison, Headline.of(tested), tested.is_time_series
     # The baselines label each token by itself, which is no rival for finding spans.
     baselines = {} if comparison.has_spans or main.low is None else tested.baselines
     compared = [
@@ -154,7 +150,7 @@ def _overview(results: Sequence[Result], tested: PooledPredictions) -> dict[str,
 
 def _agreement(tested: PooledPredictions) -> dict[str, Any]:
     """Return a table for each measure of a signal's summary, and the most biased labels' plots."""
-    if not tested.is_signal:
+    if not tested.is_time_series:
         return {"agreement": {}}
     found = agreements(tested)
     plotted = sorted(found["duration"], key=lambda each: -abs(each.bias))[:_AGREEMENT_PLOTS]
@@ -190,7 +186,7 @@ def _comparison_table(compared: list[tuple[str, ModelComparison]]) -> Table:
 
 
 def _sequences(tested: PooledPredictions) -> dict[str, Any]:
-    data, image, signal = tested.data, tested.image, tested.is_signal
+    data, image, signal = tested.data, tested.image, tested.is_time_series
     marked = tested.comparison.has_spans
     groups, each = by_group(tested), by_sequence(tested) if signal else None
     drawn = timelines(tested, each) if each else []

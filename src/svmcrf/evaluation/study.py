@@ -6,13 +6,9 @@ from pathlib import Path
 from svmcrf.evaluation import study_tables
 from svmcrf.evaluation.charts import against_published
 from svmcrf.evaluation.results import Study
-from svmcrf.evaluation.tables import (
-    Table,
-    convergence_warnings,
-    csv_text,
-    markdown_text,
-    title,
-)
+from svmcrf.evaluation.run_summary import convergence_warnings
+from svmcrf.evaluation.shown_metrics import title
+from svmcrf.evaluation.tables import Table, csv_text, markdown_text
 from svmcrf.storage.atomic import write_text
 
 _COLUMNS = ("dataset", "protocol", "method", "features", "metric", "mean", "sd", "published")

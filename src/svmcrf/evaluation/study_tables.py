@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from svmcrf.evaluation.metrics import METRICS
 from svmcrf.evaluation.results import FoldResult, Quoted, Result, Study, Summary
-from svmcrf.evaluation.tables import Table, fraction, signed, spread, title
+from svmcrf.evaluation.run_summary import spread
+from svmcrf.evaluation.shown_metrics import title
+from svmcrf.evaluation.tables import Table, fraction, signed
 
 Key = TypeVar("Key")
 Entry = TypeVar("Entry")

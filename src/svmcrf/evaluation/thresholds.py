@@ -51,12 +51,12 @@ class Thresholds:
                 return cls("spans", [], [])
             spans, true = Reliability.of_spans(comparison), len(comparison.spans.true)
             return cls("spans", _accepting(spans.confidence, spans.right, true), [])
-        unit = "segments" if tested.is_signal else "items"
+        unit = "segments" if tested.is_time_series else "items"
         if comparison.confidence is None:
             return cls(unit, [], [])
         items = Reliability.of_items(comparison)
         confidence, right, true = items.confidence, items.right, len(items.right)
-        if tested.is_signal:
+        if tested.is_time_series:
             both = comparison.segments
             confidence, right, true = both.predicted.means(confidence), both.right, len(both.true)
         return cls(

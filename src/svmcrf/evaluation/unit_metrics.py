@@ -10,7 +10,8 @@ from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Column
 from svmcrf.evaluation.metrics import METRICS, applicable, tally
 from svmcrf.evaluation.predictions import PooledPredictions
-from svmcrf.evaluation.tables import Table, fraction, main_metrics
+from svmcrf.evaluation.shown_metrics import main_metrics
+from svmcrf.evaluation.tables import Table, fraction
 from svmcrf.evaluation.tally import ratio
 
 
@@ -40,7 +41,7 @@ class UnitMetrics:
 
     def table(self, rows: Ints, names: Sequence[str]) -> Table:
         """Return the main metrics of `rows` as a table, after the identifying columns `names`."""
-        metrics = main_metrics(self.figures, is_signal=True)
+        metrics = main_metrics(self.figures, is_time_series=True)
         counts = [] if "span_f1" in self.figures else ["true_segments", "predicted_segments"]
         names = [name for name in names if name in self.names]
         header = [*names, "items", *(METRICS[name].title for name in metrics)]

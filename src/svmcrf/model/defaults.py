@@ -139,9 +139,9 @@ def describe_first_stage(settings: Settings) -> str:
     if svm.pose:
         text += " of the symmetric pose" if svm.symmetric else " of the pose"
     if svm.normalise:
-        text += ", normalised"
+        text += " normalised by sequence"
     elif svm.centre:
-        text += ", centred"
+        text += " centred by sequence"
     if svm.changes:
         text += " and their changes"
     if binary and svm.landmarks:

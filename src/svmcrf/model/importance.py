@@ -53,13 +53,13 @@ def explanation(model: Model, found: Importances) -> dict[str, Any]:
     return asdict(found) | {"importance": importance, "features": features}
 
 
-def reliance(model: Model, test: Sequences, is_signal: bool, threads: int) -> Reliance:
+def reliance(model: Model, test: Sequences, is_time_series: bool, threads: int) -> Reliance:
     """Return as much of `svmcrf explain` as a report can afford.
 
     That is the importance of a signal's inputs on a sample, or the strongest features of text.
     """
     width, _, text = columns_of(model)
-    if is_signal and width + len(text) > 1 and not (model.views or model.feature_dicts):
+    if is_time_series and width + len(text) > 1 and not (model.views or model.feature_dicts):
         # Evaluating has given the warnings already, and too little data gives no interval.
         with suppress(InputError), warnings.catch_warnings(action="ignore"):
             return Reliance(input_importance(model, test, threads=threads, work=_REPORT_WORK))

@@ -54,6 +54,9 @@ def run(run: Run, fit: Sequences, out_of_fold: FoldScores | None) -> tuple[Choic
     warn_of_unread(context.ignored_keys(settings), settings)
     if out_of_fold and settings.trains_chain:
         choice = replace(choice, notes=choice.notes + _why_not_smoothed(context))
+    if out_of_fold and not settings.reads_scores:
+        note = "This chain reads the inputs themselves, so the model has no first stage."
+        choice = replace(choice, notes=(*choice.notes, note))
     return (choice,)
 
 

@@ -183,7 +183,7 @@ def _of_pose(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
     """Yield the leader on a pose, if columns pair up as points that may be a sensor's axes."""
     pose, svm = Pose.find(context.data.number_names), context.settings(leader.values).svm
     if pose and not (pose.is_from_tracker or svm.pose or svm.image or context.is_costly(leader)):
-        yield leader + _POSE
+        yield leader + replace(_POSE, name="with the columns as a pose")
 
 
 def _with_longer_windows(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
@@ -206,7 +206,7 @@ def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
             "average.scorers": (*others, "tcn"),
             "average.weights": (*[1.0] * len(others), float(len(others))),
         }
-        name = f"a TCN + {leader.name}"
+        name = leader.name.replace(scorer_title(settings), scorer_title(settings.updated(members)))
         yield replace(leader, name=name, values=leader.values | members, wins_by_any_lead=True)
     alone = leader.values | {"svm.model": "tcn"} | context.without_explicit({"svm.view": "plain"})
     name = describe_first_stage(settings.updated(alone))

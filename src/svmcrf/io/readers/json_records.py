@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from svmcrf.data.documents import Document
@@ -243,25 +244,34 @@ class Record:
 
     def _spans(self, skipped: Counter[str]) -> list[Any] | None:
         """Return the spans of the chosen layers, or None if nobody has annotated the text."""
+        self._check_regions(skipped)
+        wanted, spans = self._wanted_layers(), []
+        for name, layer in self.layers.items():
+            if not wanted or name in wanted:
+                spans += layer
+            elif not any(name in self._groups_under(key) for key in wanted):
+                skipped[f"spans of the layer {name}"] += len(layer)
+        if self._annotations is None:  # the user may also name a key that is no known layer
+            for key in (key for key in wanted if key not in self.layers):
+                spans += chain.from_iterable(self._groups_under(key).values())
+        return spans if spans or self._says_it_has_no_spans(wanted or SPAN_KEYS) else None
+
+    def _check_regions(self, skipped: Counter[str]) -> None:
+        """Check an annotation of Label Studio's, and count its regions that are not spans."""
         if self._annotations:
             results = self._annotations[0].get("result")
             require(_is_list_of(results, dict), "its annotation has no list `result`; export again")
             others = (region for region in self._regions if not _is_labelled_region(region))
             skipped.update(f"regions of the type {region.get('type')}" for region in others)
-        label = self.options.label
-        wanted = [label] if label in (*self.layers, *self.fields) else label and label.split(",")
-        spans = []
-        for name, layer in self.layers.items():
-            if not wanted or name in wanted:
-                spans += layer
-            elif not any(name in _span_lists(key, self.fields.get(key)) for key in wanted):
-                skipped[f"spans of the layer {name}"] += len(layer)
-        for key in wanted or ():  # a key of any name, which may hold several groups
-            if key not in self.layers and self._annotations is None:
-                spans += [
-                    s for each in _span_lists(key, self.fields.get(key)).values() for s in each
-                ]
-        return spans if spans or self._says_it_has_no_spans(wanted or SPAN_KEYS) else None
+
+    def _wanted_layers(self) -> list[str]:
+        """Return the names that `--label` lists. A name may itself hold a comma."""
+        if not (label := self.options.label):
+            return []
+        return [label] if label in (*self.layers, *self.fields) else label.split(",")
+
+    def _groups_under(self, key: str) -> dict[str, list[Any]]:
+        return _span_lists(key, self.fields.get(key))
 
     def _says_it_has_no_spans(self, keys: Any) -> bool:
         """Return whether a record that has no spans in the chosen layers says that it has none."""

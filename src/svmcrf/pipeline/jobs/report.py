@@ -9,7 +9,8 @@ from svmcrf.evaluation.csv_files import write_item_files, write_plot_data
 from svmcrf.evaluation.predictions import PooledPredictions, Predictions, commonest_label
 from svmcrf.evaluation.report import ReportHeader, write_report
 from svmcrf.evaluation.results import FoldResult
-from svmcrf.evaluation.tables import closing_table, main_metrics, metrics_json, summary_json
+from svmcrf.evaluation.run_summary import closing_table, metrics_json, summary_json
+from svmcrf.evaluation.shown_metrics import main_metrics
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.summary import describe
 from svmcrf.model.importance import reliance
@@ -44,12 +45,12 @@ def run(task: Task) -> None:
         gave_spans=reading is not None and reading.format in SPAN_FORMATS,
     )
     model, test = task.optional("model", Model), data.take(predictions[0].sequences)
-    relied_on = reliance(model, test, tested.is_signal, task.threads) if model else None
+    relied_on = reliance(model, test, tested.is_time_series, task.threads) if model else None
     write_report(task.folder / "report.html", results, tested, header, relied_on)
     write_plot_data(task.folder, results, tested)
     write_item_files(task.folder, tested)
 
-    main = main_metrics(results[0].metrics, tested.is_signal)
+    main = main_metrics(results[0].metrics, tested.is_time_series)
     if values["metric"] in results[0].metrics and values["metric"] not in main:
         main = (values["metric"], *main)
     write_text(task.folder / "metrics.json", metrics_json(results[0]))
