@@ -148,7 +148,7 @@ def _views(context: SearchContext) -> Iterator[Candidate]:
         rolling = Candidate("on rolling statistics", plain | windows | {"svm.view": "scales"})
         yield from _column_variants(rolling, context)
         if context.is_free("svm.view"):
-            yield replace(items, wins_by_any_lead=True)
+            yield items
 
 
 def _column_variants(view: Candidate, context: SearchContext) -> Iterator[Candidate]:

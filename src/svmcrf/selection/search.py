@@ -56,15 +56,14 @@ class Candidate:
     values: dict[str, Any]
     ahead: float = 0  # the items that it reads ahead, where a lag cannot shorten that
     assumption: str = ""  # what it requires of new data, beyond what other candidates do
-    # Whether any lead will do, even one that may be noise. That is so for a candidate that is
-    # simpler than those before it, or whose trial is trained far more briefly than its final model.
+    # Whether any lead will do, even one that may be noise. That is so for a candidate whose trial
+    # is trained far more briefly than its final model.
     wins_by_any_lead: bool = False
 
     def __add__(self, other: "Candidate") -> "Candidate":
         name = " ".join(filter(None, (self.name, other.name)))
         assumption = self.assumption or other.assumption
-        values, ahead = self.values | other.values, self.ahead + other.ahead
-        return Candidate(name, values, ahead, assumption, other.wins_by_any_lead)
+        return Candidate(name, self.values | other.values, self.ahead + other.ahead, assumption)
 
 
 @dataclass(frozen=True, eq=False)
