@@ -132,7 +132,7 @@ def test_the_key_of_framing_covers_its_imports(here):
 
 def test_selection_and_shards_with_the_imports_that_keys_cover(project):
     def fitted():
-        files = project.folder.glob("results/current/*/fold-0*/*")
+        files = (path for stage in STAGES[:-1] for path in current.glob(f"{stage}/fold-0*/*"))
         return {str(path.relative_to(current)): path.read_bytes() for path in files}
 
     rows, current = readings(seed=1), project / "results/current"
