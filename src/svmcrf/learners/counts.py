@@ -16,7 +16,22 @@ from svmcrf.settings.sections import Settings
 
 @dataclass
 class Counts(Part, name="counts"):
-    """The chain of `crf.learner: counts`, whose transitions are counted in the labels."""
+    """HMM smoothing: a chain whose transitions are counted in the labels, and not trained.
+
+    This is `crf.learner: counts`. Give it to `TwoStage` in `parts`.
+
+    Parameters
+    ----------
+    weight : float, optional
+        The weight of the first stage's log-probabilities against the transitions. Lower it to
+        smooth more. By default a search chooses it, and with no search it is 1.
+    prior : float, optional
+        How much of the labels' frequencies to divide out, from -1 to 1. Raise it to find more of
+        the rare labels. By default a search chooses it, and with no search it is 0.
+    min_duration : dict of str to int, optional
+        The fewest items in a segment of each label, such as `{"walk": 50}`. A briefer segment
+        joins a neighbour.
+    """
 
     weight: Weight | None = setting(
         None,

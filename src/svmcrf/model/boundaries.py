@@ -29,7 +29,16 @@ _COST = 0.3
 
 @dataclass
 class Boundaries(Part, name="boundaries"):
-    """A logistic regression for where labels change, whose log-odds the chain adds."""
+    """A logistic regression for where labels change, whose log-odds the chain adds.
+
+    It suits inputs that say when a label changes but not to what, as a strong beat does for chords.
+    Give it to an estimator in `parts`.
+
+    Parameters
+    ----------
+    weight : float, default=0.0
+        The factor on those log-odds, from 0 to 100. With 0, no such model is fitted.
+    """
 
     weight: Annotated[float, Ge(0), Le(100)] = setting(0.0, "of those log-odds; 0 for none")
 

@@ -20,7 +20,18 @@ _SAMPLE = 200_000  # probabilities that a fit looks at
 @stored("calibration")
 @dataclass(frozen=True)
 class Calibration(Part, name="calibration"):
-    """How each item's probabilities are corrected. It changes no label."""
+    """How each item's probabilities are corrected. It changes no label.
+
+    A search chooses both values on out-of-fold data. To set them yourself, give this to an
+    estimator in `parts`.
+
+    Parameters
+    ----------
+    temperature : float, default=1.0
+        Divides the log-probabilities. Above 1 it softens them, and below 1 it sharpens them.
+    doubt : float, default=0.0
+        The share of the probability that is spread evenly over the labels, from 0 to under 1.
+    """
 
     temperature: Annotated[float, Ge(0.01), Le(100)] = setting(
         1.0, "above 1 softens them, and below 1 sharpens them", "Auto: chosen on out-of-fold data"

@@ -43,7 +43,22 @@ class SchemeRules(NamedTuple):
 @stored("span-rules")
 @dataclass(frozen=True)
 class Spans(Part, name="spans"):
-    """For labels that mark spans, such as B-PER and I-PER."""
+    """How spans are decoded, where the labels mark them as B-PER and I-PER do.
+
+    Give it to an estimator in `parts`.
+
+    Parameters
+    ----------
+    balance : float, optional
+        Is added to the log-odds of each span. Above 0 it finds more spans, and below 0 only surer
+        ones. By default a search chooses it on held-out text, and with no search it is 0.
+    temperature : float, optional
+        Above 1 it lowers spans' confidence, and below 1 it raises it. By default a search chooses
+        it on held-out text, and with no search it is 1.
+    scheme : bool, optional
+        Rule out labellings that break the scheme, such as I-PER after O. By default they are ruled
+        out if the training labels keep the scheme.
+    """
 
     balance: Annotated[float, Ge(-100), Le(100)] | None = setting(
         None,

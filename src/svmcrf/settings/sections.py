@@ -272,7 +272,21 @@ class FeatureSettings:
 @stored("choose-settings")
 @dataclass(frozen=True)
 class Choose(Part):
-    """How settings are chosen on validation data."""
+    """How the settings that you leave open are chosen on validation data.
+
+    Give it to an estimator in `parts`.
+
+    Parameters
+    ----------
+    effort : {"none", "fast", "normal", "best"}, default="none"
+        How much work the search may do. With "none" there is no search, and fixed rules apply.
+    lag : int, optional
+        For live use, the number of later items that a label may wait for. No model is chosen that
+        looks further ahead.
+    metric : str, default="average_loss"
+        What the choice aims at: the name of a metric, such as "macro_f1", or "blend" for the
+        blend of accuracy, macro F1 and segment F1.
+    """
 
     name = "choose"
 
