@@ -38,8 +38,17 @@ def test_the_blend_and_the_table_of_labels_agree_with_a_hand_count():
 def test_only_a_signal_is_chosen_by_the_blend_and_a_given_metric_stands():
     signal, symbols = made("levels", 2, 600, seed=0), made("motifs", 2, 600, seed=0)
     cases = (signal, {}), (symbols, {}), (signal, {"choose.metric": "kappa"})
-    metrics = [resolve(given, defaults_for(data)).settings.choose.metric for data, given in cases]
+    metrics = [
+        resolve(given, defaults_for(data)).settings.choose.criterion for data, given in cases
+    ]
     assert metrics == ["blend", "average_loss", "kappa"]
+
+
+def test_an_effort_given_in_python_leaves_the_metric_to_the_data():
+    data = made("levels", 3, 400, seed=0)
+    model = TwoStage(first_stage=Trees(rounds=5), parts=[Choose("fast")])
+    model.fit(data.split(data.numbers), data.split(data.truth.strings()))
+    assert "0.25 segment F1" in model.choices_[-1].notes[0]
 
 
 def test_the_search_tries_longer_windows_and_a_network_and_reports_each_label():

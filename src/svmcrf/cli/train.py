@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> None:
         arguments.threads,
         not arguments.quiet,
         explicit=resolved.explicit,
-        show=lambda choice: say(choice.text(resolved.settings.choose.metric)),
+        show=lambda choice: say(choice.text(resolved.settings.choose.criterion)),
         announce=lambda settings: say(f"Training {describe(settings)}."),
     )
     archive.save(arguments.output, replace(model, reading=reading))

@@ -66,7 +66,7 @@ class Validation:
         stride: int = 1,
         cuts_sequences: bool = False,
     ) -> None:
-        self.metric = settings.choose.metric
+        self.metric = settings.choose.criterion
         self.stride, self.cuts_sequences = stride, cuts_sequences
         self.folds = [
             Fold(fit, held_out, some_of(fit, sample_size or fit.items), self._rows(held_out))

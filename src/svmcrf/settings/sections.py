@@ -283,9 +283,10 @@ class Choose(Part):
     lag : int, optional
         For live use, the number of later items that a label may wait for. No model is chosen that
         looks further ahead.
-    metric : str, default="average_loss"
+    metric : str, optional
         What the choice aims at: the name of a metric, such as "macro_f1", or "blend" for the
-        blend of accuracy, macro F1 and segment F1.
+        blend of accuracy, macro F1 and segment F1. By default it is "span_f1" for spans, "blend"
+        for a signal, and otherwise "average_loss".
     """
 
     name = "choose"
@@ -301,12 +302,18 @@ class Choose(Part):
         "for live use: the items that an answer may wait for",
         "No model is chosen whose views look further ahead",
     )
-    metric: str = setting(
-        "average_loss",
+    metric: str | None = setting(
+        None,
         "what the choice aims at",
         "One of the [metrics](metrics.md), or `blend`. Auto: `span_f1` for spans, "
         "[`blend`](model-selection.md#what-the-choice-aims-at) for a signal, else `average_loss`",
+        follows=lambda settings: settings.choose.criterion,
     )
+
+    @property
+    def criterion(self) -> str:
+        """The metric, or the one that applies where neither the user nor the data gave one."""
+        return self.metric or "average_loss"
 
 
 SECTIONS: dict[str, type] = {
