@@ -14,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
 
 import svmcrf
 from svmcrf import CRF, InputError, StructuredSVM, TwoStage, load, sequence_scorer
@@ -112,7 +113,7 @@ def test_scorers_give_the_metrics_by_their_definitions():
 
 def test_a_linear_first_stage_is_tuned_and_saved(tmp_path):
     grid = {"first_stage__C": [1.0, 10.0]}
-    search = GridSearchCV(TwoStage(first_stage=LogisticRegression(), cross_fit=2), grid, cv=2)
+    search = GridSearchCV(TwoStage(first_stage=LinearSVC(), cross_fit=2), grid, cv=2)
     search.fit(X, y).best_estimator_.save(tmp_path / "model")
     assert load(tmp_path / "model").predict(TEST[0]) == search.predict(TEST[0])
 

@@ -15,6 +15,7 @@ from svmcrf.blas import one_blas_thread
 from svmcrf.data.sequences import Sequences, SparseRows
 from svmcrf.errors import require
 from svmcrf.features.numbers import NumberEncoder
+from svmcrf.scorers.solvers import logistic_regression
 from svmcrf.settings.declare import Part, setting
 from svmcrf.settings.sections import Settings
 from svmcrf.storage.schema import stored
@@ -48,8 +49,6 @@ class Boundaries(Part, name="boundaries"):
 
     def fit(self, train: Sequences) -> "ChangeOdds | None":
         """Fit the regression, or return None if the label changes everywhere or nowhere."""
-        from sklearn.linear_model import LogisticRegression
-
         require(not isinstance(train.numbers, SparseRows), "boundaries.weight needs dense columns")
         before, known = train.neighbours(-1), train.truth.known()
         steps = known & known[before] & (before < np.arange(train.items))
@@ -58,7 +57,7 @@ class Boundaries(Part, name="boundaries"):
             return None
         numbers, categories = NumberEncoder.fit(train, True, False), Indicators.fit(train)
         with one_blas_thread(), warnings.catch_warnings(action="ignore"):
-            model = LogisticRegression(C=_COST, max_iter=200)
+            model = logistic_regression(_COST, max_iter=200)
             model.fit(_inputs(train, numbers, categories)[steps], changes)
         usual = np.log(changes.sum() / (~changes).sum())  # the chain knows this already
         weights = self.weight * np.append(model.coef_[0], model.intercept_ - usual)

@@ -13,6 +13,7 @@ from svmcrf.data.matrices import Matrix, as_matrix, as_storable, total_variance
 from svmcrf.data.sequences import SparseRows
 from svmcrf.scorers.base import ABSENT, Decide, FittedItemScorer, Scorer, TrainingSequences
 from svmcrf.scorers.kernels import KernelFunction, Landmarks
+from svmcrf.scorers.solvers import logistic_regression
 from svmcrf.settings.declare import Positive, setting
 from svmcrf.storage.schema import stored
 
@@ -42,7 +43,6 @@ class Softmax(Scorer, name="softmax"):
 
     def fit(self, train: TrainingSequences) -> "LandmarkMachines":
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
 
         inputs, seen = train.matrix, np.unique(train.codes)
         kernel = KernelFunction("rbf", self.relative_gamma / (total_variance(inputs) or 1.0))
@@ -55,7 +55,7 @@ class Softmax(Scorer, name="softmax"):
                 coordinates = landmarks.coordinates(inputs)
                 centre = coordinates.mean(axis=0)
                 coordinates -= centre  # uncentred coordinates slow the solver's convergence
-                model = LogisticRegression(C=self.C, max_iter=_ITERATIONS)
+                model = logistic_regression(self.C, max_iter=_ITERATIONS)
                 with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                     model.fit(coordinates, train.codes, train.weights)
                 fitted = seen[-len(model.coef_) :]  # with two labels, only the second has weights

@@ -1,6 +1,7 @@
 """Choosing the solver for a binary classifier. Each solver is imported only if it is needed."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -41,15 +42,26 @@ def choose_solver(settings: SvmSettings, kernel: KernelFunction, inputs: Matrix)
     return _wide_linear_solver(inputs, kernel, cost)
 
 
-def _logistic_solver(inputs: Matrix, cost: float, narrow: bool) -> Solver:
+def logistic_regression(cost: float, **arguments: Any) -> Any:
+    """Return scikit-learn's `LogisticRegression`, with `cost` as the inverse of its L2 penalty.
+
+    From version 1.10 on, scikit-learn takes the penalty itself as `alpha`, and deprecates `C`.
+    """
     from sklearn.linear_model import LogisticRegression
 
+    model = LogisticRegression(**arguments)
+    if "alpha" in model.get_params():
+        return model.set_params(alpha=1 / cost)
+    return model.set_params(C=cost)
+
+
+def _logistic_solver(inputs: Matrix, cost: float, narrow: bool) -> Solver:
     method = "newton-cholesky" if narrow else "newton-cg"
     well_conditioned = narrow and cost * squared_lengths(inputs).max() <= _SINGLE_PRECISION_SIZE
     inputs = inputs if well_conditioned else inputs.astype(np.float64)
 
     def solve(rows: Ints, signs: Floats) -> tuple[Floats, float]:
-        model = LogisticRegression(C=cost, solver=method, tol=1e-6)
+        model = logistic_regression(cost, solver=method, tol=1e-6)
         model.fit(rows_of(inputs, rows), signs)
         return model.coef_[0], model.intercept_[0]
 
