@@ -55,7 +55,7 @@ def test_the_search_tries_longer_windows_and_a_network_and_reports_each_label():
     data, choices = made("tones", 3, 400, seed=0), []
     train(data, resolve({}, defaults_for(data)).settings, show=choices.append)
     tried = [values["name"] for values, _ in choices[0].trials]
-    for words in ("longer windows", " + a TCN on ", "a TCN on the items"):
+    for words in ("longer windows", "averaged with a TCN", "a TCN on the items"):
         assert any(words in name for name in tried)
     assert tuple(choices[1].by_label) == data.truth.distinct()
 

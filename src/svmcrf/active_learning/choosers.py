@@ -165,14 +165,16 @@ class StretchChooser:
         # turn has priority, each recording gets one stretch before any gets two.
         rounds = _ranks(owners * len(found.predicted.values) + labels, -scores)
         turns = _ranks(owners, rounds, -scores)
-        table = (first + owners, starts - offsets[owners], lengths, labels, turns, scores)
-        order, entered = np.lexsort((-scores, turns)), []
-        rows = zip(*(column[order].tolist() for column in table), strict=True)
+        columns = (first + owners, starts - offsets[owners], lengths, labels, turns, scores)
+        best_first = np.lexsort((-scores, turns))
+        rows = zip(*(column[best_first].tolist() for column in columns), strict=True)
+        entered = []
         for sequence, start, length, label, turn, score in rows:
             priority = -turn, score, -sequence, -start
             if self._shortlists[label].admits(priority):
-                entered.append(Query(sequence, start, start + length, priority))
-                self._shortlists[label].add((sequence, start), entered[-1])
+                query = Query(sequence, start, start + length, priority)
+                self._shortlists[label].add((sequence, start), query)
+                entered.append(query)
         return entered
 
     def chosen(self) -> list[Query]:

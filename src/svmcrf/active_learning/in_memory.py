@@ -11,7 +11,8 @@ from svmcrf.active_learning.uncertainty import (
 from svmcrf.data.documents import Document
 from svmcrf.errors import require
 from svmcrf.model.documents import find_spans, tokeniser_of
-from svmcrf.tagging.inputs import Input, listed, require_count
+from svmcrf.tagging.argument_checks import listed, require_count
+from svmcrf.tagging.inputs import Input
 from svmcrf.tagging.labels import flattened, named
 from svmcrf.tagging.tagger import Tagger
 

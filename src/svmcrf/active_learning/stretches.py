@@ -1,8 +1,10 @@
 """Pick stretches of recordings from a pool's files, and give them the model's segments."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,7 +57,7 @@ class _KeptRecording:
         for each in sorted(suggested + self.known):
             if options.background and done < each.first:
                 rows.append((since, each.start, blank, None))
-            rows.append(each[2:])
+            rows.append((each.start, each.end, each.label, each.confidence))
             done, since = each.stop, each.end
         if options.background and done < self.whole.stop:
             rows.append((since, self.whole.end, blank, None))
@@ -75,28 +77,38 @@ def suggest_stretches(
 
     With `merge`, the result also has all the labels that the pool had.
     """
-    options, kept = pool.options, dict[int, _KeptRecording]()
+    kept: dict[int, _KeptRecording] = {}  # by position in the pool
     done = 0  # the recordings of earlier batches
-    for data, _, is_unlabelled in pool.batches(batches_to_segment(model, paths, options, to)):
+    for data, _, is_unlabelled in pool.batches(batches_to_segment(model, paths, pool.options, to)):
         if not len(data):
             continue
         found = uncertainty(model, data, threads)
-        entered = chooser.offer(done, found, is_unlabelled)
-        if entered or (merge and not is_unlabelled.all()):
-            stretches = [(each.sequence - done, each.start, each.end) for each in entered]
-            partitions = _partitions(data, found, stretches, merge, options, to)
-            own = [_KeptRecording.of(*each) for each in partitions]
-            kept |= {done + at: each for at, each in enumerate(own) if each.known}
-            for each in entered:
-                partition = partitions[each.sequence - done][1]
-                first, stop = (bisect_left(partition, (item,)) for item in (each.start, each.end))
-                each.content = own[each.sequence - done], partition[first:stop]
+        shortlisted = chooser.offer(done, found, is_unlabelled)
+        has_labels_to_keep = merge and not is_unlabelled.all()
+        if shortlisted or has_labels_to_keep:
+            stretches = [(each.sequence - done, each.start, each.end) for each in shortlisted]
+            partitions = _partitions(data, found, stretches, merge, pool.options, to)
+            recordings = [_KeptRecording.of(*each) for each in partitions]
+            kept |= {done + at: each for at, each in enumerate(recordings) if each.known}
+            # A stretch carries its own intervals, so they are freed if it leaves the shortlist.
+            for query, (at, start, end) in zip(shortlisted, stretches, strict=True):
+                _, intervals = partitions[at]
+                query.content = recordings[at], _between(intervals, start, end)
         done += len(data)
-    chosen, suggested = chooser.chosen(), dict[int, list[_Interval]]()
-    for each in chosen:
-        kept[each.sequence], intervals = each.content
-        suggested.setdefault(each.sequence, []).extend(intervals)
-    return chosen, [kept[at].with_intervals(suggested.get(at, []), options) for at in sorted(kept)]
+
+    chosen = chooser.chosen()
+    suggested: dict[int, list[_Interval]] = defaultdict(list)
+    for query in chosen:
+        kept[query.sequence], intervals = query.content
+        suggested[query.sequence] += intervals
+    return chosen, [kept[at].with_intervals(suggested[at], pool.options) for at in sorted(kept)]
+
+
+def _between(intervals: list[_Interval], start: int, end: int) -> list[_Interval]:
+    """Return those of some sorted intervals that begin within the items `start:end`."""
+    low = bisect_left(intervals, start, key=attrgetter("first"))
+    high = bisect_left(intervals, end, key=attrgetter("first"))
+    return intervals[low:high]
 
 
 def _partitions(

@@ -28,8 +28,9 @@ from svmcrf.errors import InputError, require
 from svmcrf.learners.crfsuite_file import CrfsuiteModel, WeightList
 from svmcrf.storage import archive
 from svmcrf.storage.atomic import replacing
+from svmcrf.tagging.argument_checks import listed
 from svmcrf.tagging.crfsuite_models import model_of, open_crfsuite
-from svmcrf.tagging.inputs import Input, listed
+from svmcrf.tagging.inputs import Input
 from svmcrf.tagging.labels import flattened
 from svmcrf.tagging.tagger import Tagger
 

@@ -52,7 +52,9 @@ from svmcrf.settings.compatible import warn_of_unread
 from svmcrf.settings.declare import Part
 from svmcrf.settings.sections import Choose, Settings
 from svmcrf.storage import archive
-from svmcrf.tagging.inputs import DICTS, TOKENS, Input, listed, require_count, strings
+from svmcrf.tagging.argument_checks import listed, require_count, strings
+from svmcrf.tagging.forms import DICTS, TOKENS
+from svmcrf.tagging.inputs import Input
 from svmcrf.tagging.labels import flattened, item_weights, named
 from svmcrf.tagging.live import LiveTagger
 from svmcrf.tagging.tagger import Tagger

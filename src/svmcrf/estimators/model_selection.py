@@ -15,7 +15,7 @@ from svmcrf.data.spans import MODES
 from svmcrf.errors import require
 from svmcrf.evaluation.label_comparison import LabelComparison
 from svmcrf.evaluation.metrics import METRICS, metric_named, tally
-from svmcrf.tagging.inputs import listed
+from svmcrf.tagging.argument_checks import listed
 from svmcrf.tagging.labels import flattened, named
 from svmcrf.tagging.tagger import model_within
 

@@ -8,7 +8,7 @@ import numpy as np
 from svmcrf.arrays import Floats
 from svmcrf.data.sequences import Sequences
 from svmcrf.evaluation.time_scale import TimeScale
-from svmcrf.io.readers.times import DAY, is_time, parse_times, sample_of_steps
+from svmcrf.io.readers.times import DAY, is_time, parse_times, time_steps
 
 PAUSE = 20  # a gap of more than this many usual steps is a pause in the recording
 
@@ -17,14 +17,10 @@ def time_scale_of(data: Sequences) -> TimeScale:
     """Take the step from the sampling rate or a time column. With neither, count items."""
     if data.time_step:
         return TimeScale(data.time_step, "seconds")
-    if data.times is None:
+    if data.times is None or not (steps := time_steps(data)):
         return TimeScale()
-    steps = sample_of_steps(data)
-    if not len(steps) or not (median := np.sort(steps)[(len(steps) - 1) // 2]):
-        return TimeScale()
-    step = steps[abs(steps - median) <= median / 2].mean()  # rounded times are a little uneven
     (first,) = data.times.take(data.offsets[[data.lengths.argmax()]]).strings()
-    return TimeScale(float(f"{step:.9g}"), "seconds" if is_time(first) else "time units")
+    return TimeScale(float(f"{steps.usual:.9g}"), "seconds" if is_time(first) else "time units")
 
 
 def item_lengths(data: Sequences, scale: TimeScale) -> Floats:

@@ -18,6 +18,7 @@ from svmcrf.settings.sections import Settings, SvmSettings
 from svmcrf.storage.schema import stored
 
 _FEWEST_ITEMS = 10  # below which no column or time step is compared
+_EVENLY_SPACED = 0.8  # the least share of regular time steps with which data has a usual step
 _SAMPLE = 256  # rows whose values are compared with the ranges
 _RANGE_FACTOR = 5.0  # the training range is widened by this, and most values must lie inside
 _STRETCH = 100  # items over which a column's local deviation is measured
@@ -230,10 +231,9 @@ def usual_time_step(data: Sequences) -> float | None:
     """Return the usual time between neighbouring items, or None if they are not evenly spaced."""
     if data.time_step or data.times is None:
         return data.time_step
-    from svmcrf.io.readers.times import sample_of_steps  # only data from files has times
+    from svmcrf.io.readers.times import time_steps  # only data from files has times
 
-    steps = sample_of_steps(data)
-    if len(steps) < _FEWEST_ITEMS or not (median := np.median(steps)):
-        return None
-    regular = abs(steps - median) <= median / 2  # rounded times make steps a little uneven
-    return float(steps[regular].mean()) if regular.mean() >= 0.8 else None
+    steps = time_steps(data)
+    if steps and steps.measured >= _FEWEST_ITEMS and steps.regular_share >= _EVENLY_SPACED:
+        return steps.usual
+    return None

@@ -60,11 +60,11 @@ def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
         return replace(default, notes=(obstacle,)), FoldScores()
 
     search: Search[FoldScores] = Search(context.validation)
-    views: dict[str, ViewTrials] = {}  # by the name of each candidate that was tried on one
+    views: dict[Candidate, ViewTrials] = {}
 
     def try_group(group: list[Candidate], must_lead: bool) -> None:
         view = ViewTrials(context, group[0])
-        views.update({each.name: view for each in group})
+        views.update(dict.fromkeys(group, view))
         if search.add(partial(view.trial, group[0]), must_lead):
             for member in group[1:]:
                 search.add(partial(view.trial, member))
@@ -82,8 +82,8 @@ def run(run: Run, fit: Sequences) -> tuple[Choice, FoldScores]:
                     try_group([candidate], must_lead=True)
             leader = search.winner().candidate
             for candidate in context.compatible(_networks(leader, context)):
-                search.add(partial(views[leader.name].trial, candidate), must_lead=True)
-            views[leader.name].release()
+                search.add(partial(views[leader].trial, candidate), must_lead=True)
+            views[leader].release()
             advance("")
         winner = search.winner()
         choice = search.choice(
@@ -206,8 +206,7 @@ def _networks(leader: Candidate, context: SearchContext) -> Iterator[Candidate]:
             "average.scorers": (*others, "tcn"),
             "average.weights": (*[1.0] * len(others), float(len(others))),
         }
-        name = leader.name.replace(scorer_title(settings), scorer_title(settings.updated(members)))
-        yield replace(leader, name=name, values=leader.values | members, wins_by_any_lead=True)
+        yield replace(leader + Candidate("averaged with a TCN", members), wins_by_any_lead=True)
     alone = leader.values | {"svm.model": "tcn"} | context.without_explicit({"svm.view": "plain"})
     name = describe_first_stage(settings.updated(alone))
     yield replace(leader, name=name, values=alone, wins_by_any_lead=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from svmcrf.evaluation.blend import BLEND, CRITERIA
+from svmcrf.evaluation.tables import Table, fraction
 from svmcrf.selection.validation import HeldOutLabels, LabelFigures, Validation
 
 _BEHIND_FACTOR, _BEHIND_MARGIN = 1.3, 0.02  # on the least loss, beyond which a candidate is dropped
@@ -26,29 +27,33 @@ class Choice:
 
     def text(self, metric: str) -> str:
         """Format a line for each trial, the notes or else the selected values, and `by_label`."""
-        names = [values.get("name") or _as_text(values) for values, _ in self.trials]
-        width = max(map(len, names), default=0)
-        lines = [f"  {'tried':<{width}}  {metric}"] if names else []
-        for name, (_, loss) in zip(names, self.trials, strict=True):
-            lines.append(f"  {name:<{width}}  {CRITERIA[metric].as_loss(loss):.4f}")
+        lines: list[str] = []
+        if self.trials:
+            rows = [
+                (values.get("name") or _as_text(values), fraction(CRITERIA[metric].as_loss(loss)))
+                for values, loss in self.trials
+            ]
+            lines += _indented(Table(("tried", metric), rows, names=2))
         selected = [f"Selected {_as_text(self.values)}."] if self.trials else []
-        return "\n".join([*lines, *(self.notes or selected), *self._label_lines()])
+        lines += self.notes or selected
+        if self.by_label:
+            figures = [
+                (label, f"{recall:.3f}", f"{predicted:,}", f"{true:,}")
+                for label, (recall, predicted, true) in self.by_label.items()
+            ]
+            lines += _indented(Table(("held out", "recall", "segments predicted", "true"), figures))
+        return "\n".join(lines)
 
-    def _label_lines(self) -> list[str]:
-        if not self.by_label:
-            return []
-        width = max(map(len, ("held out", *self.by_label)))
-        return [f"  {'held out':<{width}}  recall  segments predicted  true"] + [
-            f"  {label:<{width}}  {recall:6.3f}  {predicted:18,}  {true:4,}"
-            for label, (recall, predicted, true) in self.by_label.items()
-        ]
+
+def _indented(table: Table) -> list[str]:
+    return [f"  {line}" for line in table.text().splitlines()]
 
 
 def _as_text(values: dict[str, Any]) -> str:
     return ", ".join(f"{key}={value}" for key, value in values.items())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """Some settings to try, and their name in the table of trials. Adding two combines them."""
 

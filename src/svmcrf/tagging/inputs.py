@@ -1,8 +1,8 @@
-"""The forms that `X` may take, each turned into `Sequences`."""
+"""Convert `X` to `Sequences`, from each form that it may take."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, count
 from numbers import Real
@@ -15,41 +15,25 @@ from svmcrf.data.joining import join_numbers
 from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows, float32_if_exact
 from svmcrf.errors import InputError, require
-from svmcrf.io.readers.header_levels import joined_names
 from svmcrf.io.readers.options import ReadOptions, with_tokeniser
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
+from svmcrf.tagging.argument_checks import is_missing, is_sparse, listed
 from svmcrf.tagging.crfsuite_models import separator_of
 from svmcrf.tagging.feature_dicts import Attributes, common_attributes
-
-MATRICES, FRAMES, DICTS, TOKENS = "numbers", "a data frame", "feature dicts", "tokens"
-RECORDINGS = "recordings"
-_FORMS = (
-    "a 2-D array, a sparse matrix, a data frame, a list of feature dicts, a list of tokens "
-    "or a pair (tokens, their vectors)"
+from svmcrf.tagging.forms import (
+    ALLOWED_FORMS,
+    DICTS,
+    FRAMES,
+    MATRICES,
+    RECORDINGS,
+    TOKENS,
+    common_form,
+    form_of,
+    length_of,
+    without_vectors,
 )
-
-
-@dataclass(frozen=True, eq=False)
-class RecordingItems:
-    """One sequence of the `X` that `read_recordings` returns. NumPy takes it as its `values`."""
-
-    name: str
-    values: Floats = field(repr=False)  # (items, columns)
-    reading: ReadOptions = field(repr=False)
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.values.shape
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __getitem__(self, index: Any) -> Floats:
-        return self.values[index]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self.values, dtype, copy=copy)
+from svmcrf.tagging.frames import column_names, frame_cells, is_text_column
 
 
 class Expected:
@@ -74,17 +58,17 @@ class Input:
     """
 
     def __init__(self, X: Any, known_dicts: bool = False) -> None:
-        everything = listed(X, "X", f"a list of sequences, each {_FORMS}")
+        everything = listed(X, "X", f"a list of sequences, each {ALLOWED_FORMS}")
         self._known_dicts = known_dicts
         self._vectors: list[Any] = []
         # The two commonest forms are recognised as a whole, which spares checking each sequence.
-        self.form = DICTS if known_dicts else _common_form(everything)
+        self.form = DICTS if known_dicts else common_form(everything)
         self._uniform = self.form is not None
         if self._uniform:
             self.lengths = list(map(len, everything))
         else:
-            everything, self._vectors = _without_vectors(everything)
-            self.lengths = list(map(_length, everything, count()))
+            everything, self._vectors = without_vectors(everything)
+            self.lengths = list(map(length_of, everything, count()))
         self.places: Sequence[int] = range(len(everything))
         self._sequences = everything
         if not all(self.lengths):
@@ -92,7 +76,7 @@ class Input:
             self._sequences = [everything[place] for place in self.places]
         self.offsets = np.array([0, *accumulate(filter(None, self.lengths))], np.int64)
         if not self._uniform and self.places:
-            forms = list(map(_form, self._sequences))
+            forms = list(map(form_of, self._sequences))
             self._require_alike(forms, "holds {}")
             self.form = forms[0]
 
@@ -222,10 +206,10 @@ class Input:
 
     def _frames(self, expected: Expected | None) -> Sequences:
         first = self._sequences[0]
-        names, text = _column_names(first, expected.text if expected else ()), []
+        names, text = column_names(first, expected.text if expected else ()), []
         if expected is None:
             kinds = zip(names, first.dtypes, np.asarray(first, object).T, strict=True)
-            text = [name for name, dtype, cells in kinds if _is_text(dtype, cells)]
+            text = [name for name, dtype, cells in kinds if is_text_column(dtype, cells)]
         else:
             text = list(expected.text)
         numeric = [name for name in names if name not in text]
@@ -233,7 +217,7 @@ class Input:
             numeric = list(expected.names)
         wanted = numeric + text
         tables = [
-            _table(frame, place, wanted, exactly=expected is None, mixed=bool(text))
+            frame_cells(frame, place, wanted, exactly=expected is None, mixed=bool(text))
             for frame, place in zip(self._sequences, self.places, strict=True)
         ]
         cells = np.concatenate(tables)
@@ -247,29 +231,29 @@ class Input:
             return np.concatenate(sequences)
         matrices = list(map(_matrix, sequences, self.places))
         self._require_alike([matrix.shape[1] for matrix in matrices], "has {} columns")
-        if any(map(_is_sparse, matrices)):
+        if any(map(is_sparse, matrices)):
             from scipy import sparse
 
-            return sparse.vstack([m if _is_sparse(m) else sparse.csr_array(m) for m in matrices])
+            return sparse.vstack([m if is_sparse(m) else sparse.csr_array(m) for m in matrices])
         return np.concatenate(matrices)
 
     def _numbers(self, matrix: Any, names: tuple[str, ...] = ()) -> Floats | SparseRows:
-        matrix = matrix.tocsr() if _is_sparse(matrix) else matrix
-        cells = matrix.data if _is_sparse(matrix) else matrix
+        matrix = matrix.tocsr() if is_sparse(matrix) else matrix
+        cells = matrix.data if is_sparse(matrix) else matrix
         values = _floats(cells)
         with np.errstate(invalid="ignore"):
             narrow = values.dtype == np.float32
             bad = np.isinf(values) if narrow else np.abs(values) > np.finfo(np.float32).max
-        if _is_sparse(matrix):
+        if is_sparse(matrix):
             bad |= np.isnan(values)
         if bad.any():
             entry = int(bad.argmax())
-            if _is_sparse(matrix):
+            if is_sparse(matrix):
                 row, column = owner_of(matrix.indptr, entry), matrix.indices[entry]
             else:
                 row, column = divmod(entry, matrix.shape[1])
             raise self._bad_cell(row, names[column] if names else int(column), cells.flat[entry])
-        return SparseRows.of(matrix) if _is_sparse(matrix) else values
+        return SparseRows.of(matrix) if is_sparse(matrix) else values
 
     def _text(self, cells: list[Any], name: str, categories: bool = False) -> Column:
         """Convert a column of strings.
@@ -304,101 +288,9 @@ class Input:
                 )
 
 
-def listed(value: Any, name: str, wanted: str) -> list[Any]:
-    """Return `value` as a list, and refuse iterables that are a mistake, such as a string."""
-    if type(value) is list:
-        return value.copy()
-    misleading = isinstance(value, str | bytes | Mapping | Set) or hasattr(value, "columns")
-    scalar = not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
-    if misleading or scalar or _is_sparse(value):
-        raise InputError(f"{name} is of type {type(value).__name__}; give {wanted}")
-    return value.tolist() if isinstance(value, np.ndarray) and value.ndim == 1 else list(value)
-
-
-def strings(texts: Any) -> list[str]:
-    """Return the argument `texts` as a list of strings."""
-    texts = listed(texts, "texts", "a list of strings")
-    for at, text in enumerate(texts):
-        require(isinstance(text, str), f"texts[{at}] is {text!r:.60}; give a string")
-    return texts
-
-
-def require_count(name: str, value: Any) -> None:
-    whole = type(value) is int or isinstance(value, np.integer)
-    if not (whole and value >= 1):
-        raise InputError(f"{name}: {value!r} is not allowed; use a whole number at least 1")
-
-
-def _is_sparse(value: Any) -> bool:
-    """Whether it is one of SciPy's sparse matrices, found out without importing SciPy."""
-    return hasattr(value, "tocsr")
-
-
-def _common_form(sequences: list[Any]) -> str | None:
-    """Return the form of lists of dicts, or of numeric arrays of one type and width, else None."""
-    kinds = set(map(type, sequences))
-    if kinds == {list}:
-        return DICTS if {type(each[0]) for each in sequences if each} == {dict} else None
-    if kinds != {np.ndarray}:
-        return None
-    (dtype, columns), *others = {(each.dtype, each.shape[1:]) for each in sequences}
-    return MATRICES if not others and dtype.kind in "biuf" and len(columns) == 1 else None
-
-
-def _without_vectors(sequences: list[Any]) -> tuple[list[Any], list[Any]]:
-    """If the sequences are pairs (tokens, their vectors), return those two apart."""
-    paired = list(map(_is_pair, sequences))
-    if not any(paired):
-        return sequences, []
-    for place, pair in enumerate(sequences):
-        require(paired[place], f"X[{place}] has no vectors, though others do; give (tokens, array)")
-        require(
-            len(pair[0]) == len(pair[1]),
-            f"X[{place}] has {len(pair[0])} tokens and {len(pair[1])} vectors; give one a token",
-        )
-    return [list(pair[0]) for pair in sequences], [pair[1] for pair in sequences]
-
-
-def _is_pair(sequence: Any) -> bool:
-    if not (isinstance(sequence, tuple | list) and len(sequence) == 2):
-        return False
-    tokens, vectors = sequence
-    if not (getattr(vectors, "ndim", 0) == 2 and isinstance(tokens, list | tuple | np.ndarray)):
-        return False
-    return all(isinstance(token, str) for token in tokens)
-
-
-def _length(sequence: Any, place: int) -> int:
-    if shape := getattr(sequence, "shape", None):
-        return shape[0]
-    if isinstance(sequence, list | tuple):
-        return len(sequence)
-    raise InputError(
-        f"X[{place}] is of type {type(sequence).__name__}; "
-        f"X is a list of sequences, each {_FORMS}, so put a single sequence in a list"
-    )
-
-
-def _form(sequence: Any) -> str:
-    if isinstance(sequence, RecordingItems):
-        return RECORDINGS
-    if hasattr(sequence, "columns"):
-        return FRAMES
-    if _is_sparse(sequence):
-        return MATRICES
-    if isinstance(sequence, np.ndarray) and sequence.ndim > 1:
-        return TOKENS if sequence.size and isinstance(sequence.flat[0], str) else MATRICES
-    item = next(iter(sequence))
-    if isinstance(item, list | tuple) and all(isinstance(entry, str) for entry in item):
-        return DICTS
-    return (
-        DICTS if isinstance(item, Mapping | Set) else TOKENS if isinstance(item, str) else MATRICES
-    )
-
-
 def _matrix(sequence: Any, place: int) -> Any:
     try:
-        matrix = sequence if _is_sparse(sequence) else np.asarray(sequence)
+        matrix = sequence if is_sparse(sequence) else np.asarray(sequence)
     except ValueError as error:
         raise InputError(f"X[{place}] has rows of different lengths; make them alike") from error
     if matrix.ndim != 2:
@@ -407,44 +299,6 @@ def _matrix(sequence: Any, place: int) -> Any:
             "so reshape it, or put a single sequence in a list"
         )
     return matrix
-
-
-def _column_names(frame: Any, known: Collection[str] = ()) -> list[str]:
-    """Return a frame's column names. Those of several levels are joined, as they are in a file.
-
-    Models from releases 0.1 and 0.2 know such a column by its tuple's text, and still get that.
-    """
-    columns = frame.columns
-    labels = columns.tolist() if hasattr(columns, "tolist") else columns
-    names = list(map(str, labels))
-    if getattr(columns, "nlevels", 1) == 1 or not set(names).isdisjoint(known):
-        return names
-    levels = zip(columns.names, *labels, strict=True)
-    joined = joined_names([[str(title or ""), *map(str, cells)] for title, *cells in levels])[1:]
-    return list(joined) if len(set(joined)) == len(joined) else names
-
-
-def _is_text(dtype: Any, cells: Any) -> bool:
-    first = next((cell for cell in cells if not is_missing(cell)), None)
-    return isinstance(first, str) or str(dtype).lower().startswith(("categor", "str"))
-
-
-def _table(frame: Any, place: int, wanted: list[str], exactly: bool, mixed: bool) -> np.ndarray:
-    """Return a frame's `wanted` columns as one array, which is far quicker than taking each."""
-    names = _column_names(frame, wanted)
-    cells = frame.to_numpy(object) if mixed and hasattr(frame, "iloc") else frame.to_numpy()
-    index = dict(zip(names, count()))
-    require(len(index) == len(names), f"X[{place}] has two columns of one name; rename one")
-    if names == wanted:
-        return cells
-    missing = [name for name in wanted if name not in index]
-    require(not missing, f"X[{place}] lacks the columns {missing[:5]}; add them")
-    if exactly and len(names) > len(wanted):
-        extra = sorted(set(names) - set(wanted))
-        raise InputError(
-            f"X[{place}] has columns that the first frame lacks, {extra[:5]}; drop them"
-        )
-    return cells[:, [index[name] for name in wanted]]
 
 
 def _floats(cells: np.ndarray) -> Floats:
@@ -459,11 +313,3 @@ def _floats(cells: np.ndarray) -> Floats:
             cells = np.reshape(np.array(real, object), cells.shape)
         cells = cells.astype(np.float64)
     return float32_if_exact(cells)
-
-
-def is_missing(value: Any) -> bool:
-    """Whether a value is None, or is unequal to itself, as NaN and pandas' NA are."""
-    same = value == value
-    return value is None or (
-        not isinstance(same, np.ndarray) and same is not True and same is not np.True_
-    )

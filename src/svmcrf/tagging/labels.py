@@ -11,7 +11,7 @@ import numpy as np
 from svmcrf.arrays import Bools, Floats, Ints
 from svmcrf.data.sequences import UNKNOWN, Column
 from svmcrf.errors import InputError, require
-from svmcrf.tagging.inputs import is_missing, listed
+from svmcrf.tagging.argument_checks import is_missing, listed
 
 
 def flattened(lists: Any, lengths: list[int], name: str = "y") -> list[Any]:

@@ -12,7 +12,7 @@ from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read
 from svmcrf.settings.declare import declared
 from svmcrf.tagging.files import options_for_model
-from svmcrf.tagging.inputs import RecordingItems
+from svmcrf.tagging.forms import RecordingItems
 from svmcrf.tagging.tagger import model_within
 
 PathName = str | os.PathLike[str]

@@ -18,9 +18,11 @@ from svmcrf.model.model import Model
 from svmcrf.model.segments import Segment, segments
 from svmcrf.parallel import map_threads
 from svmcrf.storage import archive
+from svmcrf.tagging.argument_checks import require_count, strings
 from svmcrf.tagging.crfsuite_models import is_crfsuite, model_of, open_crfsuite, separator_of
 from svmcrf.tagging.feature_dicts import DictLattices, is_linear_in_dicts
-from svmcrf.tagging.inputs import DICTS, Expected, Input, require_count, strings
+from svmcrf.tagging.forms import DICTS
+from svmcrf.tagging.inputs import Expected, Input
 from svmcrf.tagging.labels import Classes
 
 MAX_N_BEST = 100_000

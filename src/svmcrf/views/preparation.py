@@ -163,19 +163,7 @@ class Preparation:
             "set svm.image to [height, width]",
         )
         image = ImageView(settings.image, *steps) if settings.image else None
-        pose = None if isinstance(train.numbers, SparseRows) else Pose.find(train.number_names)
-        require(
-            pose or not settings.pose,
-            "svm.pose needs columns that pair up by name, such as nose_x and nose_y; "
-            "name them so, or unset it",
-        )
-        if settings.pose and settings.symmetric:
-            pose = Pose.find(train.number_names, symmetric=True)
-            require(
-                pose,
-                "svm.symmetric needs several individuals that have the same points, such as "
-                "rat1_nose_x, rat1_tail_x, rat2_nose_x and rat2_tail_x; name them so, or unset it",
-            )
+        pose = _find_pose(train, settings.symmetric) if settings.pose else None
         wide = isinstance(train.numbers, SparseRows) and columns > _NARROW
         signal = settings.centre or settings.normalise, settings.changes
         categories = Indicators.fit(train) if settings.categories and train.text else None
@@ -189,11 +177,12 @@ class Preparation:
             settings.window,
             categories=categories,
             normalise=settings.normalise,
-            pose=pose if settings.pose else None,
+            pose=pose,
         )
+        values = fitted._numbers(train)
         if not isinstance(train.numbers, SparseRows):
-            fitted = replace(fitted, repair=Repair.fit(train, fitted._numbers(train)))
-        values = fitted.before_view(train)
+            fitted = replace(fitted, repair=Repair.fit(train, values))
+        values = fitted._derived(train, values)
         if view:
             measured = values.shape[1] - (categories.width if categories else 0)
             fitted = replace(fitted, view=view.fit(train, values, measured))
@@ -258,7 +247,15 @@ class Preparation:
 
     def before_view(self, data: Sequences) -> Matrix:
         """Apply the steps that come before the view, to all items."""
-        values = self._numbers(data)
+        return self._derived(data, self._numbers(data))
+
+    def _numbers(self, data: Sequences) -> Matrix:
+        """Return the numeric columns in the training data's order, or the pose's measures."""
+        values = as_matrix(aligned_numbers(data, self.names, self.columns))
+        return self.pose.apply(data, dense(values)) if self.pose else values
+
+    def _derived(self, data: Sequences, values: Matrix) -> Matrix:
+        """Repair the result of `_numbers`, and derive from it the columns that the view reads."""
         if is_dense(values):
             unscaled = None if self.image or self.centre else self.scaling
             values = (self.repair or Repair.plain(self._numeric_width, unscaled)).apply(
@@ -275,10 +272,6 @@ class Preparation:
         if self.changes:
             values = with_changes(data, values, self.changes)
         return np.hstack([values, self.categories.apply(data)]) if self.categories else values
-
-    def _numbers(self, data: Sequences) -> Matrix:
-        values = as_matrix(aligned_numbers(data, self.names, self.columns))
-        return self.pose.apply(data, dense(values)) if self.pose else values
 
     def _viewed(self, data: Sequences, values: Matrix) -> Callable[[Ints], Matrix]:
         if self.view:
@@ -323,6 +316,22 @@ class PreparedSequences:
     @cached_property
     def _reader(self) -> Callable[[Ints], Matrix]:
         return self.preparation.reader(self.data, self.columns)
+
+
+def _find_pose(train: Sequences, symmetric: bool) -> Pose | None:
+    """Pair up the columns as tracked points, or raise an error that says how to name them."""
+    require(
+        not isinstance(train.numbers, SparseRows) and Pose.find(train.number_names),
+        "svm.pose needs columns that pair up by name, such as nose_x and nose_y; "
+        "name them so, or unset it",
+    )
+    pose = Pose.find(train.number_names, symmetric)
+    require(
+        pose,
+        "svm.symmetric needs several individuals that have the same points, such as "
+        "rat1_nose_x, rat1_tail_x, rat2_nose_x and rat2_tail_x; name them so, or unset it",
+    )
+    return pose
 
 
 def _fit_sparse(values: Matrix) -> Scaling:

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -75,14 +75,27 @@ def parse_times(cells: Sequence[str]) -> Floats:
     return steadiest(readings(cells))[0].at(slice(None))
 
 
-def sample_of_steps(data: Sequences) -> Floats:
-    """Return the times between neighbouring items, at the start of the longest sequence."""
+class TimeSteps(NamedTuple):
+    """A summary of the times between neighbouring items."""
+
+    usual: float  # the mean of the regular steps, which are those near the median
+    regular_share: float
+    measured: int  # the number of steps
+
+
+def time_steps(data: Sequences) -> TimeSteps | None:
+    """Measure the steps at the start of the longest sequence. Return None if time stands still."""
     assert data.times is not None
     longest = data.lengths.argmax()
     first, end = data.offsets[longest : longest + 2]
     times = data.times.take(slice(first, min(end, first + _SAMPLE))).strings()
     steps = np.abs(np.diff(parse_times(times)))
-    return steps[np.isfinite(steps)]
+    steps = steps[np.isfinite(steps)]
+    median = np.quantile(steps, 0.5, method="lower") if len(steps) else 0
+    if not median:
+        return None
+    is_regular = abs(steps - median) <= median / 2  # rounded times make steps a little uneven
+    return TimeSteps(float(steps[is_regular].mean()), float(is_regular.mean()), len(steps))
 
 
 def readings(cells: Sequence[str]) -> list[Times]:
