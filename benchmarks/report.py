@@ -64,7 +64,7 @@ def write_tables(names: Iterable[str]) -> str:
             _growth(sizes).markdown(),
             "![Time and memory against size](../../results/benchmarks/growth.svg)",
         ]
-    tables = "\n\n".join(parts)
+    tables = "\n\n".join(parts).replace("\\`", "`")  # a row's name may hold code
     before, _, after = PAGE.read_text("utf-8").split(MARK)
     write_text(PAGE, f"{before}{MARK}\n\n{tables}\n\n{MARK}{after}")
     return tables
