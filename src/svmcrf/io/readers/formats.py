@@ -10,18 +10,15 @@ from svmcrf.io.paths import brat_pair, is_brat_annotation
 from svmcrf.io.readers import brat, conll, conllu, npz, svmlight, table, texts
 from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import is_missing, looks_like_number
-from svmcrf.io.readers.header import (
-    SAMPLE_LINES,
-    Header,
+from svmcrf.io.readers.header import Header
+from svmcrf.io.readers.header_search import (
     apparent_header,
-    early_rows,
     find_header,
-    full_row_above,
+    has_full_row_above,
     joined_header,
-    numbered_columns,
-    usual_separator,
-    usual_width,
 )
+from svmcrf.io.readers.headerless import numbered_columns
+from svmcrf.io.readers.lines import SAMPLE_LINES, early_rows, usual_separator, usual_width
 from svmcrf.io.readers.options import (
     RAW_FORMATS,
     RECORDING_FORMATS,
@@ -202,7 +199,7 @@ def _heads_a_table(source: Source, header: Header, gaps: bool) -> bool:
     tag_recurs = any(row[-1] == header.names[-1] and tuple(row) != header.names for row in rows)
     if tag_recurs and (gaps or header.separator == " " or header.line > 1):
         return False
-    return full_row_above(source, header) is None or not (gaps or header.separator == " ")
+    return not has_full_row_above(source, header) or not (gaps or header.separator == " ")
 
 
 def _are_measurements(rows: list[list[str]], sentences: bool) -> bool:

@@ -12,16 +12,11 @@ import numpy as np
 
 from svmcrf.arrays import Bools, Ints
 from svmcrf.io.readers.binary_tables import Columns, as_text, binary_format, read_parquet
-from svmcrf.io.readers.header import (
-    NO_HEADER,
-    Header,
-    normalise_spaces,
-    schema_header,
-    split_line,
-    text_header,
-)
+from svmcrf.io.readers.header import Header
+from svmcrf.io.readers.lines import normalise_spaces, split_line
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source, counted
+from svmcrf.io.readers.table_layout import schema_header, text_header
 from svmcrf.io.readers.typed_columns import (
     NumberColumn,
     blank_cells,
@@ -33,6 +28,10 @@ from svmcrf.io.readers.typed_columns import (
 from svmcrf.storage.spreadsheet import unescape_formula
 
 ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for
+_NO_HEADER = (
+    "give --label if the label column has another name, --columns A,B,C if the table has no "
+    "header, or --format conll for a token a line"
+)
 
 Blocks = Iterator[tuple[int, str]]
 
@@ -64,7 +63,7 @@ def open_table(
     source: Source,
     options: ReadOptions,
     expected: Collection[str],
-    remedy: str = NO_HEADER,
+    remedy: str = _NO_HEADER,
     may_be_empty: bool = False,
 ) -> tuple[Header, Iterator[Chunk]]:
     """Return a table's header, and the rows below it without the blank ones.
@@ -139,7 +138,7 @@ def _with_empty_rows(
 
 
 def _text_rows(source: Source, header: Header, empty: deque[int]) -> Iterator[_Rows]:
-    blocks = _blocks_after(source, header.above)
+    blocks = _blocks_after(source, header.lines_before_data)
     for first, block in blocks:
         text = None
         if columns := _plain_columns(block, header):
@@ -155,7 +154,7 @@ def _text_rows(source: Source, header: Header, empty: deque[int]) -> Iterator[_R
             columns = list(zip(*(cells for _, _, cells in rows), strict=True))
         if header.written_by_svmcrf and "'" in block:
             columns, text = list(map(_unescaped, columns)), None
-        if header.above >= header.line and max(header.names, key=len) in block:
+        if header.is_in_file and max(header.names, key=len) in block:
             _refuse_repeated_header(source, header, starts, columns)
         yield _Rows(starts, ends, columns, text)
 
@@ -173,7 +172,7 @@ def _typed_rows(
     for columns in batches:
         lines = first + np.arange(len(columns[0]))
         first += len(lines)
-        is_blank, is_data = _blank_rows(columns), lines > header.above
+        is_blank, is_data = _blank_rows(columns), lines > header.lines_before_data
         empty += lines[is_blank & is_data].tolist()
         kept = np.flatnonzero(~is_blank & is_data)
         if not len(kept):

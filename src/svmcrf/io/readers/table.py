@@ -13,7 +13,8 @@ import numpy as np
 from svmcrf.arrays import Ints
 from svmcrf.io.readers import limits, roles
 from svmcrf.io.readers.binary_tables import as_text, binary_format
-from svmcrf.io.readers.header import apparent_header, numbered_columns, starts_with_data
+from svmcrf.io.readers.header_search import apparent_header
+from svmcrf.io.readers.headerless import numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.pieces import Piece, filled_down, join, renamed
 from svmcrf.io.readers.rows import Chunk

@@ -37,7 +37,7 @@ class SheetDetails:
     def filled(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         """Repeat a merged cell's value in each row that it covers, unless that row is blank.
 
-        A name that is merged across columns needs no filling, as `header.py` carries it on.
+        A name that is merged across columns needs no filling, as `joined_names` carries it on.
         """
         held: dict[int, tuple[Any, int]] = {}  # by column: the value, and its last row
         for number, row in enumerate(rows, 1):

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import looks_like_number
-from svmcrf.io.readers.header import split_line
+from svmcrf.io.readers.lines import split_line
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source, library_errors, opened
 from svmcrf.io.readers.unsupported import refuse_unsupported

@@ -16,7 +16,8 @@ from svmcrf.io.readers.cells import (
     is_missing,
     parse_numbers,
 )
-from svmcrf.io.readers.header import Header, numbered_columns, starts_with_data
+from svmcrf.io.readers.header import Header
+from svmcrf.io.readers.headerless import numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
 from svmcrf.io.readers.source import Source
