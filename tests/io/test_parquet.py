@@ -8,7 +8,7 @@ import pytest
 
 from svmcrf.data.sequences import Column
 from svmcrf.errors import InputError
-from svmcrf.io.readers import binary_tables
+from svmcrf.io.readers import parquet
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.read import read, stream
 from svmcrf.io.readers.typed_columns import NumberColumn
@@ -18,9 +18,7 @@ ROWS = 300
 
 @pytest.fixture(autouse=True)
 def small_batches(write, small_pieces, monkeypatch):
-    monkeypatch.setattr(
-        binary_tables, "_MIN_BATCH_CELLS", 0
-    )  # which leaves about 120 rows in a batch
+    monkeypatch.setattr(parquet, "_MIN_BATCH_CELLS", 0)  # which leaves about 120 rows in a batch
 
 
 def table(**columns):

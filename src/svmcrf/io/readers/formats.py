@@ -9,15 +9,6 @@ from svmcrf.errors import require
 from svmcrf.io.paths import brat_pair, is_brat_annotation
 from svmcrf.io.readers import brat, conll, conllu, npz, svmlight, table, texts
 from svmcrf.io.readers.binary_tables import binary_format
-from svmcrf.io.readers.cells import is_missing, looks_like_number
-from svmcrf.io.readers.header import Header
-from svmcrf.io.readers.header_search import (
-    apparent_header,
-    find_header,
-    has_full_row_above,
-    joined_header,
-)
-from svmcrf.io.readers.headerless import numbered_columns
 from svmcrf.io.readers.lines import SAMPLE_LINES, early_rows, usual_separator, usual_width
 from svmcrf.io.readers.options import (
     RAW_FORMATS,
@@ -29,15 +20,13 @@ from svmcrf.io.readers.options import (
 )
 from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.times import is_time
+from svmcrf.io.readers.table_or_conll import as_table, table_or_conll
 from svmcrf.io.readers.unsupported import refuse_unsupported
 from svmcrf.io.recordings import reader as recordings
 from svmcrf.io.recordings.formats import recording_format
 
-_COLUMN_OPTIONS = (
-    *("label", "ignore", "input", "word"),
-    *("sequence", "within", "group", "time", "categorical", "columns"),
-)
+_CONLL_OPTIONS = ("label", "ignore", "input", "word")
+_COLUMN_OPTIONS = (*_CONLL_OPTIONS, "sequence", "within", "group", "time", "categorical", "columns")
 
 
 @dataclass(frozen=True)
@@ -55,7 +44,7 @@ READERS: dict[Format, Reader] = {
     "tsv": Reader(table.pieces, (), _COLUMN_OPTIONS),
     "parquet": Reader(table.pieces, (".parquet",), _COLUMN_OPTIONS),
     "xlsx": Reader(table.pieces, (".xlsx", ".xlsm"), _COLUMN_OPTIONS),
-    "conll": Reader(conll.pieces, (), _COLUMN_OPTIONS[:4]),
+    "conll": Reader(conll.pieces, (), _CONLL_OPTIONS),
     "conllu": Reader(conllu.pieces, (), ("label",), conllu.PATTERN),
     "svmlight": Reader(svmlight.pieces, (".svm", ".svmlight", ".libsvm"), (), svmlight.PATTERN),
     "npz": Reader(npz.pieces, (".npz",)),
@@ -84,29 +73,30 @@ def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
     if texts.is_json(source, options.encoding):
         return replace(options, format="jsonl")
     if kind := binary_format(source):
+        # An .npz file is a zip archive, like a workbook, but of .npy members.
         is_npz = kind == "xlsx" and b".npy" in source.start()[:300]
         return replace(options, format="npz" if is_npz else kind)
     lines = [line[:2000] for line in source.first_lines(SAMPLE_LINES)]
     if options.columns:
-        return _as_table(options, usual_separator(source))
+        return as_table(options, usual_separator(source))
     for name, reader in READERS.items():
         if reader.pattern and re.search(reader.pattern, "\n".join(lines), re.MULTILINE):
             return replace(options, format=name)
     if source.suffix == ".conllu" and usual_width(early_rows(source, "\t").values()) > 7:
         return replace(options, format="conllu")
-    filled = [line for line in lines if line.strip()]
-    if (
-        not options.label
-        and sum(map(bool, map(_CRFSUITE_LINE.fullmatch, filled))) > len(filled) / 2
-    ):
+    if not options.label and _are_crfsuite_attributes(lines):
         raise source.error(
             1,
             "is a CRFsuite attribute file, a label and then features; give tokens and labels as "
             "CoNLL columns, or fit feature dicts in Python",
         )
-    return _table_or_tokens(
-        source, options, any(not line.strip() for line in _without_outer_blank_lines(lines))
-    )
+    has_gaps = any(not line.strip() for line in "\n".join(lines).strip().split("\n"))
+    return table_or_conll(source, options, has_gaps)
+
+
+def _are_crfsuite_attributes(lines: list[str]) -> bool:
+    filled = [line for line in lines if line.strip()]
+    return sum(bool(_CRFSUITE_LINE.fullmatch(line)) for line in filled) > len(filled) / 2
 
 
 def adapt_to_brat(paths: Sequence[str], options: ReadOptions) -> ReadOptions:
@@ -141,85 +131,13 @@ def adapt_to_text_format(source: Source, options: ReadOptions, tagging: bool) ->
     return options.for_text_in("document" if options.format == "brat" else "text")
 
 
-def _table_or_tokens(source: Source, options: ReadOptions, gaps: bool) -> ReadOptions:
-    """Choose between a table and CoNLL. `gaps` is whether the early rows have blank lines."""
-    # A label given by number names no header, since CoNLL's columns go by number.
-    if not _is_integer(options.label or ""):
-        header = find_header(source, [n for n in options.known_columns if not _is_integer(n)])
-        if header and _heads_a_table(source, header, gaps):
-            return _as_table(options, header.separator)
-        header = apparent_header(source) or joined_header(source, None, ())
-        if header and not header.names[0].startswith(("#", "-DOCSTART-")):
-            return _as_table(options, header.separator)
-    separator = usual_separator(source)
-    rows = [row for row in early_rows(source, separator).values() if not row[0].startswith("#")]
-    if _are_measurements([row[:-1] or row for row in rows], gaps or source.suffix == ".conll"):
-        return _as_table(_as_headerless_numbers(source, options, rows), separator)
-    delimited = separator in ",;" and usual_width(rows) > 1
-    if not gaps and (delimited or options.sequence or options.group or options.time):
-        return _as_table(options, separator)
-    return replace(options, format="conll")
-
-
-def _as_headerless_numbers(
-    source: Source, options: ReadOptions, rows: list[list[str]]
-) -> ReadOptions:
-    """Number the columns of a numeric table with no header. By default the label is last."""
-    label = options.label or (None if options.intervals else "-1")
-    lasts = {row[-1] for row in rows if not _is_integer(row[-1].removesuffix(".0"))}
-    if label != options.label and len(lasts) > 10 and all(map(looks_like_number, lasts)):
-        raise source.error(
-            1,
-            "has no header, and its last column holds measurements, not labels; give "
-            "--intervals if the labels are in another file, or --columns A,B,C and --label",
-        )
-    blank_rows = "end" if options.blank_rows == "auto" and not options.rate else options.blank_rows
-    return replace(options, label=label, columns=numbered_columns(source), blank_rows=blank_rows)
-
-
-def _is_integer(text: str) -> bool:
-    return text.lstrip("-").isdigit()
-
-
-def _without_outer_blank_lines(lines: list[str]) -> list[str]:
-    return "\n".join(lines).strip().split("\n")
-
-
-def _as_table(options: ReadOptions, separator: str) -> ReadOptions:
-    return replace(options, format="tsv" if separator == "\t" else "csv")
-
-
-def _heads_a_table(source: Source, header: Header, gaps: bool) -> bool:
-    """Return whether the line is a header, rather than a CoNLL token that has a column's name."""
-    if header.separator in ",;|" or len(header.names) < 2:
-        return (
-            len(header.names) > 1 and usual_separator(source, header.line - 1) == header.separator
-        )
-    rows = early_rows(source, header.separator, header.line).values()
-    tag_recurs = any(row[-1] == header.names[-1] and tuple(row) != header.names for row in rows)
-    if tag_recurs and (gaps or header.separator == " " or header.line > 1):
-        return False
-    return not has_full_row_above(source, header) or not (gaps or header.separator == " ")
-
-
-def _are_measurements(rows: list[list[str]], sentences: bool) -> bool:
-    """Return whether all cells are numbers or times.
-
-    In a file of `sentences`, cells that are all integers do not count, since they may be word ids.
-    """
-    cells = {cell for row in rows for cell in row if not is_missing(cell)}
-    if not cells or not all(looks_like_number(cell) or is_time(cell) for cell in cells):
-        return False
-    return not sentences or not all(map(str.isdigit, cells))
-
-
 def check_options(options: ReadOptions) -> None:
     """Refuse an option that does not apply to the format, rather than ignore it."""
     for name in _COLUMN_OPTIONS:
+        picks_tier = name == "label" and options.intervals
+        applies = name in READERS[options.format].takes or picks_tier
         require(
-            name in READERS[options.format].takes
-            or not getattr(options, name)
-            or (name == "label" and options.intervals),
+            applies or not getattr(options, name),
             f"the {name} option does not apply to {options.format} files; "
             "leave it out, or give --format, or --columns for a table with no header",
         )
@@ -252,9 +170,14 @@ def check_kind(source: Source, options: ReadOptions) -> None:
         )
     if options.format == "jsonl" and binary_format(source) == "parquet":
         return
-    if not options.table and options.format not in ("auto", "npz", *RAW_FORMATS):
-        line = source.start().partition(b"\n")[0]
-        if binary_format(source) or (source.suffix == ".csv" and (b"," in line or b";" in line)):
-            raise source.error(
-                1, f"is a table where {options.format} is expected; use the training data's format"
-            )
+    would_misread = not options.table and options.format not in ("auto", "npz", *RAW_FORMATS)
+    if would_misread and _is_clearly_a_table(source):
+        raise source.error(
+            1, f"is a table where {options.format} is expected; use the training data's format"
+        )
+
+
+def _is_clearly_a_table(source: Source) -> bool:
+    first_line = source.start().partition(b"\n")[0]
+    is_csv = source.suffix == ".csv" and (b"," in first_line or b";" in first_line)
+    return is_csv or binary_format(source) is not None

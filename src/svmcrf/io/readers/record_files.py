@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from svmcrf.io.readers import limits
-from svmcrf.io.readers.binary_tables import binary_format, parquet_records
+from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.json_records import wrapped_records
 from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.parquet import parquet_records
 from svmcrf.io.readers.source import Source
 
 _BETWEEN = re.compile(r"[\s,]*")

@@ -29,15 +29,9 @@ COUNTER, ID, TIME = "a counter", "an id", "a time"
 WORD_NAMES = {"word", "words", "token", "tokens", "form", "text"}
 _EMPTY = "empty"
 _DATE_NAMES = {"timestamp", "datetime", "date", "epoch"}
-_CLOCK_NAMES = {
-    "time",
-    "elapsed",
-    "seconds",
-    "millis",
-    "depth",
-    *_DATE_NAMES,
-}  # as a name's first word
-_CLOCK_ENDINGS = {"t", "ts", "sec", "ms", "frame", "step", *_CLOCK_NAMES}
+# A rising column is a time if its name starts or ends with one of these words.
+_CLOCK_STARTS = {"time", "elapsed", "seconds", "millis", "depth", *_DATE_NAMES}
+_CLOCK_ENDINGS = {"t", "ts", "sec", "ms", "frame", "step", *_CLOCK_STARTS}
 _ID_NAMES = {"id", "uuid", "guid"}
 _ID_LIKE_NAMES = {
     *("number", "no", "nr", "index", "subject", "participant", "patient", "user", "session"),
@@ -64,9 +58,17 @@ class _Sample:
         return Column.of(list(map(str.strip, self.column))).take(self.order)
 
     @cached_property
-    def words(self) -> list[str]:
+    def name_words(self) -> list[str]:
         """The words in the column's name: `SubjectID` gives `subject` and `id`."""
         return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name).casefold())
+
+    @property
+    def first_word(self) -> str | None:
+        return self.name_words[0] if self.name_words else None
+
+    @property
+    def last_word(self) -> str | None:
+        return self.name_words[-1] if self.name_words else None
 
     @cached_property
     def values(self) -> list[str]:
@@ -94,6 +96,7 @@ class _Sample:
 
     @cached_property
     def numbers(self) -> Floats:
+        """The cells as numbers, with NaN for those that are missing or invalid."""
         values = parse_numbers_either_mark(self.cells.values)[self.cells.codes]
         return np.where(np.isinf(values), np.nan, values)
 
@@ -103,7 +106,7 @@ class _Sample:
         return steps[~np.isnan(steps)]
 
     @cached_property
-    def changes(self) -> float:
+    def change_rate(self) -> float:
         """The share of consecutive cells within a sequence that differ."""
         steps = self.steps(self.cells.codes)
         return float(np.mean(steps != 0)) if len(steps) else 1.0
@@ -146,14 +149,18 @@ def assign(
         kind = _NumberSample if isinstance(cells, NumberColumn) else _Sample
         samples.append(kind(name, cells, order, sequences[order]))
     as_text = {*options.categorical, options.word}
-    numeric = {s.name for s in samples if options.table and s.name not in as_text and s.numeric}
+    # Only a table has numeric inputs: CoNLL reads every column as text.
+    may_be_numeric = [sample for sample in samples if options.table and sample.name not in as_text]
+    numeric = {sample.name for sample in may_be_numeric if sample.numeric or sample.empty}
     undecided = [s for s in samples if s.name not in as_text and s.name not in options.input]
-    if options.templated:
-        undecided = [s for s in undecided if s.name in numeric]
+    if options.templated:  # a template refers to text columns by number, so all of them stay
+        undecided = [sample for sample in undecided if options.table and sample.numeric]
+    reasons = {}  # for which columns are left out, by name
     for sample in undecided:
         if options.table and not sample.numeric:
             _check_units(source, sample)
-    reasons = {s.name: why for s in undecided if (why := _reason_to_leave_out(s, options.table))}
+        if reason := _reason_to_leave_out(sample, options.table):
+            reasons[sample.name] = reason
     if len(reasons) == len(samples):
         reasons = _leave_out_only_empty(source, reasons)
     if empty := [repr(name) for name, why in reasons.items() if why == _EMPTY]:
@@ -163,7 +170,6 @@ def assign(
             "give such a column to --ignore, or to --input if it fills later",
         )
     inputs = [sample for sample in samples if sample.name not in reasons]
-    numeric |= {s.name for s in inputs if options.table and s.empty and s.name not in as_text}
     number_columns = [sample.name for sample in inputs if sample.name in numeric]
     text = [sample for sample in inputs if sample.name not in numeric]
     word = options.word or _word_column(text, bool(number_columns), options)
@@ -184,8 +190,11 @@ def _reason_to_leave_out(sample: _Sample, table: bool) -> str | None:
     """Return why a column should not be an input, or None if it should be one."""
     if sample.name.casefold() in PREDICTION_COLUMNS:
         return "svmcrf's own output"
-    if table and sample.empty and (sample.cells.values == ("",) or not _has_word_name(sample)):
-        return _EMPTY
+    if table and sample.empty:
+        # In a column of words, a mark for a missing value such as `-` or `NA` is a word.
+        holds_words = _has_word_name(sample) and sample.cells.values != ("",)
+        if not holds_words:
+            return _EMPTY
     if sample.holds_times:
         return TIME
     if sample.numeric and (why := _counter_or_time(sample)):
@@ -194,38 +203,46 @@ def _reason_to_leave_out(sample: _Sample, table: bool) -> str | None:
 
 
 def _counter_or_time(sample: _Sample) -> str | None:
-    """Return whether a numeric column is a time or a counter, or None if it is neither."""
-    if _DATE_NAMES.intersection(sample.words[-1:]) or "timestamp" in sample.words:
+    """Return `TIME` or `COUNTER` if a numeric column is one of those, and otherwise None."""
+    if sample.last_word in _DATE_NAMES or "timestamp" in sample.name_words:
         return TIME
     steps = sample.steps(sample.numbers)
     moves = steps[steps != 0]
-    monotonic = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
-    named = {*sample.words[:1]} & _CLOCK_NAMES or {*sample.words[-1:]} & _CLOCK_ENDINGS
-    if named and monotonic and len(moves) >= 3:
+    is_monotonic = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
+    if not is_monotonic:
+        return None
+    has_clock_name = sample.first_word in _CLOCK_STARTS or sample.last_word in _CLOCK_ENDINGS
+    if has_clock_name and len(moves) >= 3:
         return TIME
-    if len(moves) < _MIN_EVIDENCE or not monotonic:
+    if len(moves) < _MIN_EVIDENCE:
         return None
     low, high = np.nanmin(sample.numbers), np.nanmax(sample.numbers)
     if any(first <= low and high <= last for first, last in _DATE_RANGES):
         return TIME
-    usual = np.median(steps)
-    even = (steps * usual >= 0).all() and np.mean(np.abs(steps - usual) < 0.02 * abs(usual)) >= 0.9
     if (steps % 1 == 0).all():
-        return COUNTER if even or (steps > 0).all() else None
-    return TIME if even else None
+        return COUNTER if _are_even(steps) or (steps > 0).all() else None
+    return TIME if _are_even(steps) else None
+
+
+def _are_even(steps: Floats) -> bool:
+    """Return whether no step goes backwards, and nine in ten are within 2% of the median."""
+    usual = np.median(steps)
+    near_usual = np.abs(steps - usual) < 0.02 * abs(usual)
+    return bool((steps * usual >= 0).all() and near_usual.mean() >= 0.9)
 
 
 def _is_id(sample: _Sample) -> bool:
-    if _ID_NAMES.intersection(sample.words[-1:]) or sample.words[:1] == ["unnamed"]:
+    """Return whether a column identifies rows or sequences, going by its name or else its text."""
+    if sample.last_word in _ID_NAMES or sample.first_word == "unnamed":  # pandas's `Unnamed: 0`
         return True
-    if _ID_LIKE_NAMES.intersection(sample.words[-1:]) and sample.changes < 0.1:
-        return sample.changes == 0 or len(sample.words) == 1
+    if sample.last_word in _ID_LIKE_NAMES and sample.change_rate < 0.1:
+        return sample.change_rate == 0 or len(sample.name_words) == 1
     if sample.numeric or _has_word_name(sample) or len(sample.cells.values) < _MIN_EVIDENCE:
         return False
-    if sample.changes == 0:
+    if sample.change_rate == 0:  # it is an id if each sequence has a value of its own
         return len(sample.cells.values) == len(np.unique(sample.sequences))
-    unique = len(sample.values) == len(sample.filled) >= _MIN_EVIDENCE
-    return unique and all(re.search(r"\d", cell) for cell in sample.values)
+    never_repeats = len(sample.values) == len(sample.filled) >= _MIN_EVIDENCE
+    return never_repeats and all(re.search(r"\d", cell) for cell in sample.values)
 
 
 def _has_word_name(sample: _Sample) -> bool:
@@ -236,29 +253,24 @@ def _word_column(text: list[_Sample], beside_numbers: bool, options: ReadOptions
     """Return the name of the text column that holds the words, if one does."""
     if options.templated:
         return None
-    varying = [s for s in text if s.changes > 0 and s.name not in options.categorical]
+    varying = [s for s in text if s.change_rate > 0 and s.name not in options.categorical]
     if not options.table:
         return next((s for s in varying if not s.numeric), (varying or text)[0]).name
     if named := [s for s in text if _has_word_name(s) and s.name not in options.categorical]:
         return named[0].name
     richest = max(varying, key=lambda sample: len(sample.cells.values), default=None)
-    if richest is None or not beside_numbers:
-        return richest.name if richest else None
-    return (
-        richest.name if len(richest.values) >= _MIN_VOCABULARY and richest.changes > 0.8 else None
-    )
+    if richest is None:
+        return None
+    is_like_text = len(richest.values) >= _MIN_VOCABULARY and richest.change_rate > 0.8
+    return richest.name if is_like_text or not beside_numbers else None
 
 
 def _check_units(source: Source, sample: _Sample) -> None:
     """Refuse a column of numbers that all carry one unit, such as `12 kg`."""
     found = [_WITH_UNIT.fullmatch(cell) for cell in sample.values[:200]]
     units = {match and match[1] for match in found}
-    if (
-        len(found) >= _MIN_EVIDENCE
-        and len(units) == 1
-        and None not in units
-        and not sample.holds_times
-    ):
+    have_one_unit = len(found) >= _MIN_EVIDENCE and len(units) == 1 and None not in units
+    if have_one_unit and not sample.holds_times:
         raise source.error(
             None,
             f"the column {sample.name!r} holds numbers with a unit, like {sample.values[0]!r}; "

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcrf.arrays import Bools, Ints
-from svmcrf.io.readers.binary_tables import Columns, as_text, binary_format, read_parquet
+from svmcrf.io.readers.binary_tables import Columns, binary_format
 from svmcrf.io.readers.header import Header
 from svmcrf.io.readers.lines import normalise_spaces, split_line
 from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.parquet import read_parquet
 from svmcrf.io.readers.source import Source, counted
 from svmcrf.io.readers.table_layout import schema_header, text_header
 from svmcrf.io.readers.typed_columns import (
@@ -25,6 +26,7 @@ from svmcrf.io.readers.typed_columns import (
     split_with_arrow,
     take_cells,
 )
+from svmcrf.io.readers.workbook import as_text
 from svmcrf.storage.spreadsheet import unescape_formula
 
 ARROW_CHARACTERS = 200_000  # a block of this size or more is worth importing Arrow for
@@ -33,12 +35,16 @@ _NO_HEADER = (
     "header, or --format conll for a token a line"
 )
 
-Blocks = Iterator[tuple[int, str]]
+Blocks = Iterator[tuple[int, str]]  # each block's first line, and its text
+_ParsedRow = tuple[int, int, list[str]]  # its first line, its last line, and its cells
 
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """Consecutive rows of a table, held by column. Blank rows are left out, unless they count."""
+    """Consecutive rows of a table, held by column.
+
+    Blank rows are left out, except as `open_table` describes.
+    """
 
     lines: Ints  # the line on which each row starts
     columns: Columns  # one for each name in the header
@@ -73,71 +79,81 @@ def open_table(
     row's position is its time, so a row of empty cells keeps its place.
     """
     keeps_empty = bool(options.rate) and options.blank_rows == "auto"
-    # The readers append the lines of such rows as they drop them. Without room, none is stored.
-    empty = deque[int](maxlen=None if keeps_empty else 0)
+    # The readers append the lines of empty rows as they drop them. A length of 0 discards those.
+    empty_lines = deque[int](maxlen=None if keeps_empty else 0)
     if binary_format(source) == "parquet":
         names, batches = read_parquet(source, options)
         first = next(batches)
         header = schema_header(source, options, names, first)
-        rows = _typed_rows(source, header, chain([first], batches), empty)
+        rows = _typed_rows(source, header, chain([first], batches), empty_lines)
     else:
         header = text_header(as_text(source, options), options, expected, remedy)
-        rows = _text_rows(source, header, empty)
+        rows = _text_rows(source, header, empty_lines)
     if keeps_empty:
-        rows = _with_empty_rows(rows, empty, header, options)
+        rows = _with_empty_rows(rows, empty_lines, header, options)
     return header, _chunks(source, header, rows, may_be_empty)
 
 
 def _chunks(
     source: Source, header: Header, parts: Iterable[_Rows], may_be_empty: bool
 ) -> Iterator[Chunk]:
-    last = None  # the line on which the last row ended
+    """Mark the rows that follow a blank one, and refuse a table with no rows unless it may be."""
+    last_line = None  # on which the previous part ended
     for starts, ends, columns, text in parts:
-        gaps = starts > np.append(starts[0] if last is None else last, ends[:-1]) + 1
-        last = ends[-1]
-        yield Chunk(starts, columns, gaps, text)
-    if last is None and not may_be_empty:
+        previous_ends = np.append(starts[0] if last_line is None else last_line, ends[:-1])
+        last_line = ends[-1]
+        yield Chunk(starts, columns, starts > previous_ends + 1, text)
+    if last_line is None and not may_be_empty:
         raise source.error(header.line, "no rows follow the header; check the path")
 
 
 def _with_empty_rows(
-    parts: Iterable[_Rows], empty: deque[int], header: Header, options: ReadOptions
+    parts: Iterable[_Rows], empty_lines: deque[int], header: Header, options: ReadOptions
 ) -> Iterator[_Rows]:
     """Put back the rows of empty cells that another row of their sequence follows.
 
     They take their ids and their group from that row.
     """
     names = ("sequence" if options.sequence is None else options.sequence, options.within)
-    ids = {header.find(name) for name in names if name} - {None}
-    copied = ids | {header.find(options.group)} if options.group else ids
-    above: list[str] | None = None  # the ids in the last row of the part before
+    id_places = {header.find(name) for name in names if name} - {None}
+    copied_places = id_places | {header.find(options.group)} if options.group else id_places
+    previous_ids: list[str] | None = None  # in the last row of the previous part
 
     def ids_of(part: _Rows, row: int) -> list[str]:
-        return [cells[row].strip() for place, cells in enumerate(part.columns) if place in ids]
+        return [cells[row].strip() for at, cells in enumerate(part.columns) if at in id_places]
 
-    def is_inside(part: _Rows, row: int) -> bool:
-        before, own = ids_of(part, row - 1) if row else above, ids_of(part, row)
+    def continues_sequence(part: _Rows, row: int) -> bool:
+        before = ids_of(part, row - 1) if row else previous_ids
+        own = ids_of(part, row)
         return before is None or before == own or not any(own)
 
     for part in parts:
-        count = bisect(empty, part.first_lines[-1])
-        lines = np.array([empty.popleft() for _ in range(count)], np.int64)
-        below = np.searchsorted(part.first_lines, lines)
-        inside = np.array([is_inside(part, row) for row in below.tolist()], bool)
-        lines, below, above = lines[inside], below[inside], ids_of(part, len(part.first_lines) - 1)
-        if not len(lines):
+        count = bisect(empty_lines, part.first_lines[-1])
+        lines = np.array([empty_lines.popleft() for _ in range(count)], np.int64)
+        next_rows = np.searchsorted(part.first_lines, lines)
+        kept = np.array([continues_sequence(part, row) for row in next_rows.tolist()], bool)
+        previous_ids = ids_of(part, len(part.first_lines) - 1)
+        if kept.any():
+            yield _with_rows_inserted(part, lines[kept], next_rows[kept], copied_places)
+        else:
             yield part
-            continue
-        arrays = (np.array(list(cells), object) for cells in part.columns)
-        columns = [
-            np.insert(cells, below, cells[below] if place in copied else "").tolist()
-            for place, cells in enumerate(arrays)
-        ]
-        firsts, lasts = (np.insert(at, below, lines) for at in (part.first_lines, part.last_lines))
-        yield _Rows(firsts, lasts, columns)
 
 
-def _text_rows(source: Source, header: Header, empty: deque[int]) -> Iterator[_Rows]:
+def _with_rows_inserted(
+    part: _Rows, lines: Ints, next_rows: Ints, copied_places: Collection[int | None]
+) -> _Rows:
+    """Insert a row before each of `next_rows`. It is empty, but for the cells that it copies."""
+    columns: Columns = []
+    for place, column in enumerate(part.columns):
+        cells = np.array(list(column), object)
+        inserted = cells[next_rows] if place in copied_places else ""
+        columns.append(np.insert(cells, next_rows, inserted).tolist())
+    first_lines = np.insert(part.first_lines, next_rows, lines)
+    return _Rows(first_lines, np.insert(part.last_lines, next_rows, lines), columns)
+
+
+def _text_rows(source: Source, header: Header, empty_lines: deque[int]) -> Iterator[_Rows]:
+    """Cut each block of text into columns: all at once if it is plain, and else row by row."""
     blocks = _blocks_after(source, header.lines_before_data)
     for first, block in blocks:
         text = None
@@ -146,15 +162,17 @@ def _text_rows(source: Source, header: Header, empty: deque[int]) -> Iterator[_R
             text = block
         else:
             parsed = list(_parse_rows(source, header, first, block, blocks))
-            empty += [line for line, _, cells in parsed if _has_empty_cells(header, cells)]
+            empty_lines += [line for line, _, cells in parsed if _has_empty_cells(header, cells)]
             rows = _filled_rows(source, header, parsed)
             if not rows:
                 continue
-            starts, ends = (np.array([row[at] for row in rows]) for at in (0, 1))
+            starts = np.array([start for start, _, _ in rows])
+            ends = np.array([end for _, end, _ in rows])
             columns = list(zip(*(cells for _, _, cells in rows), strict=True))
         if header.written_by_svmcrf and "'" in block:
             columns, text = list(map(_unescaped, columns)), None
-        if header.is_in_file and max(header.names, key=len) in block:
+        may_repeat_header = header.is_in_file and max(header.names, key=len) in block
+        if may_repeat_header:
             _refuse_repeated_header(source, header, starts, columns)
         yield _Rows(starts, ends, columns, text)
 
@@ -165,7 +183,7 @@ def _has_empty_cells(header: Header, cells: list[str]) -> bool:
 
 
 def _typed_rows(
-    source: Source, header: Header, batches: Iterable[Columns], empty: deque[int]
+    source: Source, header: Header, batches: Iterable[Columns], empty_lines: deque[int]
 ) -> Iterator[_Rows]:
     """Number a Parquet file's rows as if its header were line 1, and drop the blank ones."""
     first = header.line + 1
@@ -173,7 +191,7 @@ def _typed_rows(
         lines = first + np.arange(len(columns[0]))
         first += len(lines)
         is_blank, is_data = _blank_rows(columns), lines > header.lines_before_data
-        empty += lines[is_blank & is_data].tolist()
+        empty_lines += lines[is_blank & is_data].tolist()
         kept = np.flatnonzero(~is_blank & is_data)
         if not len(kept):
             continue
@@ -214,13 +232,18 @@ def _plain_columns(block: str, header: Header) -> list[Sequence[str]] | None:
     if '"' in block or (separator == " " and "\t" in block):
         return None
     if " " in block and separator + " " in separator + block.replace("\n", separator):
-        return None
+        return None  # a cell starts with a space
     split = split_with_arrow if len(block) >= ARROW_CHARACTERS else _split_with_python
     columns = split(block, separator, width)
-    return columns if columns and all(map(str.strip, other_than_numbers(columns[0]))) else None
+    if not columns:
+        return None
+    may_have_blank_rows = not all(map(str.strip, other_than_numbers(columns[0])))
+    return None if may_have_blank_rows else columns
 
 
 def _split_with_python(block: str, separator: str, width: int) -> list[Sequence[str]] | None:
+    """Return a block's columns, or None unless every row has `width` cells."""
+    # Each line break becomes a cell of its own, which must then recur at even steps.
     rows, step = block.count("\n"), width + 1
     cells = block.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
     regular = len(cells) == rows * step and cells[width::step].count("\n") == rows
@@ -229,13 +252,14 @@ def _split_with_python(block: str, separator: str, width: int) -> list[Sequence[
 
 def _parse_rows(
     source: Source, header: Header, first: int, block: str, more: Blocks
-) -> Iterator[tuple[int, int, list[str]]]:
+) -> Iterator[_ParsedRow]:
     """Yield each row's first line, last line and cells.
 
     If a quoted cell is still open at the end of the block, further blocks are taken from `more`.
     """
     lines = block.split("\n")[:-1]
-    separator, done = header.separator, 0
+    separator = header.separator
+    done = 0  # the lines consumed so far, by the CSV parser or by `split_line`
 
     def feed() -> Iterator[str]:
         nonlocal done
@@ -244,16 +268,15 @@ def _parse_rows(
                 lines.extend(next(more, (0, ""))[1].split("\n")[:-1])
             if done == len(lines):
                 return
+            line = lines[done]
             done += 1
-            yield (
-                normalise_spaces(lines[done - 1]) if separator == " " else lines[done - 1]
-            ) + "\n"
+            yield (normalise_spaces(line) if separator == " " else line) + "\n"
 
     reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
     while done < len(lines):
         start = done
         cells = split_line(lines[done], "\t") if separator == "\t" else None
-        if cells is None or _quotes_tabs(lines[done], cells, header):
+        if cells is None or _needs_csv_parser(lines[done], cells, header):
             try:
                 cells = next(reader)
             except csv.Error as error:
@@ -266,22 +289,20 @@ def _parse_rows(
         yield first + start, first + done - 1, cells
 
 
-def _quotes_tabs(line: str, cells: list[str], header: Header) -> bool:
+def _needs_csv_parser(line: str, cells: list[str], header: Header) -> bool:
     """Return whether a tab-separated line needs the CSV parser.
 
     It does if a quoted cell holds a tab or, in a file that svmcrf wrote, a line break.
     """
     if '"' not in line:
         return False
-    opens = [cell for cell in line.split("\t") if cell[:1] == '"' and cell.count('"') % 2]
+    unclosed = [cell for cell in line.split("\t") if cell[:1] == '"' and cell.count('"') % 2]
     if len(cells) > len(header.names):
-        return bool(opens) and line.count('"') % 2 == 0
-    return header.written_by_svmcrf and any(len(cell) > 1 for cell in opens)
+        return bool(unclosed) and line.count('"') % 2 == 0
+    return header.written_by_svmcrf and any(len(cell) > 1 for cell in unclosed)
 
 
-def _filled_rows(
-    source: Source, header: Header, rows: Iterable[tuple[int, int, list[str]]]
-) -> list[tuple[int, int, list[str]]]:
+def _filled_rows(source: Source, header: Header, rows: Iterable[_ParsedRow]) -> list[_ParsedRow]:
     """Drop blank rows, and check each row's width. A row may omit unnamed columns at its end."""
     width = len(header.names)
     filled = [row for row in rows if any(map(str.strip, row[2]))]
@@ -301,7 +322,9 @@ def _filled_rows(
 def _refuse_repeated_header(
     source: Source, header: Header, lines: Ints, columns: list[Sequence[str]]
 ) -> None:
-    place = max(place for place, name in enumerate(header.names) if name or not place)
+    """Refuse a row that is the header again, as where files were joined end to end."""
+    # Whole rows are compared only where the last named column holds its own name.
+    place = max((place for place, name in enumerate(header.names) if name), default=0)
     name = header.names[place]
     if isinstance(columns[place], NumberColumn):
         return

@@ -12,7 +12,7 @@ import numpy as np
 
 from svmcrf.arrays import Ints
 from svmcrf.io.readers import limits, roles
-from svmcrf.io.readers.binary_tables import as_text, binary_format
+from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.header_search import apparent_header
 from svmcrf.io.readers.headerless import numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
@@ -25,6 +25,7 @@ from svmcrf.io.readers.tagged_table import TaggedTable
 from svmcrf.io.readers.times import is_date_alone, is_time_of_day
 from svmcrf.io.readers.typed_columns import dictionary_encoded, first_cells
 from svmcrf.io.readers.unsupported import refuse_spans_in_cells
+from svmcrf.io.readers.workbook import as_text
 
 Parts = Iterable[tuple[TableFile, Chunk]]
 

@@ -19,8 +19,9 @@ from svmcrf.io.readers.times import parse_times
 from svmcrf.io.readers.totals import TotalsCheck
 from svmcrf.io.readers.typed_columns import dictionary_encoded
 
-_SORT = f"{WITHIN_REMEDY}, or sort the rows by sequence"
+_SORT_REMEDY = f"{WITHIN_REMEDY}, or sort the rows by sequence"
 _NAMED_LIKE_SECONDS = re.compile(r"time|^(t|ts|sec|secs|seconds)\b", re.IGNORECASE)
+_NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}")
 _RATE_FACTOR = 1.25  # by which a time column's step may differ from the rate's
 
 
@@ -33,20 +34,22 @@ class TableFile:
         self.ids = SequenceIds(source, tagging)
         self.totals = TotalsCheck(source)
         self._numbers = NumberReader(source, self.header.separator, options.decimal)
-        self._places: dict[str, int] = {}
-        self._rows = 0  # read so far
-        self._above: dict[int, str] = {}  # the last row's id and group, by column position
-        self._repeats: dict[int, bool] = {}  # whether that column repeats its value on every row
-        self._group: str | None = None  # of the last row read
+        self._input_places: dict[str, int] = {}
+        self._rows_read = 0
+        # These two are by column position, for the columns of ids, groups and dates.
+        self._last_values: dict[int, str] = {}
+        self._is_on_every_row: dict[int, bool] = {}  # whether a value has been seen to repeat
+        self._last_group: str | None = None
         self._ends_at_gaps = False  # whether blank rows end sequences
-        self._divided = False  # whether a blank row has ended one so far
-        self._warned_of_gap = False
+        self._divided_by_gap = False  # whether a blank row has ended one so far
+        self._warns_of_gap = False  # whether the next blank row draws a warning
 
     def place(self, name: str, remedy: str = "check the spelling") -> int:
         """Return a column's position. If columns are numbered, `-1` is the last one."""
         place = self.header.find(name)
-        if place is None and re.fullmatch(r"-[1-9]\d{0,5}", name) and self.header.find("0") == 0:
-            place = self.header.find(str(len([*filter(None, self.header.names)]) + int(name)))
+        if place is None and _NEGATIVE_NUMBER.fullmatch(name) and self.header.find("0") == 0:
+            named_columns = sum(map(bool, self.header.names))
+            place = self.header.find(str(named_columns + int(name)))
         if place is None:
             raise self.source.error(
                 self.header.line,
@@ -62,37 +65,39 @@ class TableFile:
         return self.place(options.sequence, remedy) if options.sequence else None
 
     def without_totals(self, chunk: Chunk, options: ReadOptions) -> Chunk:
+        """Drop any row that is marked as one of totals, in the first, the time or the id column."""
         if not options.number_columns:
             return chunk
-        time, label = (
-            self._find(options.time or options.clock),
-            self._find(options.label or "label"),
-        )
-        words = {label, *map(self._find, options.text_columns)}
-        places = {0, time or 0, self.sequence_place(options) or 0}.difference(words)
+        time = self._find(options.time or options.clock)
+        label = self._find(options.label or "label")
+        text_places = {label, *map(self._find, options.text_columns)}
+        places = {0, time or 0, self.sequence_place(options) or 0}.difference(text_places)
         numeric = {time, *map(self._find, options.number_columns)}
         return self.totals.without_named(chunk, sorted(places), numeric, label)
 
     def read(self, chunk: Chunk, options: ReadOptions) -> tuple[Sequences, bool]:
         """Return the chunk's items, and whether its first sequence began in an earlier chunk."""
-        if not self._rows:
+        if not self._rows_read:
             self._start(chunk, options)
         labels = None
-        place = self._find(options.label or "label")
-        if place is not None and options.reads_labels(self._tagging):
-            labels = renamed(self._text(chunk, place, None), {"": UNKNOWN})
+        label = self._find(options.label or "label")
+        if label is not None and options.reads_labels(self._tagging):
+            labels = renamed(self._text(chunk, label), {"": UNKNOWN})
         time = self._find(options.time or options.clock)
-        starts, names = self._sequences(chunk, options, time is not None)
+        starts, names = self._sequences(chunk, options, timed=time is not None)
         offsets, continues = offsets_from_starts(starts)
-        numeric = {name: chunk.columns[self._places[name]] for name in options.number_columns}
+        numeric = {name: chunk.columns[self._input_places[name]] for name in options.number_columns}
         numbers = self._numbers.read(numeric, chunk.lines)
-        text = {name: self._text(chunk, self._places[name]) for name in options.text_columns}
+        text = {
+            name: self._text(chunk, self._input_places[name], padding=" \t")
+            for name in options.text_columns
+        }
         data = Sequences(offsets, numbers, options.number_columns, text, labels, lines=chunk.lines)
         if not self._tagging:
             self.totals.add(data)
-            if (place := self._find(options.group)) is not None:
-                data = replace(data, groups=self._groups(chunk, place, starts).take(offsets[:-1]))
-        self._rows += len(starts)
+            if (group := self._find(options.group)) is not None:
+                data = replace(data, groups=self._groups(chunk, group, starts).take(offsets[:-1]))
+        self._rows_read += len(starts)
         times = None if time is None else _times(chunk.columns[time], self._dates(chunk, options))
         return replace(data, names=names and names.take(offsets[:-1]), times=times), continues
 
@@ -104,36 +109,40 @@ class TableFile:
         place = self._find(options.date)
         if place is None:
             return None
-        dates = filled_down(self._text(chunk, place, None))
-        dates = renamed(dates, {"": self._above.get(place, "")})
-        self._above[place] = dates.values[dates.codes[-1]]
+        dates = filled_down(self._text(chunk, place))
+        dates = renamed(dates, {"": self._last_values.get(place, "")})
+        self._last_values[place] = dates.values[dates.codes[-1]]
         return dates.strings()
 
     def _start(self, chunk: Chunk, options: ReadOptions) -> None:
-        """Locate the input columns, and warn of any column that the model does not use."""
+        """Locate and check the columns, and decide from the first chunk what blank rows mean."""
         inputs = (*options.number_columns, *options.text_columns)
         remedy = "the training data has it, so add it"
-        self._places = {name: self.place(name, remedy) for name in inputs}
+        self._input_places = {name: self.place(name, remedy) for name in inputs}
         for name in options.required:
             self.place(name)
-        known = {*map(self.header.find, (*options.known_columns, *PREDICTION_COLUMNS))}
-        if self.header.written_by_svmcrf:
-            known.add(self.header.find("file"))
-        unused = [
-            name or f"unnamed column {place + 1}"
-            for place, name in enumerate(self.header.names)
-            if (self.header.find(name) if name else place) not in known
-            and any(map(str.strip, chunk.columns[place]))
-            and (name or place)
-        ]
-        if unused:
-            self.source.warn(self.header.line, f"not among the model's inputs: {_listed(unused)}")
+        self._warn_of_unused_columns(chunk, options)
         if options.rate:
             self._check_rate(chunk, options.rate, inputs)
         if not self.header.names[0]:
             self.source.skipped["unnamed first columns, such as of row names"] += 1
-        self._ends_at_gaps = options.blank_rows == "end" and not double_spaced(chunk)
-        self._warned_of_gap = options.blank_rows != "auto" or double_spaced(chunk)
+        if not double_spaced(chunk):
+            self._ends_at_gaps = options.blank_rows == "end"
+            self._warns_of_gap = options.blank_rows == "auto"
+
+    def _warn_of_unused_columns(self, chunk: Chunk, options: ReadOptions) -> None:
+        """Warn of the columns that hold something, and to which the options give no role."""
+        known = {*map(self.header.find, (*options.known_columns, *PREDICTION_COLUMNS))}
+        if self.header.written_by_svmcrf:
+            known.add(self.header.find("file"))
+        unused = []
+        for place, name in enumerate(self.header.names):
+            holds_row_names = place == 0 and not name
+            is_known = (self.header.find(name) if name else place) in known
+            if not (holds_row_names or is_known) and any(map(str.strip, chunk.columns[place])):
+                unused.append(name or f"unnamed column {place + 1}")
+        if unused:
+            self.source.warn(self.header.line, f"not among the model's inputs: {_listed(unused)}")
 
     def _check_rate(self, chunk: Chunk, rate: float, inputs: Sequence[str]) -> None:
         """Warn of a time column whose step, in s, ms, us or ns, is not the rate's."""
@@ -142,7 +151,8 @@ class TableFile:
                 continue
             steps = np.diff(parse_times([cell.strip() for cell in cells[:200]]))
             steps = steps[np.isfinite(steps)]
-            if not len(steps) or (step := float(np.median(steps))) <= 0:
+            step = float(np.median(steps)) if len(steps) else 0.0
+            if step <= 0:
                 continue
             ratios = step * rate / 1000.0 ** np.arange(4)
             if (np.maximum(ratios, 1 / ratios) > _RATE_FACTOR).all():
@@ -158,31 +168,40 @@ class TableFile:
     ) -> tuple[Bools, Column | None]:
         """Return a mask of the rows that start a sequence, and each row's sequence name if any."""
         place = self.sequence_place(options)
-        if place is not None:
-            ids = self._filled(chunk, place)
+        if place is None:
             if options.within:
-                outer = self._filled(chunk, self.place(options.within)).strings()
-                ids = Column.of(list(map("/".join, zip(outer, ids.strings(), strict=True))))
-            refusal = None if timed else f"if they are interleaved, give --time; {_SORT}"
-            if self._tagging and self._rows and not self.ids.interleaved:
-                refusal = _SORT  # the earlier rows have already been written out
-            return self.ids.starts(ids, chunk.lines, refusal), ids
+                raise self.source.error(
+                    None, "has no column of ids for --within; give --sequence too"
+                )
+            return self._sequences_between_gaps(chunk)
+        ids = self._filled_down(chunk, place)
         if options.within:
-            raise self.source.error(None, "has no column of ids for --within; give --sequence too")
+            outer = self._filled_down(chunk, self.place(options.within)).strings()
+            ids = Column.of(list(map("/".join, zip(outer, ids.strings(), strict=True))))
+        refusal = None if timed else f"if they are interleaved, give --time; {_SORT_REMEDY}"
+        if self._tagging and self._rows_read and not self.ids.interleaved:
+            refusal = _SORT_REMEDY  # the earlier rows have already been written out
+        return self.ids.starts(ids, chunk.lines, refusal), ids
+
+    def _sequences_between_gaps(self, chunk: Chunk) -> tuple[Bools, Column | None]:
+        """Divide a table that has no ids. While it is one sequence, that has the file's name."""
         starts = chunk.gaps & self._ends_at_gaps
-        starts[0] |= not self._rows
-        if chunk.gaps.any() and not self._warned_of_gap:
-            self._warned_of_gap = True
+        starts[0] |= not self._rows_read
+        if chunk.gaps.any() and self._warns_of_gap:
+            self._warns_of_gap = False
             self.source.warn(
                 chunk.lines[chunk.gaps.argmax()],
                 "follows a blank row, which is skipped; "
                 "give --blank-rows end if blank rows end sequences",
             )
-        self._divided |= bool(self._ends_at_gaps and chunk.gaps.any())
-        return starts, None if self._divided else repeated(self.source.stem, len(starts))
+        self._divided_by_gap |= bool(self._ends_at_gaps and chunk.gaps.any())
+        return starts, None if self._divided_by_gap else repeated(self.source.stem, len(starts))
 
-    def _text(self, chunk: Chunk, place: int, padding: str | None = " \t") -> Column:
-        """Return a text column with `padding` stripped, and refuse cells of several lines."""
+    def _text(self, chunk: Chunk, place: int, padding: str | None = None) -> Column:
+        """Return a text column, and refuse cells of several lines.
+
+        The characters in `padding`, or by default all white space, are stripped from each cell.
+        """
         column = dictionary_encoded(chunk.columns[place])
         text = "".join(column.values)
         if "\n" in text:  # usually two stray quotes have joined the rows between them
@@ -197,31 +216,30 @@ class TableFile:
             return column
         return renamed(column, {value: value.strip(padding) for value in column.values})
 
-    def _filled(self, chunk: Chunk, place: int) -> Column:
+    def _filled_down(self, chunk: Chunk, place: int) -> Column:
         """Return a column of ids or groups, with each empty cell filled from the one above.
 
         The file must give the value either on every row, or only on the first row of each run.
         """
-        column, above = self._text(chunk, place, None), self._above.get(place)
+        column, above = self._text(chunk, place), self._last_values.get(place)
         empty = column.coded_as([""]) == 0
-        if "" not in column.values:
-            self._repeats[place] = self._repeats.get(place) or not np.diff(column.codes).all()
-        else:
-            repeats = (np.diff(column.codes) == 0) & ~empty[1:]
-            if (empty[0] and not above) or self._repeats.get(place) or repeats.any():
+        repeats_a_value = bool(((np.diff(column.codes) == 0) & ~empty[1:]).any())
+        self._is_on_every_row[place] = self._is_on_every_row.get(place) or repeats_a_value
+        if "" in column.values:
+            if self._is_on_every_row[place] or (empty[0] and not above):
                 raise self.source.error(
                     chunk.lines[empty.argmax()],
                     f"the column {self.header.names[place]!r} is empty; fill it in, or remove "
                     "the row if it holds totals or notes",
                 )
             column = renamed(filled_down(column), {"": above or ""})
-        self._above[place] = column.values[column.codes[-1]]
+        self._last_values[place] = column.values[column.codes[-1]]
         return column
 
     def _groups(self, chunk: Chunk, place: int, starts: Bools) -> Column:
         """Return each row's group, and refuse a group that changes within a sequence."""
-        column = self._filled(chunk, place)
-        names = np.array([self._group, *column.strings()], object)
+        column = self._filled_down(chunk, place)
+        names = np.array([self._last_group, *column.strings()], object)
         changes = np.flatnonzero((names[1:] != names[:-1]) & ~starts)
         if len(changes):
             raise self.source.error(
@@ -229,7 +247,7 @@ class TableFile:
                 f"the group {self.header.names[place]!r} changes within a sequence; "
                 f"name the sequences' column with --sequence; {WITHIN_REMEDY}",
             )
-        self._group = names[-1]
+        self._last_group = names[-1]
         return column
 
 
@@ -247,5 +265,6 @@ def double_spaced(chunk: Chunk) -> bool:
 
 
 def _listed(names: Iterable[str]) -> str:
+    """List column names for a message, leaving out the middle of a long name or a long list."""
     shown = [repr(name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}") for name in names]
     return ", ".join(shown if len(shown) <= 24 else [*shown[:12], "...", *shown[-12:]])

@@ -15,9 +15,10 @@ from svmcrf.data.span_aligner import SpanAligner
 from svmcrf.data.tokenisers import Tokeniser
 from svmcrf.errors import InputError
 from svmcrf.io.paths import brat_pair
-from svmcrf.io.readers.binary_tables import binary_format, nested_columns
+from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.json_records import ANNOTATION_KEYS, WORD_KEYS, Record
 from svmcrf.io.readers.options import ReadOptions
+from svmcrf.io.readers.parquet import nested_columns
 from svmcrf.io.readers.pieces import Piece, SourceLines
 from svmcrf.io.readers.record_choice import are_rivals, selected_layer, selected_records
 from svmcrf.io.readers.record_files import record_batches

@@ -9,7 +9,7 @@ import numpy as np
 
 from svmcrf.arrays import Floats, Ints
 from svmcrf.errors import InputError
-from svmcrf.io.readers.binary_tables import as_text, binary_format
+from svmcrf.io.readers.binary_tables import binary_format
 from svmcrf.io.readers.cells import (
     NumberReader,
     holds_numbers,
@@ -22,6 +22,7 @@ from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_date_alone, is_time_of_day, parse_times
+from svmcrf.io.readers.workbook import as_text
 from svmcrf.io.tracks.track import Track, format_seconds, with_points
 
 _OWN = ("start", "end", "label")
