@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -20,7 +21,10 @@ SPAN_KEYS = ("ents", "spans", "entities", "label", "labels", "annotations", "com
 _TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label")
 ANNOTATION_KEYS = (*SPAN_KEYS, *_TAG_KEYS)
 _UNKNOWN_TAGS = ("", "-100", "-1")  # Hugging Face's marks for unscored and hidden tags
-_ADDRESS = re.compile(r"(?:[a-z][\w+-]*://|(/data/))\S+")
+_REJECTIONS = ("reject", "ignore")  # Prodigy's answers for a record or a span that is not accepted
+_ADDRESS = re.compile(
+    r"(?:[a-z][\w+-]*://|(?P<upload>/data/))\S+"
+)  # a URL, or a file in Label Studio
 SEVERAL_ANNOTATIONS = (
     "tasks with several annotations, of which one was read (the ground truth, or the first)"
 )
@@ -33,7 +37,12 @@ _EXPORT_INSTEAD = {
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """One annotated text. `options.word` and `options.label` override the usual keys."""
+    """One annotated text. `options.word` and `options.label` override the usual keys.
+
+    Its labels are either a tag for each token, or spans of characters in one or more layers. In
+    Label Studio's terms the record is a task, each annotator adds an annotation to it, and an
+    annotation is a list of regions. A region's layer is the control with which it was drawn.
+    """
 
     fields: dict[str, Any]
     options: ReadOptions
@@ -42,6 +51,7 @@ class Record:
 
     @classmethod
     def of(cls, value: Any, options: ReadOptions, line: int, place: str) -> "Record":
+        """Return the record for a parsed JSON value, and refuse a value that cannot be one."""
         if _is_pair(value):
             value = value[1] | {"text": value[0]}
         require(isinstance(value, dict), f'{value!r:.60} is no record; write {{"text": ...}}')
@@ -55,10 +65,12 @@ class Record:
     def skipped_as(self) -> str | None:
         """Return why the record must not be trained on, or None if it may be."""
         fields = self.fields
-        if fields.get("answer") in ("reject", "ignore"):
+        if fields.get("answer") in _REJECTIONS:
             return f"records with the answer {fields['answer']}"
-        unseen = fields.get("annotation_id", True) in (None, "") or fields.get("skipped") is True
-        return "tasks without an annotation" if unseen or self._annotations == [] else None
+        has_empty_id = "annotation_id" in fields and fields["annotation_id"] in (None, "")
+        if has_empty_id or fields.get("skipped") is True or self._annotations == []:
+            return "tasks without an annotation"
+        return None
 
     def was_annotated(self) -> bool:
         """Return whether someone has labelled or rejected the record.
@@ -67,15 +79,13 @@ class Record:
         keys for each record that nobody has seen.
         """
         fields = self.fields
-        return bool(
-            self.layers
-            or self._annotations
-            or fields.get("answer")
-            or fields.get("annotation_id")
-            or _span_lists("", fields.get(self.options.label or ""))
-            or any(_is_empty_list(fields.get(key)) for key in ("spans", "ents"))
-            or (self._words and any(self._tag(tag) != UNKNOWN for tag in self._tags or ()))
-        )
+        if self.layers or self._groups_under(self.options.label or ""):
+            return True
+        if self._annotations or fields.get("answer") or fields.get("annotation_id"):
+            return True
+        if _is_empty_list(fields.get("spans")) or _is_empty_list(fields.get("ents")):
+            return True
+        return bool(self._words) and any(self._tag(tag) != UNKNOWN for tag in self._tags or ())
 
     def identity(self) -> dict[str, Any]:
         """Return the keys that identify the record, to be copied to the output."""
@@ -95,9 +105,8 @@ class Record:
         layers: dict[str, list[Any]] = {}
         if self._annotations is not None:
             for region in filter(_is_labelled_region, self._regions):
-                layers.setdefault(str(region.get("from_name", "label")), []).append(
-                    region.get("value")
-                )
+                control = str(region.get("from_name", "label"))
+                layers.setdefault(control, []).append(region.get("value"))
             return layers
         usual = [key for key in SPAN_KEYS if key in self.fields]
         controls = [key for key, value in self.fields.items() if _are_label_studio_spans(value)]
@@ -107,12 +116,15 @@ class Record:
 
     def text_key(self, layer: str) -> str | None:
         """Return the key of the text that a Label Studio control marks, if the task has it."""
-        targets = (r.get("to_name") for r in self._regions if r.get("from_name") == layer)
-        return next(
-            (t for t in targets if isinstance(t, str) and isinstance(self.get(t), str)), None
-        )
+        for region in self._regions:
+            key = region.get("to_name")
+            is_in_layer = region.get("from_name") == layer
+            if is_in_layer and isinstance(key, str) and isinstance(self.get(key), str):
+                return key
+        return None
 
     def is_about_another_text(self, layer: str) -> bool:
+        """Return whether a layer marks another of the task's texts than the one that is read."""
         key = self.text_key(layer)
         return key is not None and self.get(key) != self._text
 
@@ -121,18 +133,17 @@ class Record:
 
         That is so when imported tags were corrected in a tool, which keeps them in its export.
         """
-        if self._text is None or self._words is None or not (tags := self._tags):
+        if self._text is None or self._words is None or not self._tags:
             return None
         bounds = Document.of_words(self._words, self._text, None).bounds
         try:
             spans = self._parsed([span for layer in self.layers.values() for span in layer])
-            tags = list(map(self._tag, tags))
+            tags = list(map(self._tag, self._tags))
         except InputError:
             return None
-        types = {at: span.label for span in spans for at in _within(span, self._text)}
+        type_at = {at: span.label for span in spans for at in _characters_of(span, self._text)}
         for (start, _), tag in zip(bounds, tags, strict=False):
-            kind = types.get(start)
-            if (kind is None) != (tag in ("O", "0")) or (kind and tag[2:] not in (kind, "")):
+            if not _tag_agrees(tag, type_at.get(start)):
                 return next(key for key in _TAG_KEYS if self.get(key) is self._tags)
         return None
 
@@ -141,6 +152,7 @@ class Record:
         return self._words is not None and (self._text is None or bool(self._tags))
 
     def unlabelled(self, tokeniser: Tokeniser) -> Document:
+        """Return the record's text or tokens as a document with no tags."""
         if self._words is not None and self.has_tokens():
             return Document.of_words(self._words, self._text, None)
         if self._text is None:
@@ -176,6 +188,7 @@ class Record:
         accepted = [span for span in given if not _is_rejected(span)]
         if len(accepted) < len(given):
             skipped["spans with the answer reject or ignore"] += len(given) - len(accepted)
+        # A binary record of Prodigy's judges single spans, and says nothing of the other words.
         partial = bool(self.fields.get("_is_binary") and given)
         return aligner.document(text, self._parsed(accepted), self.place, partial)
 
@@ -185,12 +198,14 @@ class Record:
 
     def _refuse_address(self, text: str, spans: list[Any]) -> None:
         """Refuse a text that is the address of a file, unless its spans do mark parts of it."""
-        if not (address := _ADDRESS.fullmatch(text)):
+        address = _ADDRESS.fullmatch(text)
+        if not address:
             return
-        ends = (s.get(key) for s in spans if isinstance(s, dict) for key in ("start", "end"))
-        if address[1] or any(
-            isinstance(at, int | float) and (at % 1 or at > len(text)) for at in ends
-        ):
+        bounds = (
+            span.get(key) for span in spans if isinstance(span, dict) for key in ("start", "end")
+        )
+        offsets = (bound for bound in bounds if isinstance(bound, int | float))
+        if address["upload"] or any(offset % 1 or offset > len(text) for offset in offsets):
             raise InputError(
                 f"holds the address {text!r:.60} in place of a text; import texts into the tool as "
                 "JSON, or give a recording's labels to --intervals as a table"
@@ -201,7 +216,7 @@ class Record:
         found = [*map(self.get, [self.options.word] if self.options.word else _TEXT_KEYS)]
         if isinstance(data := self.fields.get("data"), dict) and not self.options.word:
             texts = [value for value in data.values() if isinstance(value, str)]
-            if len(texts) == 1:
+            if len(texts) == 1:  # a task's only string is its text, whatever its key
                 found += texts
         return next((value for value in found if isinstance(value, str)), None)
 
@@ -218,9 +233,12 @@ class Record:
         )
 
     def _tag(self, given: Any) -> str:
-        tag, names = str(int(given) if is_whole(given) else given), self.options.tag_names
-        if given is None or given != given or tag in _UNKNOWN_TAGS:
+        """Return a token's tag as a string. A number is looked up in `options.tag_names`."""
+        tag = str(int(given) if is_whole(given) else given)
+        is_nan = given != given
+        if given is None or is_nan or tag in _UNKNOWN_TAGS:
             return UNKNOWN
+        names = self.options.tag_names
         is_number = not isinstance(given, str) or (tag.isdecimal() and tag not in names)
         if names and is_number and re.fullmatch(r"-?\d{1,99}", tag):
             number = int(tag)
@@ -230,7 +248,10 @@ class Record:
 
     @cached_property
     def _annotations(self) -> list[dict[str, Any]] | None:
-        """Label Studio's annotations, without cancelled ones, and the ground truth first."""
+        """Label Studio's annotations, without cancelled ones, and the ground truth first.
+
+        This is None for a record of any other tool.
+        """
         given: Any = self.fields.get("annotations", self.fields.get("completions"))
         if not (isinstance(self.fields.get("data"), dict) and _is_list_of(given, dict)):
             return None
@@ -239,6 +260,7 @@ class Record:
 
     @cached_property
     def _regions(self) -> list[dict[str, Any]]:
+        """The regions of the first annotation, which is the one that is read."""
         results: Any = self._annotations[0].get("result") if self._annotations else []
         return results if _is_list_of(results, dict) else []
 
@@ -252,8 +274,9 @@ class Record:
             elif not any(name in self._groups_under(key) for key in wanted):
                 skipped[f"spans of the layer {name}"] += len(layer)
         if self._annotations is None:  # the user may also name a key that is no known layer
-            for key in (key for key in wanted if key not in self.layers):
-                spans += chain.from_iterable(self._groups_under(key).values())
+            for key in wanted:
+                if key not in self.layers:
+                    spans += chain.from_iterable(self._groups_under(key).values())
         return spans if spans or self._says_it_has_no_spans(wanted or SPAN_KEYS) else None
 
     def _check_regions(self, skipped: Counter[str]) -> None:
@@ -266,14 +289,15 @@ class Record:
 
     def _wanted_layers(self) -> list[str]:
         """Return the names that `--label` lists. A name may itself hold a comma."""
-        if not (label := self.options.label):
+        label = self.options.label
+        if not label:
             return []
         return [label] if label in (*self.layers, *self.fields) else label.split(",")
 
     def _groups_under(self, key: str) -> dict[str, list[Any]]:
         return _span_lists(key, self.fields.get(key))
 
-    def _says_it_has_no_spans(self, keys: Any) -> bool:
+    def _says_it_has_no_spans(self, keys: Sequence[str]) -> bool:
         """Return whether a record that has no spans in the chosen layers says that it has none."""
         fields, groups = self.fields, self.fields.get("spans")
         if self._annotations or "annotation_id" in fields or fields.get("answer") == "accept":
@@ -284,7 +308,7 @@ class Record:
 
 
 def wrapped_records(value: Any, options: ReadOptions) -> list[Any] | None:
-    """Return the records of a dict that is none itself, but has a list of them under one key."""
+    """Return the records in a wrapper like `{"examples": [...]}`, or None if this is not one."""
     if not isinstance(value, dict) or _is_record(value, options):
         return None
     lists = [
@@ -298,7 +322,7 @@ def wrapped_records(value: Any, options: ReadOptions) -> list[Any] | None:
 
 
 def _is_record(value: Any, options: ReadOptions) -> bool:
-    if not isinstance(value, dict) or "start" in value:
+    if not isinstance(value, dict) or "start" in value:  # a span may have a `text` too
         return _is_pair(value)
     if isinstance(value.get("text"), str):
         return True
@@ -316,6 +340,7 @@ def _is_list_of(value: Any, kind: Any) -> bool:
 
 
 def _is_empty_list(value: Any) -> bool:
+    """Return whether this is an empty list of spans, or a dict of only empty ones."""
     return value == [] or (isinstance(value, dict) and all(v == [] for v in value.values()))
 
 
@@ -345,17 +370,27 @@ def _is_labelled_region(region: dict[str, Any]) -> bool:
 
 
 def _is_rejected(span: Any) -> bool:
-    return isinstance(span, dict) and span.get("answer") in ("reject", "ignore")
+    return isinstance(span, dict) and span.get("answer") in _REJECTIONS
 
 
 def _refuse_other_media(span: Any) -> None:
-    for key in span if isinstance(span, dict) and not {"labels", "label"} & span.keys() else ():
+    """Refuse a region that Label Studio drew on a time series, a web page or the like."""
+    if not isinstance(span, dict) or "label" in span or "labels" in span:
+        return
+    for key in span:
         if key.endswith("labels"):
             remedy = _EXPORT_INSTEAD.get(key, "only spans of plain text are")
             raise InputError(f"has Label Studio's regions of the type {key}, not read; {remedy}")
 
 
-def _within(span: CharacterSpan, text: str) -> range:
+def _tag_agrees(tag: str, span_type: str | None) -> bool:
+    """Return whether a tag suits the span in which its token starts. A bare `B` suits any span."""
+    if tag in ("O", "0"):
+        return span_type is None
+    return span_type is not None and (not span_type or tag[2:] in (span_type, ""))
+
+
+def _characters_of(span: CharacterSpan, text: str) -> range:
     return range(max(span.start, 0), min(span.end, len(text)))
 
 

@@ -46,12 +46,8 @@ def selected_layer(source: Source, records: list[Record], options: ReadOptions) 
             first_with.setdefault(name, record)
     names = sorted(first_with, key=lambda name: _rank(first_with[name], name))
     if options.label:
-        for name in options.label.split(",") if options.label not in names else ():
-            if names and name not in names and all(r.get(name) is None for r in records):
-                listed = ", ".join(map(repr, names))
-                raise source.error(
-                    None, f"no record has spans or tags under {name!r}; --label takes {listed}"
-                )
+        if names and options.label not in names:
+            _check_requested_layers(source, records, options.label.split(","), names)
     elif clash := _first_clash(records, names):
         record, rivals = clash
         remedy = f"--label names another, or several as in --label {','.join(rivals[:2])}"
@@ -65,6 +61,18 @@ def selected_layer(source: Source, records: list[Record], options: ReadOptions) 
     if layer in first_with and first_with[layer].is_about_another_text(layer) and not options.word:
         return replace(options, word=first_with[layer].text_key(layer))
     return options
+
+
+def _check_requested_layers(
+    source: Source, records: list[Record], requested: list[str], layers: list[str]
+) -> None:
+    """Refuse a name that is neither one of the layers nor a key of any record."""
+    for name in requested:
+        if name not in layers and all(record.get(name) is None for record in records):
+            listed = ", ".join(map(repr, layers))
+            raise source.error(
+                None, f"no record has spans or tags under {name!r}; --label takes {listed}"
+            )
 
 
 def _first_clash(records: list[Record], layers: list[str]) -> tuple[Record, list[str]] | None:

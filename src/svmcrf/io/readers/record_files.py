@@ -65,12 +65,18 @@ def _has_record_per_line(block: str) -> bool:
 
 def _values(source: Source, text: str, line: int = 1) -> Iterator[JsonValue]:
     """Yield the JSON values in a text. The entries of a top-level list are separate records."""
-    decoder, at, counted, entry = json.JSONDecoder(), 0, 0, None
+    decoder = json.JSONDecoder()
+    at = 0
+    counted = 0  # the position up to which line breaks have been added to `line`
+    entry: int | None = None  # the entries read of a top-level list, or None outside one
     while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
-        opens = text[at] == "[" and entry is None and not re.match(r'\s*"', text[at + 1 : at + 99])
-        if opens or (text[at] == "]" and entry is not None):
-            at, entry = at + 1, 0 if opens else None
+        # A list that starts with a string is itself a record: spaCy's pair of text and spans.
+        if entry is None and text[at] == "[" and not re.match(r'\s*"', text[at + 1 : at + 99]):
+            at, entry = at + 1, 0
+            continue
+        if entry is not None and text[at] == "]":
+            at, entry = at + 1, None
             continue
         try:
             value, at = decoder.raw_decode(text, at)

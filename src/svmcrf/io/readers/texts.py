@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -55,19 +54,25 @@ def holds_parquet_records(source: Source, options: ReadOptions) -> bool:
     if options.resolved and options.format in ("jsonl", "brat"):
         return True
     nested = set(nested_columns(source)) - set(options.ignore)
-    wanted = {options.label, *ANNOTATION_KEYS, *(WORD_KEYS if options.resolved else ())}
-    return bool(nested & wanted) or (len(nested) > 1 and bool(nested & {options.word, *WORD_KEYS}))
+    if nested & {options.label, *ANNOTATION_KEYS}:
+        return True
+    if options.resolved and nested.intersection(WORD_KEYS):  # a file to tag needs no labels
+        return True
+    return len(nested) > 1 and bool(nested & {options.word, *WORD_KEYS})
 
 
 def tokeniser_for(options: ReadOptions) -> Tokeniser:
+    """Return the options' tokeniser, or else `fine` to train and `words` for a saved model."""
     return options.tokeniser or ("words" if options.resolved else "fine")
 
 
 def resolved(options: ReadOptions) -> ReadOptions:
+    """Return the options with the words as the only input, and marked as resolved."""
     return replace(options, text_columns=(WORDS,), resolved=True)
 
 
 def raw_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
+    """Yield each line of the files as a document to tag."""
     for source in sources:
         _require_tagging(source, tagging)
         if source.suffix in (".csv", ".tsv") and not options.format_given:
@@ -83,6 +88,7 @@ def raw_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -
 def document_pieces(
     sources: Iterable[Source], options: ReadOptions, tagging: bool
 ) -> Iterator[Piece]:
+    """Yield each whole file as a document to tag."""
     for source in sources:
         _require_tagging(source, tagging)
         document = Document.raw(source.whole_text(), tokeniser_for(options))
@@ -104,11 +110,12 @@ def _require_tagging(source: Source, tagging: bool) -> None:
 
 
 def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) -> Iterator[Piece]:
+    """Yield the files' records: in batches to tag, or else a file at a time with their labels."""
     if tagging:
         for source in sources:
-            yield from _unlabelled(source, options)
+            yield from _json_pieces_to_tag(source, options)
         return
-    files = [_Annotated.of(source, options) for source in sources]
+    files = [_AnnotatedFile.of(source, options) for source in sources]
     layers = dict.fromkeys(name for file in files for name in file.layers)
     if not options.label and are_rivals(layers):
         warn(f"the files' spans are under {' and '.join(layers)}, which were read as one layer")
@@ -124,7 +131,7 @@ def json_pieces(sources: Iterable[Source], options: ReadOptions, tagging: bool) 
         yield file.piece(options)
 
 
-def _unlabelled(source: Source, options: ReadOptions) -> Iterator[Piece]:
+def _json_pieces_to_tag(source: Source, options: ReadOptions) -> Iterator[Piece]:
     origin = {"file": source.name} if source.one_of_many else {}
     for batch in record_batches(source, options):
         documents = []
@@ -139,7 +146,7 @@ def _unlabelled(source: Source, options: ReadOptions) -> Iterator[Piece]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Annotated:
+class _AnnotatedFile:
     """The annotated records of one file, as documents."""
 
     source: Source
@@ -148,44 +155,34 @@ class _Annotated:
     documents: list[Document]
 
     @classmethod
-    def of(cls, source: Source, options: ReadOptions) -> "_Annotated":
-        records = []
-        for batch in record_batches(source, options):
-            for line, place, value in batch:
-                with _errors_located_at(source, place):
-                    records.append(Record.of(value, options, line, place))
+    def of(cls, source: Source, options: ReadOptions) -> "_AnnotatedFile":
         aligner = SpanAligner(tokeniser_for(options))
-        records = selected_records(source, records, aligner)
-        if (chosen := selected_layer(source, records, options)) != options:
-            options, records = chosen, [replace(each, options=chosen) for each in records]
-        found = []
-        for record in records:
-            with _errors_located_at(source, record.place):
-                document = record.labelled(aligner, source.skipped)
-                record.group()  # refuses a missing key here, where the error can name the line
-            if document.bounds:
-                found.append((record, document))
-            else:
-                source.skipped["empty texts"] += 1
-        annotated = [pair for pair in found if pair[1].tags is not None]
-        if found and not annotated and not options.resolved:
+        records = selected_records(source, _all_records(source, options), aligner)
+        chosen = selected_layer(source, records, options)
+        if chosen != options:
+            records = [replace(record, options=chosen) for record in records]
+        pairs = _with_documents(source, records, aligner)
+        annotated = [(record, each) for record, each in pairs if each.tags is not None]
+        if annotated:
+            for record, document in pairs:
+                if document.tags is None:
+                    source.skipped[_NO_SPANS] += 1
+                    aligner.note(f"{_NO_SPANS}, which were skipped as not annotated", record.place)
+        elif pairs and not options.resolved:
+            first, _ = pairs[0]
             raise source.error(
-                found[0][0].line,
-                f"no record has {options.label or 'spans or tags'}; write spans as "
+                first.line,
+                f"no record has {chosen.label or 'spans or tags'}; write spans as "
                 '"label": [[start, end, type]], or name their key with --label',
             )
-        for record, document in found if annotated else ():
-            if document.tags is None:
-                source.skipped[_NO_SPANS] += 1
-                aligner.note(f"{_NO_SPANS}, which were skipped as not annotated", record.place)
         try:
             for report in aligner.finish():
                 source.warn(None, report)
         except InputError as error:
             raise InputError(f"{source.name}, {error}") from error
         _warn_if_unfinished(source, annotated)
-        kept = annotated or found
-        return cls(source, options, [pair[0] for pair in kept], [pair[1] for pair in kept])
+        kept = annotated or pairs  # for a trained model, a file may have no labels at all
+        return cls(source, chosen, [record for record, _ in kept], [each for _, each in kept])
 
     @property
     def layers(self) -> list[str]:
@@ -196,6 +193,7 @@ class _Annotated:
 
     @property
     def tokenised_here(self) -> bool:
+        """Whether any text came without tokens, and so was cut by svmcrf's tokeniser."""
         return not all(record.has_tokens() for record in self.records)
 
     def piece(self, options: ReadOptions) -> Piece:
@@ -218,13 +216,39 @@ class _Annotated:
         return piece
 
 
+def _all_records(source: Source, options: ReadOptions) -> list[Record]:
+    records = []
+    for batch in record_batches(source, options):
+        for line, place, value in batch:
+            with _errors_located_at(source, place):
+                records.append(Record.of(value, options, line, place))
+    return records
+
+
+def _with_documents(
+    source: Source, records: list[Record], aligner: SpanAligner
+) -> list[tuple[Record, Document]]:
+    """Pair each record with its tagged document, and skip the records that have no tokens."""
+    pairs = []
+    for record in records:
+        with _errors_located_at(source, record.place):
+            document = record.labelled(aligner, source.skipped)
+            record.group()  # refuses a missing key here, where the error can name the line
+        if document.bounds:
+            pairs.append((record, document))
+        else:
+            source.skipped["empty texts"] += 1
+    return pairs
+
+
 def _warn_if_unfinished(source: Source, annotated: list[tuple[Record, Document]]) -> None:
     """Warn of a long last run of records without spans, as doccano exports those not yet seen."""
     marked = [at for at, (_, each) in enumerate(annotated) if set(each.tags or ()) - {"O"}]
     if not marked:
         return
     done = marked[-1] + 1
-    run, share_empty = len(annotated) - done, (done - len(marked) + 1) / (done + 2)
+    run = len(annotated) - done
+    share_empty = (done - len(marked) + 1) / (done + 2)  # before the run, with add-one smoothing
     if run >= _UNFINISHED_RECORDS and share_empty**run < _UNFINISHED_CHANCE:
         source.warn(
             annotated[done][0].line,
@@ -237,12 +261,22 @@ def piece_of(
     source: Source, options: ReadOptions, documents: list[Document], lines: Sequence[int]
 ) -> Piece:
     """Make a sequence of each document that has tokens. `lines` gives each one's line."""
-    data = as_sequences(documents, (*options.text_columns, WORDS)[0])
-    of_items = np.repeat(np.array(lines, np.int64), [len(each.bounds) for each in documents])
-    return Piece(source, options, replace(data, lines=of_items), False, None, closed=True)
+    data = as_sequences(documents, options.text_columns[0] if options.text_columns else WORDS)
+    item_lines = np.repeat(np.array(lines, np.int64), [len(each.bounds) for each in documents])
+    return Piece(
+        source,
+        options,
+        replace(data, lines=item_lines),
+        continues=False,
+        source_lines=None,
+        closed=True,
+    )
 
 
-def _to_tag(source: Source, options: ReadOptions, documents: list[Document], lines: Any) -> Piece:
+def _to_tag(
+    source: Source, options: ReadOptions, documents: list[Document], lines: Sequence[int]
+) -> Piece:
+    """Return a piece that keeps its documents, so that `tag` can write them out again."""
     piece = piece_of(source, options, documents, lines)
     return replace(piece, source_lines=Documents.of(documents))
 
