@@ -1,9 +1,12 @@
-"""The plausibility check: data that can be read, by any reader, but probably holds a mistake."""
+"""Warn of data that can be read, by any reader, but probably holds a mistake.
+
+`warn_of_suspect_data` checks training data, and `warn_of_suspect_intervals` the labels that came
+from intervals. The other public warnings compare later data with what a model was trained on.
+"""
 
 import re
 import shlex
 import unicodedata
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
@@ -16,9 +19,10 @@ from svmcrf.errors import require
 from svmcrf.io.readers.cells import is_missing, looks_like_number
 from svmcrf.io.readers.options import SPAN_FORMATS, ReadOptions
 from svmcrf.io.readers.roles import ID
+from svmcrf.io.readers.source import warn
 
 RARE_ITEMS = 3  # a label with fewer items is more often a typing error than a class
-_SHOWN, _SHOWN_IF_WIDE = 24, 5  # names in a list
+_SHOWN, _SHOWN_IF_WIDE = 24, 5  # the most names that a message lists
 _WIDEST_LIST = 200  # characters
 _FEW = 0.05  # labelled items, as a share of all, that are suspiciously few
 _SAMPLE_ITEMS = 5000
@@ -36,16 +40,10 @@ def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
     _warn_of_rival_labellings(data, reading)
     _warn_of_far_first_rows(data)
     _warn_of_rising_columns(data, reading)
-    may_hold_more = reading.format not in SPAN_FORMATS and not reading.framing
-    if len(data) == 1 and reading.sequence != "" and may_hold_more:
-        ids = [shlex.quote(name) for name, why in reading.left_out if why == ID]
-        flag = f"--sequence {ids[0]}" if ids else "--sequence"
-        _warn(f"the data is one sequence; if it is not, give {flag}")
-    elif len(data) == data.items:
-        _warn("every sequence has one item, so no context is learnt")
+    _warn_of_sequence_count(data, reading)
     warn_of_empty_columns(data)
     for name in _leaking_columns(data, reading, counts):
-        _warn(
+        warn(
             f"the input column {name!r} gives the label away; if new data will not have it, "
             "give it to --ignore"
         )
@@ -53,29 +51,47 @@ def warn_of_suspect_data(data: Sequences, reading: ReadOptions) -> None:
         _warn_of_conll_columns(data, reading, counts)
 
 
+def _warn_of_sequence_count(data: Sequences, reading: ReadOptions) -> None:
+    """Warn if the data is one sequence, or if each item is a sequence of its own."""
+    may_hold_more = reading.format not in SPAN_FORMATS and not reading.framing
+    if len(data) == 1 and reading.sequence != "" and may_hold_more:
+        ids = [shlex.quote(name) for name, why in reading.left_out if why == ID]
+        flag = f"--sequence {ids[0]}" if ids else "--sequence"
+        warn(f"the data is one sequence; if it is not, give {flag}")
+    elif len(data) == data.items:
+        warn("every sequence has one item, so no context is learnt")
+
+
 def _check_labels(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
-    where = "--intervals, their unit and --rate" if reading.intervals else "--label"
-    require(counts, f"no item has a label, so there is nothing to learn; check {where}")
+    """Refuse data with no labels, and warn of very few, or of a label like `NA` among numbers."""
+    to_check = "--intervals, their unit and --rate" if reading.intervals else "--label"
+    require(counts, f"no item has a label, so there is nothing to learn; check {to_check}")
     labelled = sum(counts.values())
-    between = "give --background LABEL if what lies between them is one more label"
+    give_background = "give --background LABEL if what lies between them is one more label"
     if reading.format in SPAN_FORMATS:
         require(
             list(counts) != ["O"],
             "no text has a span, so there is nothing to learn; name their layer with --label",
         )
         if labelled < data.items and "O" not in counts:
-            _warn("no word is known to lie outside a span; add texts that are annotated in full")
+            warn("no word is known to lie outside a span; add texts that are annotated in full")
     elif len(counts) == 1:
-        remedy = between if labelled < data.items and not reading.background else f"check {where}"
+        remedy = (
+            give_background
+            if labelled < data.items and not reading.background
+            else f"check {to_check}"
+        )
         label = next(iter(counts))
-        _warn(f"the data has only one label, {label!r}, which every item will get; {remedy}")
+        warn(f"the data has only one label, {label!r}, which every item will get; {remedy}")
     elif labelled < _FEW * data.items:
-        _warn(
-            f"only {labelled:,} of {data.items:,} items have a label; check {where}, or {between}"
+        warn(
+            f"only {labelled:,} of {data.items:,} items have a label; check {to_check}, "
+            f"or {give_background}"
         )
     marks = [label for label in counts if is_missing(label) and label != reading.background]
-    if marks and len(counts) > len(marks) and all(map(looks_like_number, counts.keys() - marks)):
-        _warn(
+    others = counts.keys() - marks
+    if marks and others and all(map(looks_like_number, others)):
+        warn(
             f"{marks[0]!r} is a label of its own, though the others are numbers; if it means not "
             f"known, give --unlabelled {shlex.quote(marks[0])}"
         )
@@ -85,16 +101,16 @@ def _warn_of_misspelt_labels(data: Sequences, reading: ReadOptions, counts: dict
     of_spans = span_counts(data, reading)
     rare = [f"{name!r} ({n})" for name, n in sorted((of_spans or counts).items()) if n < RARE_ITEMS]
     if _look_like_measurements(list(counts)) and rare:
-        _warn(f"the labels in column {reading.label} look like measurements; check --label")
+        warn(f"the labels in column {reading.label} look like measurements; check --label")
     elif rare:
         kind = "span types" if of_spans else "labels"
-        _warn(f"very rare {kind}: {short_list(rare, 8)}; check their spelling")
+        warn(f"very rare {kind}: {short_list(rare, 8)}; check their spelling")
     spellings: dict[str, str] = {}
     for name in of_spans or counts:
         plain = unicodedata.normalize("NFKC", name)
         plain = plain.casefold().removesuffix(".") if len(plain) > 2 else plain  # a is not A
         if (other := spellings.setdefault(plain, name)) != name:
-            _warn(f"{other!a} and {name!a} are two labels; spell them alike if they are one")
+            warn(f"{other!a} and {name!a} are two labels; spell them alike if they are one")
             break
 
 
@@ -106,18 +122,18 @@ def warn_of_suspect_intervals(data: Sequences, reading: ReadOptions) -> None:
     if not len(found):
         return
     owners = owner_of(data.offsets, found.first)
-    lasts = np.append(np.diff(owners) != 0, True)
-    reach = (found.end[lasts] - data.offsets[owners[lasts]]).sum() / data.lengths[
-        owners[lasts]
-    ].sum()
+    is_last = np.append(np.diff(owners) != 0, True)  # in its sequence
+    annotated = owners[is_last]
+    items_to_last_end = (found.end[is_last] - data.offsets[annotated]).sum()
+    reach = items_to_last_end / data.lengths[annotated].sum()
     if reach < _FEW / 2:
-        _warn(
+        warn(
             f"{reading.intervals}: the intervals all lie in the first {reach:.1%} of their "
             "recordings; check that they and the data have one unit, such as seconds"
         )
-    gaps = (found.first[1:] - found.end[:-1])[~lasts[:-1]]
+    gaps = (found.first[1:] - found.end[:-1])[~is_last[:-1]]
     if len(gaps) > 1 and gaps.min() == 1 and np.mean(gaps == 1) >= 0.8:
-        _warn(
+        warn(
             f"{reading.intervals}: leaves a gap of one item between intervals, so its ends seem to "
             "be included; exclude them, and count items from 0 (0,20 is the first twenty)"
         )
@@ -130,7 +146,7 @@ def _warn_of_rival_labellings(data: Sequences, reading: ReadOptions) -> None:
     """
     if not (reading.tokens and data.text) or data.numbers.shape[1]:
         return
-    first: dict[bytes, tuple[int, bytes]] = {}
+    first: dict[bytes, tuple[int, bytes]] = {}  # for each text: its first sequence, and its tags
     rivals = []
     words, labels = data.split(next(iter(data.text.values())).codes), data.split(data.truth.codes)
     for sequence, (text, tags) in enumerate(zip(words, labels, strict=True)):
@@ -139,7 +155,7 @@ def _warn_of_rival_labellings(data: Sequences, reading: ReadOptions) -> None:
             rivals.append((earlier, sequence))
     if rivals and (reading.format == "jsonl" or len(rivals) >= 0.1 * len(data)):
         places = " and ".join(_place(data, int(data.offsets[each])) for each in rivals[0])
-        _warn(
+        warn(
             f"texts that come again with other labels: {len(rivals):,}, as at {places}; "
             "keep one annotator's, and remove the records that they did not annotate"
         )
@@ -151,7 +167,8 @@ def _warn_of_far_first_rows(data: Sequences) -> None:
         return
     firsts = data.offsets[:-1][np.diff(data.files.codes, prepend=-1) != 0]
     for first, end in pairwise([*firsts.tolist(), data.items]):
-        rest = data.numbers[first + 3 : end][:: (end - first) // _SAMPLE_ITEMS + 1]
+        stride = (end - first) // _SAMPLE_ITEMS + 1
+        rest = data.numbers[first + 3 : end : stride]  # the next two rows may be no items either
         if len(rest) < _MIN_ITEMS:
             continue
         low, high = np.fmin.reduce(rest).astype(float), np.fmax.reduce(rest).astype(float)
@@ -159,7 +176,7 @@ def _warn_of_far_first_rows(data: Sequences) -> None:
         far = (high > low) & (np.maximum(values - high, low - values) > _FAR * (high - low))
         if far.any():
             column = far.argmax()
-            _warn(
+            warn(
                 f"{_place(data, first)}: {data.number_names[column]!r} is {values[column]:.10g}, "
                 f"far from its later values ({low[column]:.4g} to {high[column]:.4g}); remove the "
                 "first rows if they hold a start time, a rate or the like"
@@ -172,17 +189,17 @@ def _warn_of_rising_columns(data: Sequences, reading: ReadOptions) -> None:
     if isinstance(data.numbers, SparseRows) or not data.number_names:
         return
     values = data.numbers[: min(_SAMPLE_ITEMS, 2**22 // data.numbers.shape[1])].astype(float)
-    within = ~np.isin(np.arange(1, len(values)), data.offsets)
-    steps = np.diff(values, axis=0)[within]
+    within_sequence = ~np.isin(np.arange(1, len(values)), data.offsets)
+    steps = np.diff(values, axis=0)[within_sequence]
     if len(steps) < _MIN_ITEMS:
         return
     wraps = steps < (np.fmin.reduce(values) - np.fmax.reduce(values)) / 2
     rising = ((steps > 0) | wraps).all(axis=0) & (wraps.mean(axis=0) < 0.1)
     names = [data.number_names[column] for column in np.flatnonzero(rising)]
-    if names := [repr(name) for name in names if name not in reading.input]:
-        _warn(
-            f"the input {short_list(names, 8)} only rises, like a time or a counter; give it to "
-            "--time or --ignore, or confirm it with --input"
+    if unconfirmed := [repr(name) for name in names if name not in reading.input]:
+        warn(
+            f"the input {short_list(unconfirmed, 8)} only rises, like a time or a counter; "
+            "give it to --time or --ignore, or confirm it with --input"
         )
 
 
@@ -196,16 +213,20 @@ def _place(data: Sequences, item: int) -> str:
 def _warn_of_conll_columns(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
     first = data.truth.take(slice(1)).strings()[0]
     if counts.get(first) == 1 and data.items > 3 * len(counts) and not _SPAN_TAG.fullmatch(first):
-        _warn(f"only the first line is labelled {first!r}; if it is a header, give --label {first}")
-    last = reading.label == str(reading.width - 1)
+        warn(f"only the first line is labelled {first!r}; if it is a header, give --label {first}")
+    label_is_last = reading.label == str(reading.width - 1)
     for name, column in data.text.items():
-        if last and _look_like_span_tags(column.values) and not _look_like_span_tags(list(counts)):
-            _warn(
+        if (
+            label_is_last
+            and _look_like_span_tags(column.values)
+            and not _look_like_span_tags(list(counts))
+        ):
+            warn(
                 f"column {name} holds span tags and is an input, while the last is the label; "
                 f"give --label {name} if that is wrong"
             )
         elif _look_like_measurements(column.values):
-            _warn(
+            warn(
                 f"column {name} holds numbers, which CoNLL reads as words; "
                 "give --columns A,B,C to read the file as a table with no header"
             )
@@ -230,14 +251,16 @@ def _leaking_columns(
     """
     known = data.truth.known()
     labels = data.truth.coded_as(counts)[known].astype(np.int64)
-    errors = len(labels) - max(counts.values(), default=0)
+    baseline_errors = len(labels) - max(counts.values(), default=0)
     most = min(3 * len(counts), len(labels) // 5)
-    if not errors:
+    if not baseline_errors:
         return
     for name, codes in _columns_with_few_values(data, reading, most):
+        # Count each pair of a value and a label, and predict each value's most frequent label.
         pairs, sizes = np.unique(codes[known] * np.int64(len(counts)) + labels, return_counts=True)
-        firsts = np.flatnonzero(np.diff(pairs // len(counts), prepend=-1))
-        if len(labels) - np.maximum.reduceat(sizes, firsts).sum() <= 0.02 * errors:
+        first_of_each_value = np.flatnonzero(np.diff(pairs // len(counts), prepend=-1))
+        correct = np.maximum.reduceat(sizes, first_of_each_value).sum()
+        if len(labels) - correct <= 0.02 * baseline_errors:
             yield name
 
 
@@ -257,17 +280,20 @@ def _columns_with_few_values(
 
 
 def warn_of_empty_columns(data: Sequences) -> None:
-    if empty := [repr(name) for name, n in missing_counts(data).items() if n == data.items > 1]:
-        _warn(f"no value in {data.items:,} items for the input {short_list(empty)}; check the file")
+    """Warn of numeric inputs that are missing for every item."""
+    empty = [repr(name) for name, count in missing_counts(data).items() if count == data.items]
+    if empty and data.items > 1:
+        warn(f"no value in {data.items:,} items for the input {short_list(empty)}; check the file")
 
 
 def warn_of_new_labels(data: Sequences, known: Sequence[str], reading: ReadOptions | None) -> None:
+    """Warn of labels, or types of span, that are not among the `known` ones of a model."""
     kind, counts = "labels", label_counts(data.truth)
     if reading and (of_spans := span_counts(data, reading)):
         kind, counts = "span types", of_spans
         known = sorted({label[2:] for label in known} - {""})
     if new := [f"{label!r} ({n:,})" for label, n in counts.items() if label not in known]:
-        _warn(
+        warn(
             f"training never saw the {kind} {short_list(new, 8)}, so those count as wrong; "
             f"the model has {short_list(list(map(repr, known)), 8)}"
         )
@@ -287,13 +313,14 @@ def warn_of_strange_text(
         familiar = (v in known or v.lower() in known for v in values if v not in labels)
         if name not in columns or any(familiar):
             continue
+        enough_items = 1 if place else _MIN_ITEMS  # the first column's words may be new by chance
         if len(values) > 1 and set(values) <= set(labels) and not known.issuperset(values):
-            _warn(
+            warn(
                 f"the input column {name} holds the model's labels, so the file seems to have a "
                 "column too few; give the training data's columns"
             )
-        elif known.isdisjoint(values) and data.items >= (1 if place else 20):
-            _warn(
+        elif known.isdisjoint(values) and data.items >= enough_items:
+            warn(
                 f"the model knows no value of the column {name!r}, such as {values[0]!r}; "
                 "check that the columns and their spelling are the training data's"
             )
@@ -305,7 +332,7 @@ def warn_of_strange_indices(data: Sequences, width: int) -> None:
     if not isinstance(rows, SparseRows) or data.number_names:
         return
     if len(rows.columns) and rows.columns.min() >= width:
-        _warn("the model knows none of the data's attributes; number them as in training")
+        warn("the model knows none of the data's attributes; number them as in training")
 
 
 def label_counts(labels: Column) -> dict[str, int]:
@@ -338,7 +365,3 @@ def short_list(names: Sequence[str], most: int = _SHOWN) -> str:
     if len(names) <= most:
         return ", ".join(names)
     return f"{', '.join(names[: most - 2])}, ..., {', '.join(names[-2:])} ({len(names):,} in all)"
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)

@@ -16,6 +16,8 @@ from svmcrf.io.tracks.timing import Clock, Timed
 from svmcrf.io.tracks.track import Track
 
 UNPAIRED = "label files with no recording"
+# An item's label is coded as one of these two, or else by its interval, counting on from 2.
+_UNLABELLED, _BACKGROUND = 0, 1
 _ROUNDING = 6e-7  # seconds; tools write six decimals, so a bound may fall just after its item
 
 
@@ -28,11 +30,13 @@ def with_interval_labels(
     `must_match` is as for `read_track`, and `is_batch` as for `Pairing`.
     """
     pairing, clock = Pairing(data, options, is_batch), Clock(data, options)
-    # An item's code is 0 if it is unlabelled, 1 for the background, and above that an interval's.
-    labels = [UNKNOWN, options.background or UNKNOWN]
-    codes = np.zeros(data.items, np.int64)
+    labels = [UNKNOWN, options.background or UNKNOWN]  # by code
+    codes = np.full(data.items, _UNLABELLED, np.int64)
+    end_code = _BACKGROUND if options.ends == "background" else _UNLABELLED
     annotated = np.zeros(len(data), bool)
-    skipped, empty, faults = Counter[str](), [], dict[str, _Fault]()
+    skipped = Counter[str]()
+    faults: dict[str, _Fault] = {}  # by message
+    empty_files = []
     lacks_tier = []  # for each file
     for path, candidates in pairing.files():
         track = read_track(path, options, must_match, pairing.paths[candidates[0]])
@@ -44,15 +48,15 @@ def with_interval_labels(
         if track.picked is not None:
             track, sequences = track.take(track.picked), sequences[track.picked]
         if not len(track):
-            empty.append(path)
+            empty_files.append(path)
         skipped["intervals with no label"] += track.labels.count("")
         for sequence in own:
-            codes[slice(*data.offsets[sequence : sequence + 2])] = options.ends == "background"
+            codes[data.offsets[sequence] : data.offsets[sequence + 1]] = end_code
         aligner = _Aligner(track, options, clock.counts_items, faults)
         for timed in clock.timed(track, sequences):
             rows = aligner.interval_of_each_item(timed)
-            gaps = 1 if options.ends == "background" else _between_first_and_last(rows >= 0)
-            codes[timed.items] = np.where(rows < 0, gaps, rows + len(labels))
+            uncovered = np.where(_between_first_and_last(rows >= 0), _BACKGROUND, end_code)
+            codes[timed.items] = np.where(rows < 0, uncovered, rows + len(labels))
         labels += [label or UNKNOWN for label in track.labels]
         skipped.update(track.source.skipped)
     require(
@@ -63,9 +67,9 @@ def with_interval_labels(
     for message, fault in faults.items():
         fault.report(message)
     skipped[UNPAIRED] += pairing.unpaired
-    if empty and options.background and options.ends == "background":
+    if empty_files and options.background and options.ends == "background":
         warn(
-            f"label files with no interval: {len(empty):,}, such as {empty[0]}; "
+            f"label files with no interval: {len(empty_files):,}, such as {empty_files[0]}; "
             f"their recordings were read as {options.background!r} throughout"
         )
     if not (annotated.all() or is_batch):
@@ -77,6 +81,7 @@ def with_interval_labels(
 
 
 def _between_first_and_last(covered: Bools) -> Bools:
+    """Return a mask of the items from the first covered one to the last."""
     return np.maximum.accumulate(covered) & np.maximum.accumulate(covered[::-1])[::-1]
 
 
@@ -114,6 +119,7 @@ class _Aligner:
         self._track.source.skipped["events of no length"] += len(timed.rows) - len(lasting)
         if not len(lasting):
             return np.full(len(timed.times), -1)
+        # Sort by start, and put the longer of two first, so that an inner interval wins.
         kept = lasting[np.lexsort((-timed.ends[lasting], timed.starts[lasting]))]
         timed = replace(
             timed, rows=timed.rows[kept], starts=timed.starts[kept], ends=timed.ends[kept]
@@ -167,6 +173,7 @@ class _Aligner:
     def _check_overlaps(self, timed: Timed, step: float) -> None:
         """Find the intervals that share an item's length or more with one of another label."""
         rows, track = timed.rows, self._track
+        # Each interval is compared with the earlier one that reaches furthest.
         reach = np.maximum.accumulate(timed.ends)
         furthest = np.maximum.accumulate(np.arange(len(rows)) * (timed.ends == reach))
         earlier, later = rows[furthest[:-1]], rows[1:]
@@ -187,7 +194,9 @@ def _latest_open(firsts: Ints, ends: Ints, items: int) -> Ints:
     The ranges are sorted by their first item. Each item is written once, however they nest.
     """
     latest = np.full(items, -1)
-    limits, opened, done = ends.tolist(), list[int](), 0
+    limits = ends.tolist()
+    opened: list[int] = []  # a stack of the ranges that have begun
+    done = 0  # the items before this one are settled
     for index, first in enumerate([*firsts.tolist(), items]):
         while opened and done < first:
             stop = min(limits[opened[-1]], first)

@@ -36,13 +36,15 @@ def read_track(path: str, options: ReadOptions, must_match: bool, recording: str
     with opened(path, options.encoding, _BLOCK_CHARACTERS, False) as source:
         if source.suffix == ".textgrid" or b"ooTextFile" in source.start()[:40]:
             return _praat(source, options.tier, must_match)
-        if recording_format(source) == "edf":
+        kind = recording_format(source)
+        if kind == "edf":
             track = _edf(source)
-        elif recording_format(source):
+        elif kind:
             raise source.error(None, "is a recording; give --intervals only the label files")
         elif wfdb_marks.is_annotation_file(source, recording):
             track = _of_seconds(source, "WFDB", wfdb_marks.read_intervals(source, recording))
         else:
+            # These two tools write UTF-8, whatever the encoding of the data.
             is_utf8 = not options.interval_columns and _AUDACITY_OR_RAVEN.match(source.start())
             if is_utf8:
                 source.fix_encoding("utf-8")
@@ -101,15 +103,20 @@ def _praat(source: Source, wanted: str | None, must_match: bool) -> Track:
     from praatio import textgrid
 
     with library_errors(source, "a TextGrid"):
-        grid = textgrid.openTextgrid(source.name, False, "silence", "rename")
+        grid = textgrid.openTextgrid(
+            source.name,
+            includeEmptyIntervals=False,
+            reportingMode="silence",
+            duplicateNamesMode="rename",
+        )
     names = list(grid.tierNames)
     if wanted not in names:
-        lasting = [name for name in names if grid.getTier(name).tierType == "IntervalTier"]
-        if (wanted and must_match) or len(lasting) != 1:
+        interval_tiers = [name for name in names if grid.getTier(name).tierType == "IntervalTier"]
+        if (wanted and must_match) or len(interval_tiers) != 1:
             raise source.error(None, _asking_for_tier(wanted, names))
         if wanted:
-            source.warn(None, f"has no tier {wanted!r}, so {lasting[0]!r} was read")
-        wanted = lasting[0]
+            source.warn(None, f"has no tier {wanted!r}, so {interval_tiers[0]!r} was read")
+        wanted = interval_tiers[0]
     assert wanted is not None
     entries = grid.getTier(wanted).entries  # a point has one time, and an interval two
     return _of_seconds(source, "Praat", [(each[0], each[-2], each[-1]) for each in entries])
@@ -160,8 +167,7 @@ def from_recordings_start(track: Track, recording: str, options: ReadOptions) ->
 
 
 def _of_seconds(source: Source, tool: str, rows: list[tuple[Any, Any, str]]) -> Track:
-    starts, ends = (
-        format_seconds([row[0] for row in rows]),
-        format_seconds([row[1] for row in rows]),
-    )
-    return Track(source, starts, ends, [row[2].strip() for row in rows], tool=tool)
+    """Return a tool's track, from rows of a start and an end in seconds, and a label."""
+    starts = format_seconds([start for start, _, _ in rows])
+    ends = format_seconds([end for _, end, _ in rows])
+    return Track(source, starts, ends, [label.strip() for _, _, label in rows], tool=tool)

@@ -21,7 +21,8 @@ from svmcrf.io.tracks.track import Track
 class Pairing:
     """The label files that `options.intervals` names, and the sequences that each may label.
 
-    If the data `is_batch`, one of several, labels that fit none of its recordings are no fault.
+    `is_batch` means that the data is one batch of several. Labels that fit none of its recordings
+    are then no fault, since they may belong to another batch.
     """
 
     def __init__(self, data: Sequences, options: ReadOptions, is_batch: bool = False) -> None:
@@ -49,7 +50,8 @@ class Pairing:
         if not paths and self._may_label_itself:
             paths = matches
         require(paths, f"{pattern}: cannot be read, as no label file matches; check the path")
-        recordings, taken = self._recordings(), dict[int, str]()
+        recordings = self._recordings()
+        taken: dict[int, str] = {}  # the label file of each sequence
         for path, name in recording_names(paths).items():
             key = next((key for key in self._keys(name, path) if key in recordings), None)
             if key is None:
@@ -69,7 +71,10 @@ class Pairing:
         )
 
     def _recordings(self) -> dict[str, dict[int, None]]:
-        """Return the sequences that each name stands for: that of a data file, or a sequence's."""
+        """Return the sequences that each name stands for: that of a data file, or a sequence's.
+
+        The inner dicts serve as ordered sets.
+        """
         found: dict[str, dict[int, None]] = defaultdict(dict)
         file_names = recording_names(list(dict.fromkeys(self.paths)))
         for sequence, (name, file) in enumerate(zip(self.names, self.paths, strict=True)):
@@ -97,17 +102,12 @@ class Pairing:
         """
         if not len(track) and len(candidates) == 1:
             return np.zeros(0, np.int64), candidates
-        names = [self.names[sequence] for sequence in candidates]
         for _, given in track.recordings:
             places = self._places(track, given, candidates)
             if (places >= 0).any():
-                name, count = Counter(names).most_common(1)[0]
-                require(
-                    count == 1,
-                    f"{count} sequences are named {name!r}, so intervals cannot tell them apart; "
-                    "rename them, or give each data file a label file of its own",
-                )
-                if len(unmatched := np.flatnonzero(places < 0)) and not self._is_batch:
+                self._require_distinct_names(candidates)
+                unmatched = np.flatnonzero(places < 0)
+                if len(unmatched) and not self._is_batch:
                     track.source.warn(
                         track.line(unmatched[0]),
                         f"no sequence is named {given[unmatched[0]]!r}; "
@@ -120,45 +120,62 @@ class Pairing:
         only = self._only_sequence(track, candidates)
         return np.full(len(track), only), [only]
 
+    def _require_distinct_names(self, sequences: list[int]) -> None:
+        name, count = Counter(self.names[sequence] for sequence in sequences).most_common(1)[0]
+        require(
+            count == 1,
+            f"{count} sequences are named {name!r}, so intervals cannot tell them apart; "
+            "rename them, or give each data file a label file of its own",
+        )
+
     def _places(self, track: Track, given: list[str], candidates: list[int]) -> Ints:
-        """Return the position among `candidates` of each given name, or of a media file's path."""
+        """Return the position among `candidates` of each given name or media file's path, or -1.
+
+        Where several of the given names fit one sequence, only the closest gets its position.
+        """
         names = [self.names[sequence] for sequence in candidates]
         index = {name: place for place, name in enumerate(names)}
-        if pattern := self._name_pattern:
-            parts = [part_of_name(pattern, name) for name in names]
+        if self._name_pattern:
+            parts = [part_of_name(self._name_pattern, name) for name in names]
             counts = Counter(parts)
-            index = {p: at for at, p in enumerate(parts) if p and counts[p] == 1} | index
-
-        def place(name: str) -> int:
-            path = PureWindowsPath(name)
-            parts = (*path.parent.parts, path.stem)
-            keys = [name, *("/".join(parts[first:]) for first in range(len(parts)))]
-            if pattern:
-                keys.append(part_of_name(pattern, path.name) or name)
-            is_file = not path.suffix[1:].isdecimal()  # unlike the id 1.5
-            return next((index[key] for key in keys[: None if is_file else 1] if key in index), -1)
-
+            index = {
+                part: at for at, part in enumerate(parts) if part and counts[part] == 1
+            } | index
         column = Column.of(given)
-        rivals = defaultdict(list)
+        rivals = defaultdict(list)  # the given names that fit each position
         for name in column.values:
-            rivals[place(name)].append(name)
-        rivals.pop(-1, None)
+            key = next((key for key in self._spellings(name) if key in index), None)
+            if key is not None:
+                rivals[index[key]].append(name)
         places = {self._closest(track, each, candidates[at]): at for at, each in rivals.items()}
         return np.array([places.get(name, -1) for name in column.values], np.int64)[column.codes]
+
+    def _spellings(self, name: str) -> Iterator[str]:
+        """Yield the sequence names that a cell may mean: `a/b.wav` itself, then `a/b` and `b`."""
+        yield name
+        path = PureWindowsPath(name)  # which splits at either kind of slash
+        if path.suffix[1:].isdecimal():  # an id such as 1.5, and no file
+            return
+        parts = (*path.parent.parts, path.stem)
+        yield from ("/".join(parts[first:]) for first in range(len(parts)))
+        if self._name_pattern:
+            yield part_of_name(self._name_pattern, path.name) or name
 
     def _closest(self, track: Track, given: list[str], sequence: int) -> str:
         """Return the name that is the sequence's own, or whose folders end most like its file's."""
         name = self.names[sequence]
-        if len(given) == 1 or name in given:
-            return name if name in given else given[0]
+        if name in given:
+            return name
+        if len(given) == 1:
+            return given[0]
         folders = Path(os.path.abspath(self.paths[sequence])).parent.parts  # noqa: PTH100
 
-        def shared(path: str) -> int:
+        def shared_folders(path: str) -> int:
             pairs = zip(PureWindowsPath(path).parent.parts[::-1], folders[::-1], strict=False)
             return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
-        best, second, *_ = sorted(given, key=shared, reverse=True)
-        if shared(best) == shared(second):
+        best, second, *_ = sorted(given, key=shared_folders, reverse=True)
+        if shared_folders(best) == shared_folders(second):
             raise track.source.error(
                 None,
                 f"{best!r} and {second!r} both pair with {name!r}; keep the rows of one, or put "

@@ -43,6 +43,8 @@ _REMEDY = (
 
 @dataclass(frozen=True, eq=False)
 class _Table:
+    """A whole table of intervals, as columns of stripped text that are looked up by name."""
+
     source: Source
     header: Header
     lines: Ints
@@ -64,6 +66,9 @@ class _Table:
     def error(self, message: str) -> InputError:
         return self.source.error(self.header.line, message)
 
+    def no_label_column(self) -> InputError:
+        return self.error(f"name its column of labels with --label; it has {self.listed}")
+
     def seconds(self, name: str) -> Floats:
         values = parse_numbers(with_points(self[name]), ".")
         return np.where(np.isinf(values), np.nan, values)
@@ -71,7 +76,8 @@ class _Table:
     def track(self, start: str, end: str, label: str, tool: str | None = None) -> Track:
         return Track(self.source, self[start], self[end], self[label], self.lines, tool)
 
-    def named(self, names: Sequence[str]) -> tuple[tuple[str, list[str]], ...]:
+    def present(self, names: Sequence[str]) -> tuple[tuple[str, list[str]], ...]:
+        """Return the name and the cells of each of these columns that the table has."""
         return tuple((name, self[name]) for name in names if self.has(name))
 
 
@@ -84,8 +90,9 @@ def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
     table, wanted = _opened(source, options), options.tier
     column = wanted if wanted and table.has(wanted) else None
     if given := options.interval_columns:
-        track = table.track(given[0], given[1], column or given[2])
-        track = replace(track, recordings=_recordings(table, given[3:]))
+        start, end, label, *sequence = given
+        track = table.track(start, end, column or label)
+        track = replace(track, recordings=_recordings(table, *sequence))
     elif table.has(*_RAVEN):
         track = _raven(table, column)
     elif table.has(*_BORIS):
@@ -96,7 +103,7 @@ def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
         raise table.error("is BORIS's list of tabular events; export the aggregated events instead")
     else:
         track = table.track("start", "end", column or "label")
-        track = replace(track, recordings=_recordings(table, ()))
+        track = replace(track, recordings=_recordings(table))
     if not track.tool:
         track = _with_dates(table, track)
     if not column:
@@ -107,6 +114,7 @@ def read_table(source: Source, options: ReadOptions, must_match: bool) -> Track:
 
 
 def _opened(source: Source, options: ReadOptions) -> _Table:
+    """Read the table whole. Its columns are numbered if `--interval-columns` gives numbers."""
     given, layout = options.interval_columns, ReadOptions()
     by_number = given and all(map(str.isdecimal, given)) and binary_format(source) != "parquet"
     if by_number and starts_with_data(as_text(source, layout)):
@@ -124,24 +132,16 @@ def _opened(source: Source, options: ReadOptions) -> _Table:
     return _Table(source, header, lines, columns, options)
 
 
-def _recordings(table: _Table, given: Sequence[str]) -> tuple[tuple[str, list[str]], ...]:
-    return (("sequence", table[given[0]]),) if given else table.named(_RECORDING_NAMES)
+def _recordings(table: _Table, column: str | None = None) -> tuple[tuple[str, list[str]], ...]:
+    """Return the columns that may name each interval's recording: the given one, or the usual."""
+    return table.present(_RECORDING_NAMES) if column is None else (("sequence", table[column]),)
 
 
 def _raven(table: _Table, label: str | None) -> Track:
     """Read a selection table. Its labels are in a column that the annotator added."""
-    if not label:
-        added = [name for name in table.header.names if name and not _RAVEN_DETAILS.fullmatch(name)]
-        words = [name for name in added if any(table[name]) and not holds_numbers(table[name])]
-        choices = (
-            ["Annotation"] if "Annotation" in added and any(table["Annotation"]) else words or added
-        )
-        if len(choices) != 1 and len(table.lines):
-            raise table.error(f"name its column of labels with --label; it has {table.listed}")
-        label = (*choices, _RAVEN[0])[0]
-    track = table.track(*_RAVEN, label, "Raven")
-    files = table.named(["Begin File"])
-    if files and not table.has("File Offset (s)") and len(set(files[0][1])) > 1:
+    track = table.track(*_RAVEN, label or _raven_label_column(table), "Raven")
+    files = table.present(["Begin File"])
+    if files and not table.has("File Offset (s)") and len(set(table["Begin File"])) > 1:
         raise table.error("covers several files; add the measurement File Offset in Raven")
     if files and table.has("File Offset (s)"):  # the other times run on from file to file
         starts = table.seconds("File Offset (s)")
@@ -150,20 +150,36 @@ def _raven(table: _Table, label: str | None) -> Track:
     return replace(track, recordings=files)
 
 
+def _raven_label_column(table: _Table) -> str:
+    """Return `Annotation` if it is filled in, and else the one added column, preferring text."""
+    added = [name for name in table.header.names if name and not _RAVEN_DETAILS.fullmatch(name)]
+    if "Annotation" in added and any(table["Annotation"]):
+        return "Annotation"
+    if not len(table.lines):
+        return _RAVEN[0]  # with no rows, any column will do
+    with_text = [name for name in added if any(table[name]) and not holds_numbers(table[name])]
+    choices = with_text or added
+    if len(choices) != 1:
+        raise table.no_label_column()
+    return choices[0]
+
+
 def _boris(table: _Table, label: str | None) -> Track:
     """Read aggregated events. Times run on through all the media files of an observation."""
     track = table.track(*_BORIS[:2], label or _BORIS[2], "BORIS")
-    observations = table.named(["Observation id"])
-    count = len(set(observations[0][1])) if observations else 1
-    media = table.named(["Media file", "Media file name"])
-    return replace(track, recordings=(*observations, *(m for m in media if len({*m[1]}) == count)))
+    observations = table.present(["Observation id"])
+    count = len(set(table["Observation id"])) if observations else 1
+    # A media file names the recording only if there are as many such files as observations.
+    media = table.present(["Media file", "Media file name"])
+    one_each = [(name, cells) for name, cells in media if len(set(cells)) == count]
+    return replace(track, recordings=(*observations, *one_each))
 
 
 def _bids(table: _Table, label: str | None) -> Track:
     """Read an events file, in which `n/a` marks a missing duration or label."""
     label = label or next(filter(table.has, ("trial_type", "label", "description", "value")), None)
     if not label:
-        raise table.error(f"name its column of labels with --label; it has {table.listed}")
+        raise table.no_label_column()
     instant = np.array(list(map(is_missing, table["duration"])), bool)
     ends = table.seconds("onset") + np.where(instant, 0, table.seconds("duration"))
     labels = ["" if cell == "n/a" else cell for cell in table[label]]
@@ -197,7 +213,7 @@ def _one_tier(table: _Table, track: Track, wanted: str | None, must_match: bool)
             # An annotator who has no rows for a recording may never have seen it.
             is_annotator = table.has(_ANNOTATOR) and cells is table[_ANNOTATOR]
             return track.take(picked) if is_annotator else replace(track, picked=picked)
-        if table.named(_TIER_NAMES) and not table.has(_ANNOTATOR):  # it has no event in this file
+        if table.present(_TIER_NAMES) and not table.has(_ANNOTATOR):  # it has no event in this file
             return replace(track, picked=np.zeros(len(track), bool))
         if must_match and len(track):
             raise table.error(
@@ -207,7 +223,7 @@ def _one_tier(table: _Table, track: Track, wanted: str | None, must_match: bool)
         if len(track):
             table.source.warn(None, f"has no column or tier {wanted!r}, so all of it was read")
     names = ("Subject",) if track.tool == "BORIS" else ("tier", "annotator", "layer")
-    for name, cells in table.named(names):
+    for name, cells in table.present(names):
         if len(tiers := list(dict.fromkeys(cells))) > 1:
             listed = ", ".join(map(repr, tiers[:10]))
             table.source.warn(
@@ -224,7 +240,7 @@ def _column_with(table: _Table, track: Track, wanted: str) -> list[str] | None:
         for name, cells in zip(table.header.names, table.columns, strict=True)
         if not any(cells is each for each in taken)
     ]
-    for columns in (table.named((*_TIER_NAMES, _ANNOTATOR)), others):
+    for columns in (table.present((*_TIER_NAMES, _ANNOTATOR)), others):
         found = [(name, cells) for name, cells in columns if wanted in cells]
         if len(found) > 1:
             raise table.error(

@@ -65,9 +65,12 @@ class Timed:
         """
         if (self.ends < self.starts).any():
             return 0.0
-        lows, highs = (self.starts.min(), self.times.min()), (self.ends.max(), self.times.max())
-        share = max(min(highs) - max(lows), 0) / (max(highs) - min(lows) or 1)
-        if self.starts.max() > highs[1]:
+        first, last = self.times.min(), self.times.max()
+        start, end = self.starts.min(), self.ends.max()
+        overlap = max(min(end, last) - max(start, first), 0)
+        union = max(end, last) - min(start, first)
+        share = overlap / (union or 1)
+        if self.starts.max() > last:
             share /= _LATE_PENALTY
         return share / _ASSUMPTION_PENALTY if self.assumed else share
 
@@ -91,7 +94,8 @@ class Clock:
         """Return a sequence's times as an annotation tool counts them."""
         items = self._items(sequence)
         ways = [(times, _continuous(times, times.at(items))) for times in self._readings]
-        times, own = min(ways, key=lambda way: (np.diff(way[1]) < 0).sum())
+        backward_steps = [(np.diff(own) < 0).sum() for _, own in ways]
+        times, own = ways[np.argmin(backward_steps)]
         if times.how and times.kind == "clock times":
             warn(
                 f"the column {self._options.time!r} was read {times.how}; write hh:mm:ss to be sure"
@@ -117,12 +121,11 @@ class Clock:
                 choices.append((timed, bounds.how))
         fits = [round(sum(each.fit for each in timed), 9) for timed, _ in choices]
         best, how = choices[int(np.argmax(fits))]
-        rivals = [
-            h
-            for (_, h), fit in zip(choices, fits, strict=True)
-            if max(fits) / _RIVAL_RATIO < fit < max(fits)
-        ]
-        if how and set(rivals) - {how} and self._readings[0].how == "":
+        has_rival = any(
+            other != how and max(fits) / _RIVAL_RATIO < fit < max(fits)
+            for (_, other), fit in zip(choices, fits, strict=True)
+        )
+        if how and has_rival and self._readings[0].how == "":
             track.source.warn(None, f"its times were read {how}, as that fits the data's best")
         for assumed in dict.fromkeys(each.assumed for each in best if each.assumed):
             track.source.warn(None, assumed)
@@ -134,8 +137,9 @@ class Clock:
     def _bounds(self, track: Track, times: Times) -> list[Times]:
         """Return the readings of a track's starts followed by its ends."""
         cells = [*track.starts, *track.ends]
-        if dated := bool(track.dates and times.kind == "dates"):
-            cells = list(map(" ".join, zip((track.dates or []) * 2, cells, strict=True)))
+        dates = track.dates if times.kind == "dates" else None
+        if dates:
+            cells = list(map(" ".join, zip(dates * 2, cells, strict=True)))
         found = readings(cells)
         values, kind = found[0].values, found[0].kind
         unread = np.isnan(values)
@@ -151,7 +155,7 @@ class Clock:
             )
         if kind == "dates" and times.kind != "dates" and not times.values.min() >= _EPOCH:
             raise track.error(0, f"has dates, and the data has {times.kind}; give both dates")
-        if dated:  # an interval that passes midnight ends on the day after its date
+        if dates:  # an interval that passes midnight ends on the day after its date
             for bounds in found:
                 starts, ends = bounds.values.reshape(2, -1)
                 ends += DAY * (ends < starts)
@@ -159,6 +163,7 @@ class Clock:
         return list(map(_in_seconds, found)) if is_absolute else found
 
     def _check_counts(self, track: Track, kind: str) -> None:
+        """Refuse bounds that are times, where the data has none and so they must count items."""
         clock = self._options.clock
         if track.tool or kind != "numbers":
             what = f"{track.tool} counts seconds" if track.tool else f"has {kind}"
@@ -170,13 +175,15 @@ class Clock:
 
 
 def _column_readings(data: Sequences, name: str) -> list[Times]:
+    """Return the plausible ways to read the data's time column, and refuse an unreadable time."""
     require(
         data.times is not None,
         f"the data has no time column {name!r}; add it, or give --time COL or --rate HZ",
     )
     assert data.times is not None and data.files is not None and data.lines is not None
     found = steadiest(readings(data.times.strings()), data.offsets)
-    if len(wrong := np.flatnonzero(np.isnan(found[0].values))[:1]):
+    wrong = np.flatnonzero(np.isnan(found[0].values))[:1]
+    if len(wrong):
         file = data.files.take(owner_of(data.offsets, wrong)).strings()[0]
         raise InputError(
             f"{file}, line {data.lines[wrong[0]]}: the time "
@@ -209,8 +216,8 @@ def _origin(times: Times, own: Floats) -> float:
 
 def _on_one_scale(track: Track, times: Times, bounds: Times, rows: Ints, items: slice) -> Timed:
     """Place one sequence's intervals among its times, by the table at the top of this module."""
-    one_zone = (times.zones is None) != (bounds.zones is None)
-    local = one_zone and "numbers" not in (times.kind, bounds.kind)
+    only_one_has_zone = (times.zones is None) != (bounds.zones is None)
+    local = only_one_has_zone and "numbers" not in (times.kind, bounds.kind)
     own = _continuous(times, times.at(items, local))
     timed = Timed(rows, items, own, bounds.at(rows, local), bounds.at(rows + len(track), local))
     origin = _origin(times, own)
