@@ -83,6 +83,14 @@ def test_faults_are_named_with_file_and_line(write, content, message):
         read([write("t.csv", content)], ReadOptions())
 
 
+@pytest.mark.parametrize("between", range(130, 145))
+def test_an_empty_id_is_refused_wherever_a_later_id_repeats(write, small_pieces, between):
+    ids = ["a", "", *(f"s{number}" for number in range(between)), "z", "z"]
+    table = "sequence,x,label\n" + "".join(f"{each},1.5,walk\n" for each in ids)
+    with pytest.raises(InputError, match="line 3: the column 'sequence' is empty"):
+        read([write("t.csv", table)], ReadOptions())
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_encoding(write, encoding):
     check_clean(read([write("t.csv", CLEAN.encode(encoding))], ReadOptions(encoding=encoding))[0])

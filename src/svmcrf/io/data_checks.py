@@ -213,7 +213,10 @@ def _place(data: Sequences, item: int) -> str:
 def _warn_of_conll_columns(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:
     first = data.truth.take(slice(1)).strings()[0]
     if counts.get(first) == 1 and data.items > 3 * len(counts) and not _SPAN_TAG.fullmatch(first):
-        warn(f"only the first line is labelled {first!r}; if it is a header, give --label {first}")
+        warn(
+            f"only the first line is labelled {first!r}; if it is a header, "
+            f"give --label {shlex.quote(first)}"
+        )
     label_is_last = reading.label == str(reading.width - 1)
     for name, column in data.text.items():
         if (

@@ -1,5 +1,6 @@
 """The segments that a model predicts for data files, in items, seconds or characters."""
 
+import shlex
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -73,16 +74,16 @@ def batches_to_segment(
     model: Model, paths: Sequence[str], options: ReadOptions, to: Purpose
 ) -> Iterator[tuple[Sequences, SourceLines]]:
     """Yield what `stream` does, but with times only if segments are to be measured in them."""
+    clock = shlex.quote(options.clock or "COL")
     require(
         to not in _TOOLS or options.time or options.rate,
-        f"{to} counts seconds, so the data needs times; "
-        f"give --time {options.clock or 'COL'} or --rate HZ",
+        f"{to} counts seconds, so the data needs times; give --time {clock} or --rate HZ",
     )
     for number, (data, source_lines) in enumerate(stream(paths, options)):
         if not options.time:  # a time column that was only guessed does not set the unit
             if data.times is not None and number == 0 and not options.rate:
                 counted = "durations" if to == "summary" else "start and end"
-                hint = f"{counted} count items; for times, give --time {options.clock}"
+                hint = f"{counted} count items; for times, give --time {clock}"
                 warnings.warn(hint, stacklevel=1)
             data = _without_times(data)
         if number == 0 and data.items:

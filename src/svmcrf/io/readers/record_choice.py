@@ -1,6 +1,7 @@
 """Choose what to read from an export: which of its records, and which of their layers of spans."""
 
 import json
+import shlex
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -50,9 +51,10 @@ def selected_layer(source: Source, records: list[Record], options: ReadOptions) 
             _check_requested_layers(source, records, options.label.split(","), names)
     elif clash := _first_clash(records, names):
         record, rivals = clash
-        remedy = f"--label names another, or several as in --label {','.join(rivals[:2])}"
+        together = shlex.quote(",".join(rivals[:2]))
+        remedy = f"--label names another, or several as in --label {together}"
         if len(names) == 1:
-            remedy = f"--label {rivals[-1]} reads the tags"
+            remedy = f"--label {shlex.quote(rivals[-1])} reads the tags"
         source.warn(
             record.line, f"has spans under {' and '.join(rivals)}; reading {rivals[0]}; {remedy}"
         )

@@ -21,7 +21,7 @@ from svmcrf.io.readers.cells import (
 )
 from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
 from svmcrf.io.readers.source import Source
-from svmcrf.io.readers.times import is_time
+from svmcrf.io.readers.times import UNIX_SECONDS, UNIX_UNITS, is_time
 from svmcrf.io.readers.typed_columns import NumberColumn
 
 SAMPLE_CELLS = 200_000
@@ -38,7 +38,10 @@ _ID_LIKE_NAMES = {
     *("recording", "trial", "file", "filename", "doc", "document", "sentence"),
 }
 # Dates from about 1990 to 2060, as a spreadsheet's day numbers or as Unix time in s, ms, us or ns.
-_DATE_RANGES = [(33e3, 58e3), *((6e8 * 1000**power, 2.9e9 * 1000**power) for power in range(4))]
+_DATE_RANGES = [
+    (33e3, 58e3),
+    *((UNIX_SECONDS[0] * unit, UNIX_SECONDS[1] * unit) for unit in UNIX_UNITS),
+]
 _WITH_UNIT = re.compile(r"[-+\u2212]?\d[\d.,]*+ ?([^\d\s][^\s]{0,7})")
 _MIN_EVIDENCE = 8  # a pattern in fewer steps, sequences or values than this may be chance
 _MIN_VOCABULARY = 20  # distinct values that a column needs to count as words beside numeric columns

@@ -7,7 +7,7 @@ import sys
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -209,6 +209,12 @@ def library_errors(source: Source, kind: str) -> Iterator[None]:
 
 def warn(message: str) -> None:
     warnings.warn(message, stacklevel=2)
+
+
+def column_list(names: Iterable[str]) -> str:
+    """List column names for a message, leaving out the middle of a long name or a long list."""
+    shown = [repr(name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}") for name in names]
+    return ", ".join(shown if len(shown) <= 24 else [*shown[:12], "...", *shown[-12:]])
 
 
 def counted(number: int, noun: str) -> str:

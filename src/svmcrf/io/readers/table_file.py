@@ -2,19 +2,20 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcrf.arrays import Bools
+from svmcrf.arrays import Bools, Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.io.readers.cells import NumberReader
 from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
 from svmcrf.io.readers.pieces import filled_down, offsets_from_starts, renamed, repeated
 from svmcrf.io.readers.rows import Chunk, open_table
 from svmcrf.io.readers.sequence_ids import WITHIN_REMEDY, SequenceIds
-from svmcrf.io.readers.source import Source
+from svmcrf.io.readers.source import Source, column_list
 from svmcrf.io.readers.times import parse_times
 from svmcrf.io.readers.totals import TotalsCheck
 from svmcrf.io.readers.typed_columns import dictionary_encoded
@@ -23,6 +24,24 @@ _SORT_REMEDY = f"{WITHIN_REMEDY}, or sort the rows by sequence"
 _NAMED_LIKE_SECONDS = re.compile(r"time|^(t|ts|sec|secs|seconds)\b", re.IGNORECASE)
 _NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}")
 _RATE_FACTOR = 1.25  # by which a time column's step may differ from the rate's
+
+
+@dataclass
+class _EmptyCells:
+    """What the chunks so far show about the empty cells of one column."""
+
+    first_line: int | None = None  # of an empty cell
+    has_repeats: bool = False  # whether any value stands on two rows running
+    last_cell: str = ""
+
+    def add(self, column: Column, lines: Ints) -> None:
+        is_empty = column.coded_as([""]) == 0
+        if is_empty.any() and self.first_line is None:
+            self.first_line = int(lines[is_empty.argmax()])
+        first, last = (column.values[column.codes[row]] for row in (0, -1))
+        repeats_within = ((np.diff(column.codes) == 0) & ~is_empty[1:]).any()
+        self.has_repeats |= bool(repeats_within or (first and first == self.last_cell))
+        self.last_cell = last
 
 
 class TableFile:
@@ -38,7 +57,7 @@ class TableFile:
         self._rows_read = 0
         # These two are by column position, for the columns of ids, groups and dates.
         self._last_values: dict[int, str] = {}
-        self._is_on_every_row: dict[int, bool] = {}  # whether a value has been seen to repeat
+        self._empty_cells: dict[int, _EmptyCells] = defaultdict(_EmptyCells)
         self._last_group: str | None = None
         self._ends_at_gaps = False  # whether blank rows end sequences
         self._divided_by_gap = False  # whether a blank row has ended one so far
@@ -53,7 +72,7 @@ class TableFile:
         if place is None:
             raise self.source.error(
                 self.header.line,
-                f"has no column {name!r} among {_listed(self.header.names)}; {remedy}",
+                f"has no column {name!r} among {column_list(self.header.names)}; {remedy}",
             )
         return place
 
@@ -142,7 +161,9 @@ class TableFile:
             if not (holds_row_names or is_known) and any(map(str.strip, chunk.columns[place])):
                 unused.append(name or f"unnamed column {place + 1}")
         if unused:
-            self.source.warn(self.header.line, f"not among the model's inputs: {_listed(unused)}")
+            self.source.warn(
+                self.header.line, f"not among the model's inputs: {column_list(unused)}"
+            )
 
     def _check_rate(self, chunk: Chunk, rate: float, inputs: Sequence[str]) -> None:
         """Warn of a time column whose step, in s, ms, us or ns, is not the rate's."""
@@ -222,16 +243,16 @@ class TableFile:
         The file must give the value either on every row, or only on the first row of each run.
         """
         column, above = self._text(chunk, place), self._last_values.get(place)
-        empty = column.coded_as([""]) == 0
-        repeats_a_value = bool(((np.diff(column.codes) == 0) & ~empty[1:]).any())
-        self._is_on_every_row[place] = self._is_on_every_row.get(place) or repeats_a_value
+        empty = self._empty_cells[place]
+        empty.add(column, chunk.lines)
+        starts_empty = not above and not column.values[column.codes[0]]
+        if empty.first_line and (empty.has_repeats or starts_empty):
+            raise self.source.error(
+                empty.first_line,
+                f"the column {self.header.names[place]!r} is empty; fill it in, or remove "
+                "the row if it holds totals or notes",
+            )
         if "" in column.values:
-            if self._is_on_every_row[place] or (empty[0] and not above):
-                raise self.source.error(
-                    chunk.lines[empty.argmax()],
-                    f"the column {self.header.names[place]!r} is empty; fill it in, or remove "
-                    "the row if it holds totals or notes",
-                )
             column = renamed(filled_down(column), {"": above or ""})
         self._last_values[place] = column.values[column.codes[-1]]
         return column
@@ -262,9 +283,3 @@ def _times(cells: Sequence[str], dates: list[str] | None) -> Column:
 def double_spaced(chunk: Chunk) -> bool:
     """Return whether a blank row follows every row, so that blank rows cannot end sequences."""
     return len(chunk.gaps) > 2 and bool(chunk.gaps[1:].all())
-
-
-def _listed(names: Iterable[str]) -> str:
-    """List column names for a message, leaving out the middle of a long name or a long list."""
-    shown = [repr(name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}") for name in names]
-    return ", ".join(shown if len(shown) <= 24 else [*shown[:12], "...", *shown[-12:]])

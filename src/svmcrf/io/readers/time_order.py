@@ -9,7 +9,7 @@ from svmcrf.arrays import Ints, offsets_of
 from svmcrf.data.sequences import Sequences, gather
 from svmcrf.io.readers.pieces import Piece
 from svmcrf.io.readers.source import warn
-from svmcrf.io.readers.times import DAY, is_time, readings, steadiest
+from svmcrf.io.readers.times import DAY, interpretations, is_time, steadiest
 
 _SAMPLE_ROWS = 20
 _TIME_NAME = re.compile(r"time|date|epoch|sec|milli|frame|^ts?\b", re.IGNORECASE)
@@ -66,7 +66,7 @@ def _rises_and_falls(data: Sequences, sequences: Ints, rows: int) -> tuple[Ints,
     kept = np.arange(len(items)) - offsets[owners] < rows
     owners, cells = owners[kept], data.times.take(items[kept]).strings()
     offsets = offsets_of(np.bincount(owners))
-    ways = steadiest(readings(cells), offsets)
+    ways = steadiest(interpretations(cells), offsets)
     is_clock = ways[0].kind == "clock times"
     values = ways[-1 if is_clock else 0].at(slice(None))
     steps = np.diff(values)

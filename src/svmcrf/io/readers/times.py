@@ -13,6 +13,8 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.io.readers.cells import holds_numbers, parse_numbers_either_mark
 
 DAY = 86_400  # seconds
+UNIX_SECONDS = (6e8, 2.9e9)  # the range of plausible Unix times, from about 1990 to 2060
+UNIX_UNITS = (1, 1e3, 1e6, 1e9)  # in a second: Unix time counts s, ms, us or ns
 _SAMPLE = 1000  # items from which the usual time step is found
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -49,7 +51,7 @@ class Times:
     kind: Literal["numbers", "clock times", "dates"]
     values: Floats
     zones: Floats | None = None  # seconds ahead of UTC, if the cells say
-    how: str = ""  # what was assumed, where the cells can be read in several ways
+    assumption: str = ""  # how they were read, if the cells can be read in several ways
 
     def at(self, rows: Ints | slice, local: bool = False) -> Floats:
         """Return some of the values: in UTC if their zone is known, unless `local` is set."""
@@ -71,8 +73,8 @@ def is_date_alone(cell: str) -> bool:
 
 
 def parse_times(cells: Sequence[str]) -> Floats:
-    """Convert a time column to numbers, by its likeliest reading."""
-    return steadiest(readings(cells))[0].at(slice(None))
+    """Convert a time column to numbers, by its likeliest interpretation."""
+    return steadiest(interpretations(cells))[0].at(slice(None))
 
 
 class TimeSteps(NamedTuple):
@@ -98,7 +100,7 @@ def time_steps(data: Sequences) -> TimeSteps | None:
     return TimeSteps(float(steps[is_regular].mean()), float(is_regular.mean()), len(steps))
 
 
-def readings(cells: Sequence[str]) -> list[Times]:
+def interpretations(cells: Sequence[str]) -> list[Times]:
     """Return the ways to read a column that leave the fewest cells unread.
 
     There are two if `08:30` may be minutes or hours, or if day and month may be swapped.
@@ -123,7 +125,7 @@ def readings(cells: Sequence[str]) -> list[Times]:
 
 
 def steadiest(ways: list[Times], offsets: Ints | None = None) -> list[Times]:
-    """Return the readings in which time turns round least often, the shortest in extent first.
+    """Return the interpretations in which time reverses least often, the shortest extent first.
 
     Both are measured within the sequences that `offsets` delimits. Files may come in any order, so
     the column as a whole only breaks ties.

@@ -15,7 +15,7 @@ from svmcrf.errors import require
 from svmcrf.io.names import recording_names
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import opened
-from svmcrf.io.readers.times import readings
+from svmcrf.io.readers.times import interpretations
 from svmcrf.io.recordings.formats import open_recording
 from svmcrf.io.recordings.framing import LONGEST_WINDOW, MIX, Channel, Framing
 from svmcrf.io.recordings.reader import check_is_recording
@@ -100,7 +100,8 @@ def _intervals(paths: Sequence[str], options: ReadOptions) -> Iterator[tuple[str
             is_kept = pairing.sequences(track, candidates)[0] >= 0
         track = track.take(is_kept if track.picked is None else is_kept & track.picked)
         if len(track):
-            starts, ends = readings([*track.starts, *track.ends])[0].values.reshape(2, -1).tolist()
+            bounds = interpretations([*track.starts, *track.ends])[0]
+            starts, ends = bounds.values.reshape(2, -1).tolist()
             for label, start, end in zip(track.labels, starts, ends, strict=True):
                 if start < end and label not in ("", options.unlabelled):
                     yield label, start, end

@@ -12,7 +12,7 @@ from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted, warn
 from svmcrf.io.tracks.formats import from_recordings_start, read_track
 from svmcrf.io.tracks.pairing import Pairing
-from svmcrf.io.tracks.timing import Clock, Timed
+from svmcrf.io.tracks.timing import Clock, Timeline
 from svmcrf.io.tracks.track import Track
 
 UNPAIRED = "label files with no recording"
@@ -111,7 +111,7 @@ class _Aligner:
         self._has_label = np.array([each not in ("", options.unlabelled) for each in track.labels])
         self._to_check = "their unit and start" + ("" if options.framing else ", or --rate")
 
-    def interval_of_each_item(self, timed: Timed) -> Ints:
+    def interval_of_each_item(self, timed: Timeline) -> Ints:
         """Return the row of the interval that labels each item, or -1 if none does."""
         if len(wrong := timed.rows[timed.ends < timed.starts]):
             raise self._track.error(wrong[0], "ends before it starts; swap its bounds")
@@ -143,7 +143,7 @@ class _Aligner:
             fault.count += len(rows)
             fault.files.add(self._track.source.name)
 
-    def _check_within(self, timed: Timed, step: float) -> None:
+    def _check_within(self, timed: Timeline, step: float) -> None:
         """Check that the intervals lie within their sequence.
 
         Times may reach one step beyond it, since an annotation seldom ends exactly at an item. A
@@ -170,7 +170,7 @@ class _Aligner:
             beyond = (starts < first - step) | (ends > last + step)
             self._note("reaches outside its sequence's times", rows[beyond & ~outside & has_label])
 
-    def _check_overlaps(self, timed: Timed, step: float) -> None:
+    def _check_overlaps(self, timed: Timeline, step: float) -> None:
         """Find the intervals that share an item's length or more with one of another label."""
         rows, track = timed.rows, self._track
         # Each interval is compared with the earlier one that reaches furthest.

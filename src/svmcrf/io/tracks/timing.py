@@ -1,7 +1,7 @@
 """Bring the items' times and a track's bounds onto one scale.
 
 The two sides are parsed separately, since they seldom come from the same program. Where either can
-be read in several ways, the pair of readings that overlap best is used.
+be read in several ways, the pair of interpretations that overlap best is used.
 
 The bounds (columns) are placed among the data's times (rows) as follows. "From start" means as
 seconds since the recording's first item. Unix time is first converted to seconds, on either side.
@@ -16,6 +16,7 @@ seconds since the recording's first item. Unix time is first converted to second
 recording. (3) In UTC, if they have no zone.
 """
 
+import shlex
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,16 +26,23 @@ from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import warn
-from svmcrf.io.readers.times import DAY, Times, past_midnight, readings, steadiest
+from svmcrf.io.readers.times import (
+    DAY,
+    UNIX_SECONDS,
+    UNIX_UNITS,
+    Times,
+    interpretations,
+    past_midnight,
+    steadiest,
+)
 from svmcrf.io.tracks.track import Track
 
 _EPOCH = 1e8  # a number this large counts from 1970, and not from the recording's start
 _GOES_BACK = 1800  # seconds; a clock that falls by less only jitters
-_UNIX_SECONDS = (6e8, 2.9e9)  # from about 1990 to 2060
-_UNIX_UNITS = (1, 1e3, 1e6, 1e9)  # in a second: Unix time counts s, ms, us or ns
-_ASSUMPTION_PENALTY = 2  # divides the fit of a reading that rests on an assumption
-_LATE_PENALTY = 1000  # divides the fit of a reading in which an interval starts after the last item
-_RIVAL_RATIO = 1000  # a reading whose fit is within this factor of the best is worth a warning
+# The fit of an interpretation is divided by the first of these if it rests on an assumption, and
+# by the second if an interval starts after the last item.
+_ASSUMPTION_PENALTY, _LATE_PENALTY = 2, 1000
+_RIVAL_RATIO = 1000  # another interpretation that fits within this factor is worth a warning
 _FROM_START = (
     "which were read as the time since each recording's first item, in seconds; write them as the "
     "time column is if that is wrong"
@@ -46,7 +54,7 @@ _ANOTHER_DAY = (
 
 
 @dataclass(frozen=True, eq=False)
-class Timed:
+class Timeline:
     """One sequence's items and intervals, on one scale."""
 
     rows: Ints  # the intervals' positions in their track
@@ -82,29 +90,30 @@ class Clock:
         self._offsets, self._options = data.offsets, options
         self.counts_items = not (options.time or options.rate)
         if options.time:
-            self._readings = _column_readings(data, options.time)
+            self._interpretations = _column_interpretations(data, options.time)
         else:
-            self._readings = [Times("numbers", data.positions / (options.rate or 1))]
-        self._labelled_at = self._readings
+            self._interpretations = [Times("numbers", data.positions / (options.rate or 1))]
+        self._labelled_at = self._interpretations
         if options.framing and options.framing.has_frames:  # a frame has the label at its middle
-            middles = self._readings[0].values + options.framing.step / 2
+            middles = self._interpretations[0].values + options.framing.step / 2
             self._labelled_at = [Times("numbers", middles)]
 
     def seconds(self, sequence: int) -> Floats:
         """Return a sequence's times as an annotation tool counts them."""
         items = self._items(sequence)
-        ways = [(times, _continuous(times, times.at(items))) for times in self._readings]
+        ways = [(times, _continuous(times, times.at(items))) for times in self._interpretations]
         backward_steps = [(np.diff(own) < 0).sum() for _, own in ways]
         times, own = ways[np.argmin(backward_steps)]
-        if times.how and times.kind == "clock times":
+        if times.assumption and times.kind == "clock times":
             warn(
-                f"the column {self._options.time!r} was read {times.how}; write hh:mm:ss to be sure"
+                f"the column {self._options.time!r} was read {times.assumption}; "
+                "write hh:mm:ss to be sure"
             )
         origin = _origin(times, own)
         # A float holds the seconds since 1970 only to about a microsecond.
         return np.round(own - origin, 6) if origin >= _EPOCH else own - origin
 
-    def timed(self, track: Track, sequences: Ints) -> list[Timed]:
+    def timed(self, track: Track, sequences: Ints) -> list[Timeline]:
         """Return the items and intervals of each sequence that has intervals in the track."""
         order = np.argsort(sequences, kind="stable")
         order = order[sequences[order] >= 0]
@@ -118,15 +127,17 @@ class Clock:
                     _on_one_scale(track, times, bounds, rows, self._items(sequences[rows[0]]))
                     for rows in groups
                 ]
-                choices.append((timed, bounds.how))
+                choices.append((timed, bounds.assumption))
         fits = [round(sum(each.fit for each in timed), 9) for timed, _ in choices]
-        best, how = choices[int(np.argmax(fits))]
+        best, assumption = choices[int(np.argmax(fits))]
         has_rival = any(
-            other != how and max(fits) / _RIVAL_RATIO < fit < max(fits)
+            other != assumption and max(fits) / _RIVAL_RATIO < fit < max(fits)
             for (_, other), fit in zip(choices, fits, strict=True)
         )
-        if how and has_rival and self._readings[0].how == "":
-            track.source.warn(None, f"its times were read {how}, as that fits the data's best")
+        if assumption and has_rival and not self._interpretations[0].assumption:
+            track.source.warn(
+                None, f"its times were read {assumption}, as that fits the data's best"
+            )
         for assumed in dict.fromkeys(each.assumed for each in best if each.assumed):
             track.source.warn(None, assumed)
         return best
@@ -135,12 +146,12 @@ class Clock:
         return slice(*self._offsets[sequence : sequence + 2].tolist())
 
     def _bounds(self, track: Track, times: Times) -> list[Times]:
-        """Return the readings of a track's starts followed by its ends."""
+        """Return the interpretations of a track's starts followed by its ends."""
         cells = [*track.starts, *track.ends]
         dates = track.dates if times.kind == "dates" else None
         if dates:
             cells = list(map(" ".join, zip(dates * 2, cells, strict=True)))
-        found = readings(cells)
+        found = interpretations(cells)
         values, kind = found[0].values, found[0].kind
         unread = np.isnan(values)
         if self.counts_items:
@@ -164,24 +175,24 @@ class Clock:
 
     def _check_counts(self, track: Track, kind: str) -> None:
         """Refuse bounds that are times, where the data has none and so they must count items."""
-        clock = self._options.clock
+        clock = shlex.quote(self._options.clock or "COL")
         if track.tool or kind != "numbers":
             what = f"{track.tool} counts seconds" if track.tool else f"has {kind}"
             raise track.source.error(
-                None, f"{what}, so the data needs times; give --time {clock or 'COL'} or --rate HZ"
+                None, f"{what}, so the data needs times; give --time {clock} or --rate HZ"
             )
-        if clock:
+        if self._options.clock:
             track.source.warn(None, f"counts items from 0; if it counts time, give --time {clock}")
 
 
-def _column_readings(data: Sequences, name: str) -> list[Times]:
+def _column_interpretations(data: Sequences, name: str) -> list[Times]:
     """Return the plausible ways to read the data's time column, and refuse an unreadable time."""
     require(
         data.times is not None,
         f"the data has no time column {name!r}; add it, or give --time COL or --rate HZ",
     )
     assert data.times is not None and data.files is not None and data.lines is not None
-    found = steadiest(readings(data.times.strings()), data.offsets)
+    found = steadiest(interpretations(data.times.strings()), data.offsets)
     wrong = np.flatnonzero(np.isnan(found[0].values))[:1]
     if len(wrong):
         file = data.files.take(owner_of(data.offsets, wrong)).strings()[0]
@@ -197,8 +208,8 @@ def _unix_unit(times: Times) -> float | None:
     """Return how many of the numbers' unit make a second, or None if they are not Unix time."""
     if times.kind != "numbers":
         return None
-    (low, high), usual = _UNIX_SECONDS, np.median(times.values)
-    return next((unit for unit in _UNIX_UNITS if low <= usual / unit <= high), None)
+    (low, high), usual = UNIX_SECONDS, np.median(times.values)
+    return next((unit for unit in UNIX_UNITS if low <= usual / unit <= high), None)
 
 
 def _in_seconds(times: Times) -> Times:
@@ -214,12 +225,12 @@ def _origin(times: Times, own: Floats) -> float:
     return 0.0 if times.kind == "numbers" and own.min() < _EPOCH else float(own.min())
 
 
-def _on_one_scale(track: Track, times: Times, bounds: Times, rows: Ints, items: slice) -> Timed:
+def _on_one_scale(track: Track, times: Times, bounds: Times, rows: Ints, items: slice) -> Timeline:
     """Place one sequence's intervals among its times, by the table at the top of this module."""
     only_one_has_zone = (times.zones is None) != (bounds.zones is None)
     local = only_one_has_zone and "numbers" not in (times.kind, bounds.kind)
     own = _continuous(times, times.at(items, local))
-    timed = Timed(rows, items, own, bounds.at(rows, local), bounds.at(rows + len(track), local))
+    timed = Timeline(rows, items, own, bounds.at(rows, local), bounds.at(rows + len(track), local))
     origin = _origin(times, own)
     from_start = replace(timed, starts=timed.starts + origin, ends=timed.ends + origin)
     if origin and not track.tool:
@@ -241,7 +252,7 @@ def _on_one_scale(track: Track, times: Times, bounds: Times, rows: Ints, items: 
     return timed if timed.fit or times.kind == "clock times" else from_start
 
 
-def _on_the_right_day(timed: Timed) -> Timed:
+def _on_the_right_day(timed: Timeline) -> Timeline:
     """Move intervals that are times of day to the days of the recording."""
     starts, ends, first, last = timed.starts, timed.ends, timed.times.min(), timed.times.max()
     if starts.max() >= DAY:  # they count hours since the start
