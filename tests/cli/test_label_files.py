@@ -112,6 +112,24 @@ def test_unix_milliseconds_and_repeated_times(svmcrf):
     assert "no length" in svmcrf("tag", "m", retimed(lambda at: at // 30), *to).err
 
 
+RESTARTING = {
+    "no hours": lambda at: f"{(59 + (at + 30) // 60) % 60:02}:{(at + 30) % 60:02}.0",
+    "twelve hours": lambda at: f"{'12:59' if at < 30 else '01:00'}:{(at + 30) % 60:02}",
+    "a counter": lambda at: at % 30,
+}
+
+
+def test_no_seconds_are_written_from_a_clock_that_restarts(svmcrf):
+    record(svmcrf, "seconds")
+    for time in RESTARTING.values():
+        for form in (["--summary"], ["--segments", "--to", "audacity"]):
+            done = svmcrf("tag", "m", retimed(time), *form)
+            assert done.status and not done.out
+            assert f"new.csv, line 32: the time goes back from '{time(29)}'" in done.err
+        done = svmcrf("tag", "m", "new.csv", "--rate", "4", "--segments", "--to", "audacity")
+        assert done.out == "2.5\t5\ta call\n12.5\t15\ta call\n"
+
+
 def test_python_reads_a_pose_trackers_frames_as_the_command_line_reads_its_files(svmcrf):
     levels = [["net"], ["nose", "tail"], ["x", "y"]]
     columns = pd.MultiIndex.from_product(levels, names=["scorer", "bodyparts", "coords"])

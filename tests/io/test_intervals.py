@@ -59,3 +59,5 @@ def test_intervals_beyond_the_times_or_of_other_sequences(write):
         assert labels(write, "one,11,20,a\n", files, time="t") == "_aa"
     with pytest.warns(UserWarning, match="line 3: no sequence is named 'two'"):
         assert labels(write, "one,10,13,a\ntwo,0,1,b\n", files, time="t") == "aaa"
+    with pytest.warns(UserWarning, match="line 5: no sequence is named 'onne', 'two'; skipped 3"):
+        labels(write, "one,10,11,a\ntwo,0,1,b\ntwo,1,2,a\nonne,11,13,b\n", files, time="t")

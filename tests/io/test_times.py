@@ -73,6 +73,17 @@ def test_what_is_assumed_is_shown(write, times, interval, assumption):
     assert found == "_aa_" and assumption in said
 
 
+def test_times_cut_to_the_minute_draw_a_warning_only_from_finer_bounds(write):
+    times = "|".join(f"3/4/2024 9:{30 + row // 3}" for row in range(9))
+    assert labels(write, times, "09:31:00,09:32:00,a") == ("___aaa___", "")
+    assert "finer than the data's times" in labels(write, times, "09:30:20,09:32:00,a")[1]
+
+
+def test_bounds_are_not_to_be_swapped_where_the_clock_restarts(write):
+    with pytest.raises(InputError, match=r"ends before it starts; the data's clock goes back too"):
+        labels(write, "59:56.0|59:58.0|00:00.0|00:02.0", "59:58.0,00:02.0,a")
+
+
 def test_a_date_and_a_time_in_two_columns(write):
     times = "13/03/2024,08:00:00|13/03/2024,09:00:00|14/03/2024,08:00:00|14/03/2024,09:00:00"
     options = {"columns": "date,time"}

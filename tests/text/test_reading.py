@@ -207,3 +207,14 @@ def test_no_letter_or_digit_is_lost(text, tokeniser):
 def test_columns_get_the_tokeniser_that_cuts_like_them():
     found = map(tokeniser_like, (["北", "a"], ["anti", "-", "TNF"], ["anti-TNF", "@al"]))
     assert list(found) == ["characters", "fine", "words"]
+
+
+def test_tagged_records_keep_their_group(svmcrf, examples):
+    records = [
+        {"text": text, "label": spans, "author": f"writer {at % 3}"}
+        for at, (text, spans) in enumerate(examples)
+    ]
+    Path("a.jsonl").write_text("".join(json.dumps(each) + "\n" for each in records))
+    assert not svmcrf("train", "a.jsonl", "--group", "author", "--effort", "none", "-o", "m").status
+    tagged = map(json.loads, svmcrf("tag", "m", "a.jsonl").out.splitlines())
+    assert [each["author"] for each in tagged] == [each["author"] for each in records]

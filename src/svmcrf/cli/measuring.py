@@ -5,7 +5,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
-from svmcrf.cli.reading import read_options
+from svmcrf.cli.reading import given_reading_flags, read_options
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import require
 from svmcrf.evaluation.breakdown import stray_warnings
@@ -55,7 +55,7 @@ def read_labelled(
 
 def tested_on(model: Model, data: Sequences, arguments: Namespace) -> PooledPredictions:
     """Return the model's predictions on the data, to be measured as the flags say."""
-    background = read_options(arguments, model.reading).background
+    background = given_reading_flags(arguments).get("background", model.background)
     return predictions_on(
         model, data, arguments.span_mode, background, arguments.tolerance, arguments.threads
     )

@@ -227,6 +227,13 @@ class Sequences:
         """Split a list or array that has one entry per item into one slice per sequence."""
         return [entries[start:end] for start, end in pairwise(self.offsets.tolist())]
 
+    def place_of(self, item: int) -> str:
+        """Name an item for a message: by its file and line, if it came from a file."""
+        if self.files is None or self.lines is None:
+            return f"item {item}"
+        sequence = owner_of(self.offsets, item)
+        return f"{self.files.values[self.files.codes[sequence]]}, line {self.lines[item]}"
+
     def neighbours(self, step: int) -> Ints:
         """Return the index of the item `step` places after each item, clipped to its sequence."""
         first = np.repeat(self.offsets[:-1], self.lengths)

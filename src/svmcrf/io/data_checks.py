@@ -154,7 +154,7 @@ def _warn_of_rival_labellings(data: Sequences, reading: ReadOptions) -> None:
         if its_tags != tags.tobytes():
             rivals.append((earlier, sequence))
     if rivals and (reading.format == "jsonl" or len(rivals) >= 0.1 * len(data)):
-        places = " and ".join(_place(data, int(data.offsets[each])) for each in rivals[0])
+        places = " and ".join(data.place_of(int(data.offsets[each])) for each in rivals[0])
         warn(
             f"texts that come again with other labels: {len(rivals):,}, as at {places}; "
             "keep one annotator's, and remove the records that they did not annotate"
@@ -177,7 +177,7 @@ def _warn_of_far_first_rows(data: Sequences) -> None:
         if far.any():
             column = far.argmax()
             warn(
-                f"{_place(data, first)}: {data.number_names[column]!r} is {values[column]:.10g}, "
+                f"{data.place_of(first)}: {data.number_names[column]!r} is {values[column]:.10g}, "
                 f"far from its later values ({low[column]:.4g} to {high[column]:.4g}); remove the "
                 "first rows if they hold a start time, a rate or the like"
             )
@@ -201,13 +201,6 @@ def _warn_of_rising_columns(data: Sequences, reading: ReadOptions) -> None:
             f"the input {short_list(unconfirmed, 8)} only rises, like a time or a counter; "
             "give it to --time or --ignore, or confirm it with --input"
         )
-
-
-def _place(data: Sequences, item: int) -> str:
-    if data.files is None or data.lines is None:
-        return f"item {item}"
-    sequence = owner_of(data.offsets, item)
-    return f"{data.files.values[data.files.codes[sequence]]}, line {data.lines[item]}"
 
 
 def _warn_of_conll_columns(data: Sequences, reading: ReadOptions, counts: dict[str, int]) -> None:

@@ -81,6 +81,10 @@ def length_of(sequence: Any, place: int) -> int:
         return shape[0]
     if isinstance(sequence, list | tuple):
         return len(sequence)
+    require(
+        not isinstance(sequence, str),
+        f"X[{place}] is of type str; give X as a list of lists of tokens, or raw text to `tag`",
+    )
     raise InputError(
         f"X[{place}] is of type {type(sequence).__name__}; "
         f"X is a list of sequences, each {ALLOWED_FORMS}, so put a single sequence in a list"

@@ -88,8 +88,11 @@ class Record:
         return bool(self._words) and any(self._tag(tag) != UNKNOWN for tag in self._tags or ())
 
     def identity(self) -> dict[str, Any]:
-        """Return the keys that identify the record, to be copied to the output."""
-        return {key: self.fields[key] for key in ("id", "meta") if key in self.fields}
+        """Return the keys that identify the record or its group, to be copied to the output."""
+        kept: dict[str, Any] = {k: self.fields[k] for k in ("id", "meta") if k in self.fields}
+        if (key := self.options.group) and self.get(key) is not None:
+            kept[key] = self.get(key)
+        return kept
 
     def group(self) -> Any:
         """Return the value under `options.group`, which training needs in every record."""

@@ -211,8 +211,8 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=2)
 
 
-def column_list(names: Iterable[str]) -> str:
-    """List column names for a message, leaving out the middle of a long name or a long list."""
+def quoted_names(names: Iterable[str]) -> str:
+    """List names for a message, leaving out the middle of a long name or a long list."""
     shown = [repr(name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}") for name in names]
     return ", ".join(shown if len(shown) <= 24 else [*shown[:12], "...", *shown[-12:]])
 

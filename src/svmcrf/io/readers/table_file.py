@@ -15,7 +15,7 @@ from svmcrf.io.readers.options import PREDICTION_COLUMNS, ReadOptions
 from svmcrf.io.readers.pieces import filled_down, offsets_from_starts, renamed, repeated
 from svmcrf.io.readers.rows import Chunk, open_table
 from svmcrf.io.readers.sequence_ids import WITHIN_REMEDY, SequenceIds
-from svmcrf.io.readers.source import Source, column_list
+from svmcrf.io.readers.source import Source, quoted_names
 from svmcrf.io.readers.times import parse_times
 from svmcrf.io.readers.totals import TotalsCheck
 from svmcrf.io.readers.typed_columns import dictionary_encoded
@@ -72,7 +72,7 @@ class TableFile:
         if place is None:
             raise self.source.error(
                 self.header.line,
-                f"has no column {name!r} among {column_list(self.header.names)}; {remedy}",
+                f"has no column {name!r} among {quoted_names(self.header.names)}; {remedy}",
             )
         return place
 
@@ -162,7 +162,7 @@ class TableFile:
                 unused.append(name or f"unnamed column {place + 1}")
         if unused:
             self.source.warn(
-                self.header.line, f"not among the model's inputs: {column_list(unused)}"
+                self.header.line, f"not among the model's inputs: {quoted_names(unused)}"
             )
 
     def _check_rate(self, chunk: Chunk, rate: float, inputs: Sequence[str]) -> None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcrf.arrays import Bools, Ints
+from svmcrf.arrays import Bools, Floats, Ints
 from svmcrf.data.sequences import UNKNOWN, Column, Sequences
 from svmcrf.errors import require
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import counted, warn
 from svmcrf.io.tracks.formats import from_recordings_start, read_track
 from svmcrf.io.tracks.pairing import Pairing
-from svmcrf.io.tracks.timing import Clock, Timeline
+from svmcrf.io.tracks.timing import FULL_TIMES, Clock, Timeline, restart_of
 from svmcrf.io.tracks.track import Track
 
 UNPAIRED = "label files with no recording"
@@ -114,7 +114,10 @@ class _Aligner:
     def interval_of_each_item(self, timed: Timeline) -> Ints:
         """Return the row of the interval that labels each item, or -1 if none does."""
         if len(wrong := timed.rows[timed.ends < timed.starts]):
-            raise self._track.error(wrong[0], "ends before it starts; swap its bounds")
+            remedy = "swap its bounds"
+            if restart_of(timed.times) is not None:
+                remedy = f"the data's clock goes back too, so in both files {FULL_TIMES}"
+            raise self._track.error(wrong[0], f"ends before it starts; {remedy}")
         lasting = np.flatnonzero(timed.starts < timed.ends)
         self._track.source.skipped["events of no length"] += len(timed.rows) - len(lasting)
         if not len(lasting):
@@ -131,6 +134,8 @@ class _Aligner:
         self._check_within(timed, 1.001 * steps.max(initial=0))
         self._check_overlaps(timed, step)
         slack = min(_ROUNDING, step / 10)
+        if 2 * np.count_nonzero(steps) < len(steps):
+            self._check_resolution(timed, np.unique(times), slack)
         firsts, ends = (np.searchsorted(times, at - slack) for at in (timed.starts, timed.ends))
         self._track.source.skipped["intervals that hold no item"] += int((firsts == ends).sum())
         rows = np.empty(len(times), np.int64)
@@ -169,6 +174,21 @@ class _Aligner:
         if step:
             beyond = (starts < first - step) | (ends > last + step)
             self._note("reaches outside its sequence's times", rows[beyond & ~outside & has_label])
+
+    def _check_resolution(self, timed: Timeline, times: Floats, slack: float) -> None:
+        """Find the bounds that fall between two distinct `times`, each of which many items share.
+
+        Spreadsheets cut times to the minute, and a label then changes up to a minute late.
+        """
+        bounds = np.array([timed.starts, timed.ends])
+        at_or_after = np.searchsorted(times, bounds - slack)
+        is_inside = (at_or_after > 0) & (at_or_after < len(times))
+        is_between = is_inside & (at_or_after == np.searchsorted(times, bounds + slack, "right"))
+        self._note(
+            "is finer than the data's times, which many rows share, so some of those get the "
+            "wrong label; write the data's times in full, or give --rate HZ and bounds in seconds",
+            timed.rows[is_between.any(axis=0)],
+        )
 
     def _check_overlaps(self, timed: Timeline, step: float) -> None:
         """Find the intervals that share an item's length or more with one of another label."""

@@ -14,7 +14,7 @@ from svmcrf.errors import InputError, require
 from svmcrf.io.names import as_file_name, part_of_name, recording_names
 from svmcrf.io.paths import matching_files, recording_kind
 from svmcrf.io.readers.options import ReadOptions
-from svmcrf.io.readers.source import counted
+from svmcrf.io.readers.source import counted, quoted_names
 from svmcrf.io.tracks.track import Track
 
 
@@ -106,13 +106,8 @@ class Pairing:
             places = self._places(track, given, candidates)
             if (places >= 0).any():
                 self._require_distinct_names(candidates)
-                unmatched = np.flatnonzero(places < 0)
-                if len(unmatched) and not self._is_batch:
-                    track.source.warn(
-                        track.line(unmatched[0]),
-                        f"no sequence is named {given[unmatched[0]]!r}; "
-                        f"skipped {counted(len(unmatched), 'such interval')}",
-                    )
+                if not self._is_batch:
+                    _warn_of_unmatched(track, given, np.flatnonzero(places < 0))
                 sequences = np.append(candidates, -1)[places]
                 return sequences, np.unique(sequences[places >= 0]).tolist()
         if self._is_batch and self._is_one_file and not self._named_like(track):
@@ -217,4 +212,15 @@ class Pairing:
             track.line(0),
             f"no sequence is named {given[0]!r}; use the data's names in the column {column!r}, "
             f"like {self.names[candidates[0]]!r}, or give --name-pattern",
+        )
+
+
+def _warn_of_unmatched(track: Track, given: list[str], rows: Ints) -> None:
+    """List the names in these rows. The rarest comes first, as it is likeliest to be misspelt."""
+    counts = Counter(given[row] for row in rows)
+    if names := sorted(counts, key=counts.__getitem__):
+        track.source.warn(
+            track.line(given.index(names[0])),
+            f"no sequence is named {quoted_names(names)}; "
+            f"skipped {counted(len(rows), 'such interval')}",
         )

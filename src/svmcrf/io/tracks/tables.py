@@ -20,7 +20,7 @@ from svmcrf.io.readers.header import Header
 from svmcrf.io.readers.headerless import numbered_columns, starts_with_data
 from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.rows import open_table
-from svmcrf.io.readers.source import Source, column_list
+from svmcrf.io.readers.source import Source, quoted_names
 from svmcrf.io.readers.times import is_date_alone, is_time_of_day, parse_times
 from svmcrf.io.readers.workbook import as_text
 from svmcrf.io.tracks.track import Track, format_seconds, with_points
@@ -61,7 +61,7 @@ class _Table:
 
     @property
     def listed(self) -> str:
-        return column_list(self.header.names)
+        return quoted_names(self.header.names)
 
     def error(self, message: str) -> InputError:
         return self.source.error(self.header.line, message)

@@ -21,7 +21,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcrf.arrays import Floats, Ints, owner_of
+from svmcrf.arrays import Floats, Ints
 from svmcrf.data.sequences import Sequences
 from svmcrf.errors import InputError, require
 from svmcrf.io.readers.options import ReadOptions
@@ -39,13 +39,19 @@ from svmcrf.io.tracks.track import Track
 
 _EPOCH = 1e8  # a number this large counts from 1970, and not from the recording's start
 _GOES_BACK = 1800  # seconds; a clock that falls by less only jitters
+_JITTER_STEPS = 20  # a time that falls by more than this many usual steps has restarted
 # The fit of an interpretation is divided by the first of these if it rests on an assumption, and
 # by the second if an interval starts after the last item.
 _ASSUMPTION_PENALTY, _LATE_PENALTY = 2, 1000
 _RIVAL_RATIO = 1000  # another interpretation that fits within this factor is worth a warning
+FULL_TIMES = "write the times in full, as in 2024-05-31 14:30:00"
 _FROM_START = (
     "which were read as the time since each recording's first item, in seconds; write them as the "
     "time column is if that is wrong"
+)
+_CLOCK_RESTARTS = (
+    "the data's clock goes back, so each interval labels its times wherever they recur; "
+    f"in both files, {FULL_TIMES}"
 )
 _ANOTHER_DAY = (
     "has times of day, and the recording comes round to the same times on other days; they were "
@@ -87,7 +93,7 @@ class Clock:
     """The times of the data's items: from a column, from a sampling rate, or their positions."""
 
     def __init__(self, data: Sequences, options: ReadOptions) -> None:
-        self._offsets, self._options = data.offsets, options
+        self._data, self._options = data, options
         self.counts_items = not (options.time or options.rate)
         if options.time:
             self._interpretations = _column_interpretations(data, options.time)
@@ -99,7 +105,7 @@ class Clock:
             self._labelled_at = [Times("numbers", middles)]
 
     def seconds(self, sequence: int) -> Floats:
-        """Return a sequence's times as an annotation tool counts them."""
+        """Return a sequence's times as an annotation tool counts them. They must not restart."""
         items = self._items(sequence)
         ways = [(times, _continuous(times, times.at(items))) for times in self._interpretations]
         backward_steps = [(np.diff(own) < 0).sum() for _, own in ways]
@@ -109,6 +115,8 @@ class Clock:
                 f"the column {self._options.time!r} was read {times.assumption}; "
                 "write hh:mm:ss to be sure"
             )
+        if (item := restart_of(own)) is not None:
+            raise self._restart_error(items.start + item)
         origin = _origin(times, own)
         # A float holds the seconds since 1970 only to about a microsecond.
         return np.round(own - origin, 6) if origin >= _EPOCH else own - origin
@@ -143,7 +151,15 @@ class Clock:
         return best
 
     def _items(self, sequence: int) -> slice:
-        return slice(*self._offsets[sequence : sequence + 2].tolist())
+        return slice(*self._data.offsets[sequence : sequence + 2].tolist())
+
+    def _restart_error(self, item: int) -> InputError:
+        assert self._data.times is not None
+        before, after = self._data.times.take(slice(item - 1, item + 1)).strings()
+        return InputError(
+            f"{self._data.place_of(item)}: the time goes back from {before!r} to {after!r}, so "
+            f"segments cannot be timed; {FULL_TIMES}, start a new sequence there, or give --rate HZ"
+        )
 
     def _bounds(self, track: Track, times: Times) -> list[Times]:
         """Return the interpretations of a track's starts followed by its ends."""
@@ -191,17 +207,28 @@ def _column_interpretations(data: Sequences, name: str) -> list[Times]:
         data.times is not None,
         f"the data has no time column {name!r}; add it, or give --time COL or --rate HZ",
     )
-    assert data.times is not None and data.files is not None and data.lines is not None
+    assert data.times is not None
     found = steadiest(interpretations(data.times.strings()), data.offsets)
     wrong = np.flatnonzero(np.isnan(found[0].values))[:1]
     if len(wrong):
-        file = data.files.take(owner_of(data.offsets, wrong)).strings()[0]
         raise InputError(
-            f"{file}, line {data.lines[wrong[0]]}: the time "
+            f"{data.place_of(wrong[0])}: the time "
             f"{data.times.take(wrong).strings()[0]!r} cannot be read; "
             "write all the times alike, as numbers or like 2024-05-31 14:30:00"
         )
     return list(map(_in_seconds, found))
+
+
+def restart_of(times: Floats) -> int | None:
+    """Return the first item at which a sequence's time falls by more than jitter would explain.
+
+    A clock with no hours does that every hour, and a 12-hour clock does at one o'clock.
+    """
+    steps = np.diff(times)
+    if not (steps > 0).any():
+        return None
+    (falls,) = np.nonzero(steps < -_JITTER_STEPS * np.median(steps[steps > 0]))
+    return int(falls[0]) + 1 if len(falls) else None
 
 
 def _unix_unit(times: Times) -> float | None:
@@ -261,8 +288,7 @@ def _on_the_right_day(timed: Timeline) -> Timeline:
     passes_midnight = first // DAY != last // DAY
     ends = ends + DAY * (starts - ends > (0 if passes_midnight else DAY / 2))
     if last < DAY and np.diff(timed.times).min(initial=0) < -_GOES_BACK:
-        assumed = "labels every day alike, as the data's clock goes back; give both files dates"
-        return replace(timed, ends=ends, assumed=assumed)
+        return replace(timed, ends=ends, assumed=_CLOCK_RESTARTS)
     if last - first <= DAY:  # each goes to the day that brings it nearest the recording's middle
         days = np.round((first + last - starts - ends) / 2 / DAY)
         return replace(timed, starts=starts + DAY * days, ends=ends + DAY * days)
