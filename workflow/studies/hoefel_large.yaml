@@ -4,7 +4,6 @@ description: >-
   each trained on nine folds and tested on the tenth.
 metrics: [accuracy_per_char, accuracy_per_word]
 
-# With hoefel-345, L-BFGS stops early: its later iterations would be a quarter of the whole study.
 base: {data.name: ocr, split.protocol: large}
 
 runs:
@@ -18,7 +17,6 @@ runs:
       - features.set: none
         published: {accuracy_per_char: 0.8182, accuracy_per_word: 0.8194}
       - features.set: hoefel-345
-        crf.tolerance: 0.03
         published: {accuracy_per_char: 0.9037, accuracy_per_word: 0.9019}
       - features.set: hoefel-56
         published: {accuracy_per_char: 0.9264, accuracy_per_word: 0.9209}
@@ -30,7 +28,6 @@ runs:
       - features.set: none
         published: {accuracy_per_char: 0.8135, accuracy_per_word: 0.8118}
       - features.set: hoefel-345
-        crf.tolerance: 0.03
         published: {accuracy_per_char: 0.8962, accuracy_per_word: 0.8924}
       - features.set: hoefel-56
         published: {accuracy_per_char: 0.9114, accuracy_per_word: 0.9066}
@@ -42,7 +39,6 @@ runs:
       - features.set: none
         published: {accuracy_per_char: 0.9003, accuracy_per_word: 0.9018}
       - features.set: hoefel-345
-        crf.tolerance: 0.03
         published: {accuracy_per_char: 0.9270, accuracy_per_word: 0.9205}
       - features.set: hoefel-56
         published: {accuracy_per_char: 0.9500, accuracy_per_word: 0.9485}
@@ -54,7 +50,6 @@ runs:
       - features.set: none
         published: {accuracy_per_char: 0.9051, accuracy_per_word: 0.9066}
       - features.set: hoefel-345
-        crf.tolerance: 0.03
         published: {accuracy_per_char: 0.9237, accuracy_per_word: 0.9229}
       - features.set: hoefel-56
         published: {accuracy_per_char: 0.9468, accuracy_per_word: 0.9463}
