@@ -61,7 +61,7 @@ def command_line() -> str:
 
 def _spelling(argument: argparse.Action) -> str:
     """Return an argument as the user types it, such as `-o, --output MODEL`."""
-    value = "|".join(argument.choices) if argument.choices else argument.metavar
+    value = " | ".join(argument.choices) if argument.choices else argument.metavar
     if argument.option_strings:
         return " ".join(filter(None, (", ".join(argument.option_strings), value)))
     return {"+": f"{value}...", "*": f"[{value}...]"}.get(argument.nargs, value)
