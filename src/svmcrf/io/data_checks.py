@@ -28,6 +28,9 @@ _FEW = 0.05  # labelled items, as a share of all, that are suspiciously few
 _SAMPLE_ITEMS = 5000
 _MIN_ITEMS = 20  # a pattern in fewer items than this may be chance
 _FAR = 100  # times the range of a column's other values
+_MOST = 0.8  # the share of cases from which a pattern counts as the rule
+_RARE_WRAPS = 0.1  # a counter falls back in under this share of its steps
+_MIN_MEASUREMENTS, _SAMPLE_VALUES = 8, 200  # distinct values, to tell labels from measurements
 _SPAN_TAG = re.compile(r"O|[BIESLUM]-.+")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+([eE][-+]?\d+)?")
 
@@ -132,7 +135,7 @@ def warn_of_suspect_intervals(data: Sequences, reading: ReadOptions) -> None:
             "recordings; check that they and the data have one unit, such as seconds"
         )
     gaps = (found.first[1:] - found.end[:-1])[~is_last[:-1]]
-    if len(gaps) > 1 and gaps.min() == 1 and np.mean(gaps == 1) >= 0.8:
+    if len(gaps) > 1 and gaps.min() == 1 and np.mean(gaps == 1) >= _MOST:
         warn(
             f"{reading.intervals}: leaves a gap of one item between intervals, so its ends seem to "
             "be included; exclude them, and count items from 0 (0,20 is the first twenty)"
@@ -194,7 +197,7 @@ def _warn_of_rising_columns(data: Sequences, reading: ReadOptions) -> None:
     if len(steps) < _MIN_ITEMS:
         return
     wraps = steps < (np.fmin.reduce(values) - np.fmax.reduce(values)) / 2
-    rising = ((steps > 0) | wraps).all(axis=0) & (wraps.mean(axis=0) < 0.1)
+    rising = ((steps > 0) | wraps).all(axis=0) & (wraps.mean(axis=0) < _RARE_WRAPS)
     names = [data.number_names[column] for column in np.flatnonzero(rising)]
     if unconfirmed := [repr(name) for name in names if name not in reading.input]:
         warn(
@@ -233,8 +236,9 @@ def _look_like_span_tags(values: Sequence[str]) -> bool:
 
 
 def _look_like_measurements(values: Sequence[str]) -> bool:
-    first = values[:200]
-    return len(first) >= 8 and sum(bool(_DECIMAL.fullmatch(v)) for v in first) > 0.8 * len(first)
+    sample = values[:_SAMPLE_VALUES]
+    decimals = sum(bool(_DECIMAL.fullmatch(value)) for value in sample)
+    return len(sample) >= _MIN_MEASUREMENTS and decimals > _MOST * len(sample)
 
 
 def _leaking_columns(

@@ -15,7 +15,7 @@ from svmcrf.data.joining import join_numbers
 from svmcrf.data.matrices import summed_rows
 from svmcrf.data.sequences import Column, Sequences, SparseRows, float32_if_exact
 from svmcrf.errors import InputError, require
-from svmcrf.io.readers.options import ReadOptions, with_tokeniser
+from svmcrf.io.readers.options import MAX_RATE, ReadOptions, with_tokeniser
 from svmcrf.model.inspection import columns_of
 from svmcrf.model.model import Model
 from svmcrf.tagging.argument_checks import is_missing, is_sparse, listed
@@ -117,7 +117,7 @@ class Input:
         if self.form == RECORDINGS:
             require(rate is None, "rate: a recording has its own; leave it out")
             return self._sequences[0].reading.framing.step
-        is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < 1e12)
+        is_valid = rate is None or (isinstance(rate, Real) and 0 < float(rate) < MAX_RATE)
         require(is_valid, f"rate: {rate!r} is not allowed; give a number of items per second")
         rate = rate or expected.rate
         return 1 / rate if rate else None

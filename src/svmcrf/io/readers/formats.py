@@ -56,6 +56,7 @@ READERS: dict[Format, Reader] = {
     "edf": Reader(recordings.pieces),
     "wfdb": Reader(recordings.pieces),
 }
+_MIN_CONLLU_COLUMNS = 8  # CoNLL-U has ten, and a file with nearly that many is meant as one
 _CRFSUITE_LINE = re.compile(r"\S+(\t([^\t]+=[^\t]*|__[BE]OS__|bias)){2,}\t?")
 
 
@@ -76,13 +77,18 @@ def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
         # An .npz file is a zip archive, like a workbook, but of .npy members.
         is_npz = kind == "xlsx" and b".npy" in source.start()[:300]
         return replace(options, format="npz" if is_npz else kind)
+    return _detect_from_lines(source, options)
+
+
+def _detect_from_lines(source: Source, options: ReadOptions) -> ReadOptions:
+    """Return the options with the format that a text file's first lines show."""
     lines = [line[:2000] for line in source.first_lines(SAMPLE_LINES)]
     if options.columns:
         return as_table(options, usual_separator(source))
     for name, reader in READERS.items():
         if reader.pattern and re.search(reader.pattern, "\n".join(lines), re.MULTILINE):
             return replace(options, format=name)
-    if source.suffix == ".conllu" and usual_width(early_rows(source, "\t").values()) > 7:
+    if source.suffix == ".conllu" and _has_conllu_width(source):
         return replace(options, format="conllu")
     if not options.label and _are_crfsuite_attributes(lines):
         raise source.error(
@@ -92,6 +98,10 @@ def detect_format(source: Source, options: ReadOptions) -> ReadOptions:
         )
     has_gaps = any(not line.strip() for line in "\n".join(lines).strip().split("\n"))
     return table_or_conll(source, options, has_gaps)
+
+
+def _has_conllu_width(source: Source) -> bool:
+    return usual_width(early_rows(source, "\t").values()) >= _MIN_CONLLU_COLUMNS
 
 
 def _are_crfsuite_attributes(lines: list[str]) -> bool:

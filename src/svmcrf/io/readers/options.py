@@ -22,6 +22,7 @@ Format = Literal[
 Decimal = Literal["auto", "point", "comma"]
 BlankRows = Literal["auto", "end", "skip"]
 Ends = Literal["background", "unlabelled"]
+MAX_RATE = 1e12  # Hz
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
 RECORDING_FORMATS = ("audio", "edf", "wfdb")
 SPAN_FORMATS = ("jsonl", "brat")  # texts whose labels are given as spans
@@ -132,7 +133,7 @@ class ReadOptions:
         require(self.format in formats, f"format {self.format!r}: use {', '.join(formats)}")
         require(not (self.group and self.group_pattern), "give a group or its pattern, not both")
         require(not (self.time and self.rate), "give a time column or a rate, not both")
-        require(self.rate is None or 0 < self.rate < 1e12, "rate: give a number above 0, in Hz")
+        require(self.rate is None or 0 < self.rate < MAX_RATE, "rate: give a number above 0, in Hz")
         require(self.step is None or 0 < self.step < 1e6, "step: give seconds, above 0")
         require(
             len(self.interval_columns) in (0, 3, 4),

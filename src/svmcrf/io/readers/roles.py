@@ -42,6 +42,10 @@ _DATE_RANGES = [
     (33e3, 58e3),
     *((UNIX_SECONDS[0] * unit, UNIX_SECONDS[1] * unit) for unit in UNIX_UNITS),
 ]
+_MONOTONIC_SHARE = 0.95  # of a time's or a counter's moves, which go in one direction
+_EVEN_SHARE, _EVEN_TOLERANCE = 0.9, 0.02  # of even steps, this share is this near the median
+# An id changes between under this share of neighbouring rows, and running words between over that.
+_ID_CHANGE_RATE, _WORD_CHANGE_RATE = 0.1, 0.8
 _WITH_UNIT = re.compile(r"[-+\u2212]?\d[\d.,]*+ ?([^\d\s][^\s]{0,7})")
 _MIN_EVIDENCE = 8  # a pattern in fewer steps, sequences or values than this may be chance
 _MIN_VOCABULARY = 20  # distinct values that a column needs to count as words beside numeric columns
@@ -211,8 +215,7 @@ def _counter_or_time(sample: _Sample) -> str | None:
         return TIME
     steps = sample.steps(sample.numbers)
     moves = steps[steps != 0]
-    is_monotonic = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= 0.95
-    if not is_monotonic:
+    if not len(moves) or max(np.mean(moves > 0), np.mean(moves < 0)) < _MONOTONIC_SHARE:
         return None
     has_clock_name = sample.first_word in _CLOCK_STARTS or sample.last_word in _CLOCK_ENDINGS
     if has_clock_name and len(moves) >= 3:
@@ -228,17 +231,17 @@ def _counter_or_time(sample: _Sample) -> str | None:
 
 
 def _are_even(steps: Floats) -> bool:
-    """Return whether no step goes backwards, and nine in ten are within 2% of the median."""
+    """Return whether no step goes backwards, and nearly all are close to the median."""
     usual = np.median(steps)
-    near_usual = np.abs(steps - usual) < 0.02 * abs(usual)
-    return bool((steps * usual >= 0).all() and near_usual.mean() >= 0.9)
+    near_usual = np.abs(steps - usual) < _EVEN_TOLERANCE * abs(usual)
+    return bool((steps * usual >= 0).all() and near_usual.mean() >= _EVEN_SHARE)
 
 
 def _is_id(sample: _Sample) -> bool:
     """Return whether a column identifies rows or sequences, going by its name or else its text."""
     if sample.last_word in _ID_NAMES or sample.first_word == "unnamed":  # pandas's `Unnamed: 0`
         return True
-    if sample.last_word in _ID_LIKE_NAMES and sample.change_rate < 0.1:
+    if sample.last_word in _ID_LIKE_NAMES and sample.change_rate < _ID_CHANGE_RATE:
         return sample.change_rate == 0 or len(sample.name_words) == 1
     if sample.numeric or _has_word_name(sample) or len(sample.cells.values) < _MIN_EVIDENCE:
         return False
@@ -264,7 +267,9 @@ def _word_column(text: list[_Sample], beside_numbers: bool, options: ReadOptions
     richest = max(varying, key=lambda sample: len(sample.cells.values), default=None)
     if richest is None:
         return None
-    is_like_text = len(richest.values) >= _MIN_VOCABULARY and richest.change_rate > 0.8
+    is_like_text = (
+        len(richest.values) >= _MIN_VOCABULARY and richest.change_rate > _WORD_CHANGE_RATE
+    )
     return richest.name if is_like_text or not beside_numbers else None
 
 

@@ -16,11 +16,11 @@ from svmcrf.io.readers.header_search import (
 )
 from svmcrf.io.readers.headerless import numbered_columns
 from svmcrf.io.readers.lines import early_rows, usual_separator, usual_width
-from svmcrf.io.readers.options import (
-    ReadOptions,
-)
+from svmcrf.io.readers.options import ReadOptions
 from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.times import is_time
+
+_MOST_FRACTIONAL_LABELS = 10  # a last column with more distinct fractions holds measurements
 
 
 def table_or_conll(source: Source, options: ReadOptions, has_gaps: bool) -> ReadOptions:
@@ -52,7 +52,8 @@ def _as_headerless_numbers(
     """Number the columns of a numeric table with no header. By default the label is last."""
     label = options.label or (None if options.intervals else "-1")
     non_integers = {row[-1] for row in rows if not _is_integer(row[-1].removesuffix(".0"))}
-    last_is_measured = len(non_integers) > 10 and all(map(looks_like_number, non_integers))
+    are_many = len(non_integers) > _MOST_FRACTIONAL_LABELS
+    last_is_measured = are_many and all(map(looks_like_number, non_integers))
     if last_is_measured and label != options.label:
         raise source.error(
             1,

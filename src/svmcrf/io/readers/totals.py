@@ -12,6 +12,8 @@ from svmcrf.io.readers.source import Source
 from svmcrf.io.readers.typed_columns import NumberColumn, blank_cells
 
 _TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|average|mean):?\s*|.* total\s*", re.IGNORECASE)
+# A row can equal the sums above it by chance. One with no label is more suspect, so fewer rows do.
+_MIN_ROWS, _MIN_ROWS_IF_UNLABELLED = 11, 4
 
 
 class TotalsCheck:
@@ -68,7 +70,10 @@ class TotalsCheck:
         given = ~np.isnan(last) & (last != 0)
         is_total = given.any() and np.allclose((self._sums - last)[given], last[given], rtol=1e-3)
         unlabelled = data.labels is not None and not data.labels.known()[-1]
-        enough_evidence = self._rows > 3 if unlabelled else self._rows > 10 and given.sum() > 1
+        if unlabelled:
+            enough_evidence = self._rows >= _MIN_ROWS_IF_UNLABELLED
+        else:
+            enough_evidence = self._rows >= _MIN_ROWS and given.sum() > 1
         self._line = int(data.lines[-1]) if is_total and enough_evidence else None
 
     def warn_of_last_row(self) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from svmcrf.arrays import Floats
 from svmcrf.io.paths import RECORDING_SUFFIXES
 from svmcrf.io.readers import limits
-from svmcrf.io.readers.options import Format
+from svmcrf.io.readers.options import MAX_RATE, Format
 from svmcrf.io.readers.source import Source, library_errors
 from svmcrf.io.recordings.framing import MIX, Channel
 
@@ -71,7 +71,7 @@ def open_recording(source: Source, format: Format) -> Recording:
         raise source.error(None, "is empty; check the path, or save the recording again")
     with library_errors(source, kind):
         recording = opener(source)
-        _check(0 < recording.record_rate < 1e12, "its sampling rate is not a positive number")
+        _check(0 < recording.record_rate < MAX_RATE, "its sampling rate is not a positive number")
     if not (recording.records and recording.channels):
         raise source.error(None, "holds no samples; check the path")
 
