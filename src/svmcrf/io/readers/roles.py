@@ -44,8 +44,8 @@ _DATE_RANGES = [
 ]
 _MONOTONIC_SHARE = 0.95  # of a time's or a counter's moves, which go in one direction
 _EVEN_SHARE, _EVEN_TOLERANCE = 0.9, 0.02  # of even steps, this share is this near the median
-# An id changes between under this share of neighbouring rows, and running words between over that.
-_ID_CHANGE_RATE, _WORD_CHANGE_RATE = 0.1, 0.8
+_ID_CHANGE_RATE = 0.1  # an id changes in under this share of the steps from row to row
+_WORD_CHANGE_RATE = 0.8  # running words change in over this share of them
 _WITH_UNIT = re.compile(r"[-+\u2212]?\d[\d.,]*+ ?([^\d\s][^\s]{0,7})")
 _MIN_EVIDENCE = 8  # a pattern in fewer steps, sequences or values than this may be chance
 _MIN_VOCABULARY = 20  # distinct values that a column needs to count as words beside numeric columns
@@ -215,7 +215,10 @@ def _counter_or_time(sample: _Sample) -> str | None:
         return TIME
     steps = sample.steps(sample.numbers)
     moves = steps[steps != 0]
-    if not len(moves) or max(np.mean(moves > 0), np.mean(moves < 0)) < _MONOTONIC_SHARE:
+    is_monotonic = (
+        len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= _MONOTONIC_SHARE
+    )
+    if not is_monotonic:
         return None
     has_clock_name = sample.first_word in _CLOCK_STARTS or sample.last_word in _CLOCK_ENDINGS
     if has_clock_name and len(moves) >= 3:
